@@ -1,0 +1,1 @@
+//! AMD GPU instruction sets: tables, encoder, decoder, printer and cost.

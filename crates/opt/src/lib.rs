@@ -1,0 +1,1 @@
+//! Target-independent analyses and passes of the wavesmith shader compiler.

@@ -1,0 +1,1 @@
+//! SPIR-V reader and writer of the wavesmith shader compiler.

@@ -1,0 +1,1 @@
+//! A fast GPU shader compiler with no LLVM inside.

@@ -1,0 +1,3 @@
+//! Benchmarks and checks against outside tools.
+
+fn main() {}
