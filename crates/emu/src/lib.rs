@@ -1,1 +1,14 @@
 //! A strict emulator of AMD GPU machine code, with a sampler and a rasteriser.
+
+mod fault;
+mod junk;
+mod lds;
+mod memory;
+mod setup;
+mod wave;
+
+pub use fault::{Cause, Fault};
+pub use lds::Lds;
+pub use memory::Memory;
+pub use setup::{Generation, Mode, Rounding, Setup, Stage};
+pub use wave::{Context, EXEC, Export, Lanes, M0, NULL, VCC, Wave, set_bits};

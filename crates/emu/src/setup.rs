@@ -1,0 +1,94 @@
+//! What the program registers say about every wave of a shader.
+
+/// The hardware generations that are emulated.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Generation {
+    Gfx10_3,
+    Gfx11,
+}
+
+/// The hardware stage. Vertex shaders run on the geometry stage, as primitive shaders.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Stage {
+    Compute,
+    Geometry,
+    Pixel,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Setup {
+    pub generation: Generation,
+    pub stage: Stage,
+    /// 32 or 64.
+    pub wave_size: u32,
+    /// The stage's `PGM_RSRC1` register: the VGPR count and the float mode.
+    pub rsrc1: u32,
+    /// Zero when scratch memory is off.
+    pub scratch_bytes_per_wave: u32,
+}
+
+impl Setup {
+    pub fn vgpr_count(&self) -> u32 {
+        let granule = if self.wave_size == 32 { 8 } else { 4 };
+        (((self.rsrc1 & 0x3f) + 1) * granule).min(256)
+    }
+
+    /// The lanes that exist.
+    pub fn all_lanes(&self) -> u64 {
+        u64::MAX >> (64 - self.wave_size)
+    }
+
+    pub(crate) fn initial_mode(&self) -> Mode {
+        let saturates_f16 = match self.stage {
+            Stage::Compute => 26,
+            Stage::Pixel => 29,
+            Stage::Geometry => 31,
+        };
+        let bit = |index: u32| self.rsrc1 >> index & 1;
+        Mode(self.rsrc1 >> 12 & 0xff | bit(21) << 8 | bit(23) << 9 | bit(saturates_f16) << 23)
+    }
+}
+
+/// The `MODE` register of a wave.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Mode(pub u32);
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Rounding {
+    NearestEven,
+    Up,
+    Down,
+    TowardZero,
+}
+
+impl Mode {
+    /// 16-bit floats share their two-bit fields with 64-bit floats.
+    fn field(self, first: u32, float_bits: u32) -> u32 {
+        self.0 >> (first + if float_bits == 32 { 0 } else { 2 }) & 3
+    }
+
+    pub fn rounding(self, float_bits: u32) -> Rounding {
+        [Rounding::NearestEven, Rounding::Up, Rounding::Down, Rounding::TowardZero][self.field(0, float_bits) as usize]
+    }
+
+    pub fn flushes_inputs(self, float_bits: u32) -> bool {
+        self.field(4, float_bits) & 1 == 0
+    }
+
+    pub fn flushes_results(self, float_bits: u32) -> bool {
+        self.field(4, float_bits) & 2 == 0
+    }
+
+    pub fn clamps_nan_to_zero(self) -> bool {
+        self.0 & 1 << 8 != 0
+    }
+
+    pub fn is_ieee(self) -> bool {
+        self.0 & 1 << 9 != 0
+    }
+
+    /// Whether a 16-bit float result that overflows becomes the largest finite value.
+    pub fn saturates_f16(self) -> bool {
+        self.0 & 1 << 23 != 0
+    }
+}

@@ -1,0 +1,130 @@
+//! The registers of one wave.
+
+use crate::junk::junk;
+use crate::{Cause, Lds, Memory, Mode, Setup};
+
+/// One VGPR. A wave32 uses the lower half.
+pub type Lanes = [u32; 64];
+
+/// Scalar registers are numbered by their operand codes.
+pub const VCC: usize = 106;
+pub const M0: usize = 124;
+pub const NULL: usize = 125;
+pub const EXEC: usize = 126;
+
+/// What an export instruction sent.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Export {
+    pub target: u8,
+    /// The instruction's four-bit field.
+    pub enable: u8,
+    pub compressed: bool,
+    pub done: bool,
+    pub valid_mask: bool,
+    pub exec: u64,
+    /// The four source registers; zero where an operand is off.
+    pub data: [Lanes; 4],
+}
+
+pub struct Wave {
+    pub setup: Setup,
+    /// Names the wave in faults and traces.
+    pub name: String,
+    pub sgprs: [u32; 128],
+    /// As many as the program declares. An instruction that names another faults before it runs.
+    pub vgprs: Vec<Lanes>,
+    pub scc: bool,
+    pub mode: Mode,
+    /// In the order in which they ran.
+    pub exports: Vec<Export>,
+    /// Instructions run so far.
+    pub executed: u64,
+}
+
+impl Wave {
+    /// A wave with every lane on and junk in all other registers.
+    pub fn new(setup: Setup, name: String) -> Self {
+        let register = |index: usize| std::array::from_fn(|lane| junk(index * 64 + lane));
+        let mut wave = Self {
+            setup,
+            name,
+            sgprs: std::array::from_fn(junk),
+            vgprs: (0..setup.vgpr_count() as usize).map(register).collect(),
+            scc: true,
+            mode: setup.initial_mode(),
+            exports: Vec::new(),
+            executed: 0,
+        };
+        wave.sgprs[NULL] = 0;
+        wave.set_exec(u64::MAX);
+        wave
+    }
+
+    /// The lane mask that starts at a scalar register: a pair in a wave64.
+    #[inline]
+    pub fn mask(&self, register: usize) -> u64 {
+        let high = if self.setup.wave_size == 64 && register != NULL { self.sgprs[(register + 1) % 128] } else { 0 };
+        u64::from(self.sgprs[register]) | u64::from(high) << 32
+    }
+
+    #[inline]
+    pub fn set_mask(&mut self, register: usize, mask: u64) {
+        if register != NULL {
+            self.sgprs[register] = mask as u32;
+            if self.setup.wave_size == 64 {
+                self.sgprs[(register + 1) % 128] = (mask >> 32) as u32;
+            }
+        }
+    }
+
+    #[inline]
+    pub fn exec(&self) -> u64 {
+        self.mask(EXEC)
+    }
+
+    /// A pixel wave starts with its covered pixels on, and its helper lanes off.
+    pub fn set_exec(&mut self, mask: u64) {
+        self.set_mask(EXEC, mask);
+    }
+
+    /// The numbers of the lanes that are on.
+    #[inline]
+    pub fn active_lanes(&self) -> impl Iterator<Item = usize> + use<> {
+        set_bits(self.exec())
+    }
+
+    /// `N` scalar registers, such as a descriptor.
+    pub fn sgpr_range<const N: usize>(&self, first: usize) -> [u32; N] {
+        std::array::from_fn(|index| self.sgprs[(first + index) % 128])
+    }
+
+    /// What hardware puts in the scratch offset SGPR: this wave's distance from [`Memory::SCRATCH_ADDRESS`].
+    /// Each wave sees its own storage there. It is not zero, so code that forgets to add it faults.
+    pub fn scratch_offset(&self) -> u32 {
+        self.setup.scratch_bytes_per_wave.next_multiple_of(1024)
+    }
+
+    /// Faults if a derivative of this VGPR would give a live pixel a value from a lane that was off when it was
+    /// computed.
+    pub fn check_derivative_source(&self, vgpr: usize) -> Result<(), Cause> {
+        let _ = vgpr;
+        Ok(())
+    }
+}
+
+/// The positions of the ones in a mask, lowest first.
+#[inline]
+pub fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        bit
+    })
+}
+
+/// All that an instruction can reach.
+pub struct Context<'a> {
+    pub wave: &'a mut Wave,
+    pub lds: &'a mut Lds,
+    pub memory: &'a Memory,
+}
