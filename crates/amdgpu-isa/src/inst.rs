@@ -141,19 +141,49 @@ pub enum Fields {
     Alu(Modifiers),
     Dpp(Modifiers, Dpp),
     /// Three bits for each of eight lanes, little-endian.
-    Dpp8 { modifiers: Modifiers, lanes: [u8; 3], fetch_inactive: bool },
+    Dpp8 {
+        modifiers: Modifiers,
+        lanes: [u8; 3],
+        fetch_inactive: bool,
+    },
     Sdwa(Modifiers, Sdwa),
     /// Scalar, buffer, global, scratch and flat accesses. `format` is for typed buffer opcodes.
-    Memory { offset: i32, flags: MemoryFlags, format: u8 },
+    Memory {
+        offset: i32,
+        flags: MemoryFlags,
+        format: u8,
+    },
     /// Two-address opcodes keep their second offset in the high byte.
-    Lds { offset: u16, gds: bool },
-    Image { dmask: u8, dim: u8, flags: MemoryFlags },
+    Lds {
+        offset: u16,
+        gds: bool,
+    },
+    Image {
+        dmask: u8,
+        dim: u8,
+        flags: MemoryFlags,
+    },
     /// `enable` is the hardware's four-bit field.
-    Export { target: u8, enable: u8, compressed: bool, done: bool, valid_mask: bool, row: bool },
+    Export {
+        target: u8,
+        enable: u8,
+        compressed: bool,
+        done: bool,
+        valid_mask: bool,
+        row: bool,
+    },
     /// `v_interp_*` of gfx10 and `lds_param_load` of gfx11. `wait` is the latter's `wait_vdst`.
-    Attribute { index: u8, channel: u8, high: bool, wait: u8 },
+    Attribute {
+        index: u8,
+        channel: u8,
+        high: bool,
+        wait: u8,
+    },
     /// The register interpolation opcodes of gfx11.
-    Interpolate { modifiers: Modifiers, wait_exp: u8 },
+    Interpolate {
+        modifiers: Modifiers,
+        wait_exp: u8,
+    },
     /// The Y opcode of a dual-issue pair.
     Dual(Op),
 }
