@@ -1,10 +1,13 @@
 //! A strict emulator of AMD GPU machine code, with a sampler and a rasteriser.
 
 mod fault;
+pub mod format;
+pub mod graphics;
 mod junk;
 mod lds;
 mod memory;
 mod setup;
+pub mod texture;
 mod wave;
 
 pub use fault::{Cause, Fault};

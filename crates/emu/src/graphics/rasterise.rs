@@ -1,0 +1,116 @@
+//! The draw loop: shades each batch's vertices, finds the covered quads and shades them a wave at a time.
+
+use super::assembly::assemble;
+use super::output::{test_depth, write_colors};
+use super::setup::{SUBPIXELS, Setup};
+use super::{Batch, Draw, Fragment, Quad, Vertex, sample_position};
+use crate::{Cause, Memory};
+
+/// How the fragment shader wants to be run.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct FragmentMode {
+    /// The most quads in one call: a quarter of the subgroup size.
+    pub quads: usize,
+    pub per_sample: bool,
+    /// `EarlyFragmentTests`.
+    pub early_tests: bool,
+}
+
+/// The programmable stages of a draw.
+pub trait Shaders {
+    type Error: From<Cause>;
+
+    /// Returns one vertex for each of the batch's. It may change or drop the batch's primitives.
+    fn shade_vertices(&mut self, batch: &mut Batch) -> Result<Vec<Vertex>, Self::Error>;
+
+    fn fragment_mode(&self) -> FragmentMode;
+
+    /// Shades quads, which may come from several primitives, as one subgroup. `fragments` has a default value for
+    /// each of their lanes. What helper lanes leave there is ignored.
+    fn shade_fragments(&mut self, quads: &[Quad], fragments: &mut [Fragment]) -> Result<(), Self::Error>;
+}
+
+impl Draw {
+    /// Draws into the targets, which are in `memory`.
+    pub fn run<S: Shaders>(&self, memory: &Memory, shaders: &mut S) -> Result<(), S::Error> {
+        if ![1, 2, 4, 8].contains(&self.samples) {
+            return Err(Cause::Unsupported(format!("a framebuffer of {} samples", self.samples)).into());
+        }
+        let batches = assemble(self);
+        for instance in self.instances.clone() {
+            for batch in &batches {
+                let mut batch = Batch { instance, ..batch.clone() };
+                let vertices = shaders.shade_vertices(&mut batch)?;
+                let setups = batch.primitives.iter().filter_map(|primitive| Setup::new(self, primitive, &vertices));
+                self.rasterise(memory, shaders, &setups.collect::<Vec<_>>())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn rasterise<S: Shaders>(&self, memory: &Memory, shaders: &mut S, setups: &[Setup]) -> Result<(), S::Error> {
+        let mode = shaders.fragment_mode();
+        let runs: Vec<Option<u32>> =
+            if mode.per_sample || self.sample_shading { (0..self.samples).map(Some).collect() } else { vec![None] };
+        let mut wave = Vec::with_capacity(mode.quads);
+        for mut quad in setups.iter().flat_map(|setup| self.quads(setup)) {
+            for lane in (0..4).filter(|_| mode.early_tests) {
+                quad.coverage[lane] = test_depth(memory, &quad, lane, quad.coverage[lane], None)?;
+            }
+            for quad in runs.iter().map(|&sample| Quad { sample, ..quad }) {
+                if (0..4).any(|lane| quad.sample_mask(lane) != 0) {
+                    wave.push(quad);
+                }
+                if wave.len() == mode.quads {
+                    shade(memory, shaders, &mut wave)?;
+                }
+            }
+        }
+        if wave.is_empty() { Ok(()) } else { shade(memory, shaders, &mut wave) }
+    }
+
+    /// The quads around a primitive, with their coverage.
+    fn quads<'a>(&'a self, setup: &'a Setup) -> impl Iterator<Item = Quad<'a>> {
+        let starts = move |axis: usize| {
+            let span = setup.span(axis, self.size[axis]);
+            (span.start & !1..span.end).step_by(2)
+        };
+        starts(1).flat_map(move |y| starts(0).map(move |x| [x, y])).map(move |origin| {
+            let quad = Quad { draw: self, setup, origin, coverage: [0; 4], sample: None };
+            Quad { coverage: std::array::from_fn(|lane| self.coverage(setup, quad.pixel(lane))), ..quad }
+        })
+    }
+
+    fn coverage(&self, setup: &Setup, pixel: [u32; 2]) -> u32 {
+        let covered = |&sample: &u32| {
+            let offset = sample_position(self.samples, sample);
+            let point =
+                [0, 1].map(|axis| i64::from(pixel[axis]) * SUBPIXELS + (offset[axis] * SUBPIXELS as f32) as i64);
+            (0..2).all(|axis| pixel[axis] < self.size[axis] && self.in_viewport(axis, point[axis]))
+                && setup.covers(point)
+        };
+        (0..self.samples).filter(covered).map(|sample| 1 << sample).sum::<u32>() & self.sample_mask
+    }
+
+    fn in_viewport(&self, axis: usize, subpixel: i64) -> bool {
+        let (start, size) = (self.viewport.origin[axis], self.viewport.size[axis]);
+        (start.min(start + size)..start.max(start + size)).contains(&(subpixel as f32 / SUBPIXELS as f32))
+    }
+}
+
+/// Shades and empties a wave, and writes its results in the order of the primitives.
+fn shade<S: Shaders>(memory: &Memory, shaders: &mut S, wave: &mut Vec<Quad>) -> Result<(), S::Error> {
+    let mut fragments = vec![Fragment::default(); 4 * wave.len()];
+    shaders.shade_fragments(wave, &mut fragments)?;
+    let late_tests = !shaders.fragment_mode().early_tests;
+    for (index, fragment) in fragments.iter().enumerate() {
+        let (quad, lane) = (&wave[index / 4], index % 4);
+        let mut mask = quad.sample_mask(lane) & fragment.sample_mask;
+        if late_tests {
+            mask = test_depth(memory, quad, lane, mask, fragment.depth)?;
+        }
+        write_colors(memory, quad, lane, mask, fragment)?;
+    }
+    wave.clear();
+    Ok(())
+}
