@@ -72,7 +72,7 @@ pub(super) fn write_colors(memory: &Memory, quad: &Quad, lane: usize, mask: u32,
 fn blended(target: &ColorTarget, source: Texel, second: Texel, destination: Texel) -> Texel {
     let Some(blend) = target.blend.filter(|_| !target.image.format.is_integer()) else { return source };
     let clamp = |value: f32| match target.image.format.numeric {
-        Numeric::Unorm | Numeric::Srgb => value.max(0.0).min(1.0),
+        Numeric::Unorm | Numeric::Srgb => value.clamp(0.0, 1.0),
         Numeric::Snorm => value.clamp(-1.0, 1.0),
         _ => value,
     };

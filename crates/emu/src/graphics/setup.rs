@@ -48,8 +48,7 @@ impl<'a> Setup<'a> {
         }
         let corners = draw.topology.corners();
         let layer = vertices[0].layer.unwrap_or(draw.layer);
-        let mut setup =
-            Self { primitive, vertices, front: true, layer, outline: vec![], planes: [[0.0; 3]; 3] };
+        let mut setup = Self { primitive, vertices, front: true, layer, outline: vec![], planes: [[0.0; 3]; 3] };
         let window = vertices.map(|vertex| window_position(draw, vertex));
         let polygon = clip(draw, vertices, corners);
         // Each point of the polygon, as x, y and 1/w on the screen.
@@ -71,7 +70,7 @@ impl<'a> Setup<'a> {
 
     /// The second and third weights are the point coordinate.
     fn point(&mut self, [x, y, over_w]: Vector) {
-        let size = f64::from(self.vertices[0].point_size).max(0.0).min(8192.0);
+        let size = f64::from(self.vertices[0].point_size).clamp(0.0, 8192.0);
         let (left, top, scale) = (x - size / 2.0, y - size / 2.0, over_w / size);
         let (s, t) = ([scale, 0.0, -left * scale], [0.0, scale, -top * scale]);
         self.planes = [[-scale, -scale, over_w - s[2] - t[2]], s, t];

@@ -1,0 +1,99 @@
+//! One dispatch or draw, with its shaders and resources, described for no device in particular.
+//!
+//! Buffers and images live in a [`Memory`](wavesmith_emu::Memory) that the caller owns, and a job names them by
+//! address. So jobs run one after another on the same memory, and results are read from it.
+
+use wavesmith_emu::format::Format;
+use wavesmith_emu::graphics::Draw;
+use wavesmith_emu::texture::{Image, Sampler};
+
+#[derive(Clone, PartialEq, Debug)]
+pub struct Job {
+    pub work: Work,
+    pub bindings: Vec<Binding>,
+    pub push_constants: Vec<u8>,
+}
+
+#[derive(Clone, PartialEq, Debug)]
+pub enum Work {
+    Dispatch { shader: Shader, groups: [u32; 3] },
+    Draw { vertex: Shader, fragment: Shader, attributes: Vec<Attribute>, draw: Box<Draw> },
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Debug, Default)]
+pub struct Shader {
+    /// A SPIR-V module.
+    pub spirv: Vec<u8>,
+    /// `None` where the module has one entry point.
+    pub entry: Option<String>,
+    /// Specialisation constants: each id with the bits of its value.
+    pub constants: Vec<(u32, u64)>,
+}
+
+impl Shader {
+    pub fn new(spirv: Vec<u8>) -> Self {
+        Self { spirv, ..Self::default() }
+    }
+}
+
+/// A range of memory.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Buffer {
+    pub address: u64,
+    pub size: u32,
+}
+
+#[derive(Clone, PartialEq, Debug)]
+pub struct Binding {
+    pub set: u32,
+    pub binding: u32,
+    /// All of one kind; several for a descriptor array.
+    pub elements: Vec<Resource>,
+}
+
+/// What a descriptor refers to. A typed buffer is an image of the dimension `Buffer`.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Resource {
+    UniformBuffer(Buffer),
+    StorageBuffer(Buffer),
+    SampledImage(Image),
+    StorageImage(Image),
+    InputAttachment(Image),
+    Sampler(Sampler),
+    CombinedImageSampler(Image, Sampler),
+}
+
+impl Resource {
+    pub fn buffer(self) -> Option<Buffer> {
+        match self {
+            Self::UniformBuffer(buffer) | Self::StorageBuffer(buffer) => Some(buffer),
+            _ => None,
+        }
+    }
+
+    pub fn image(self) -> Option<Image> {
+        match self {
+            Self::SampledImage(image) | Self::StorageImage(image) | Self::InputAttachment(image) => Some(image),
+            Self::CombinedImageSampler(image, _) => Some(image),
+            _ => None,
+        }
+    }
+
+    pub fn sampler(self) -> Option<Sampler> {
+        match self {
+            Self::Sampler(sampler) | Self::CombinedImageSampler(_, sampler) => Some(sampler),
+            _ => None,
+        }
+    }
+}
+
+/// A vertex shader's input. One of 64-bit components is given as twice as many of 32 bits, a location at a time.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Attribute {
+    pub location: u32,
+    pub format: Format,
+    /// Starts at this attribute of the first vertex or instance.
+    pub buffer: Buffer,
+    pub stride: u32,
+    pub per_instance: bool,
+}
