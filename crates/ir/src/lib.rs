@@ -1,1 +1,39 @@
 //! The intermediate representation of the wavesmith shader compiler.
+//!
+//! A [`Function`] is one entry point with every call inlined: a flat array of fixed-size instructions in SSA form,
+//! in execution order, with structured control flow marked in the same stream (see [`Op::Block`]). A [`Value`] is
+//! the index of the instruction that defines it. There are no use lists; facts live in side tables.
+//!
+//! Instructions are only ever made by a [`Builder`], which simplifies as it goes, and a pass that changes more than
+//! a flag is a [`Rebuilder`] that copies one function into another through that builder.
+
+#[macro_use]
+mod named;
+
+mod builder;
+mod declarations;
+mod entry;
+mod error;
+mod expand;
+mod facts;
+mod function;
+mod image;
+mod immediates;
+mod op;
+mod rebuild;
+mod simplify;
+mod target;
+mod types;
+
+pub use builder::{Builder, Draft, Label, Var, Workspace};
+pub use declarations::*;
+pub use entry::*;
+pub use error::Error;
+pub use facts::Facts;
+pub use function::*;
+pub use image::*;
+pub use immediates::*;
+pub use op::{Class, Op};
+pub use rebuild::{Rebuilder, Rewrite};
+pub use target::Target;
+pub use types::*;

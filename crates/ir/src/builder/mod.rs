@@ -1,0 +1,271 @@
+//! The one way to make instructions.
+//!
+//! Each request is made legal for the target, folded, rewritten by bounded one-way rules and looked up among the
+//! values in scope before anything is appended, so reading, inlining, unrolling and lowering leave little to clean up.
+//! The builder trusts its caller to pass well-typed operands that are in scope.
+
+mod composite;
+mod control;
+mod memory;
+mod numbering;
+mod variables;
+
+pub use control::Label;
+pub use variables::Var;
+
+use crate::{
+    Body, Class, Declarations, EntryPoint, Facts, Flags, Function, Inst, Location, Op, Scalar, Target, Type, Value,
+    expand, simplify,
+};
+
+/// Buffers that outlive a builder, so that a warm compile hardly allocates.
+#[derive(Default)]
+pub struct Workspace {
+    spare_bodies: Vec<Body>,
+    state: State,
+}
+
+impl Workspace {
+    /// Takes back a body that is no longer needed, for its memory.
+    pub fn recycle(&mut self, body: Body) {
+        self.spare_bodies.push(body);
+    }
+}
+
+#[derive(Default)]
+struct State {
+    numbering: numbering::Numbering,
+    variables: variables::Variables,
+    control: control::Control,
+    /// Operand lists under construction, innermost last.
+    stack: Vec<Value>,
+}
+
+/// An instruction that has been asked for and not yet made.
+#[derive(Clone, Copy, Debug)]
+pub struct Draft<'a> {
+    pub op: Op,
+    pub ty: Type,
+    pub args: &'a [Value],
+    pub imm: u32,
+    pub flags: Flags,
+}
+
+impl<'a> Draft<'a> {
+    pub const fn new(op: Op, ty: Type, args: &'a [Value]) -> Self {
+        Self { op, ty, args, imm: 0, flags: Flags::empty() }
+    }
+
+    pub const fn imm(self, imm: u32) -> Self {
+        Self { imm, ..self }
+    }
+
+    pub const fn flags(self, flags: Flags) -> Self {
+        Self { flags, ..self }
+    }
+}
+
+pub struct Builder<'a> {
+    pub decls: &'a mut Declarations,
+    pub entry: EntryPoint,
+    pub target: Target,
+    body: Body,
+    /// The precision flags of the request being served, which all that it expands to inherits.
+    precision: Flags,
+    state: State,
+    workspace: &'a mut Workspace,
+}
+
+/// Reading a builder reads the code built so far.
+impl std::ops::Deref for Builder<'_> {
+    type Target = Body;
+
+    #[inline]
+    fn deref(&self) -> &Body {
+        &self.body
+    }
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(workspace: &'a mut Workspace, decls: &'a mut Declarations, entry: EntryPoint, target: Target) -> Self {
+        let mut body = workspace.spare_bodies.pop().unwrap_or_default();
+        body.clear();
+        let mut state = std::mem::take(&mut workspace.state);
+        state.numbering.reset();
+        state.variables.reset();
+        state.control.reset();
+        Self { decls, entry, target, body, precision: Flags::empty(), state, workspace }
+    }
+
+    /// Every construct must have been ended.
+    pub fn finish(self) -> Function {
+        debug_assert_eq!(self.depth(), 0);
+        self.workspace.state = self.state;
+        Function { entry: self.entry, body: self.body }
+    }
+
+    /// Says where in the source the instructions from here on come from.
+    pub fn set_location(&mut self, location: Option<Location>) {
+        let start = self.position();
+        match self.body.locations.last_mut() {
+            Some(last) if last.0 == start => last.1 = location,
+            last if last.as_ref().and_then(|last| last.1) == location => {}
+            _ => self.body.locations.push((start, location)),
+        }
+    }
+
+    /// The value that the next instruction would define.
+    #[inline]
+    pub fn position(&self) -> Value {
+        Value(self.body.len() as u32)
+    }
+
+    /// Gives a value that computes `draft`, appending as little as it can. An effect gives a value not worth using,
+    /// unless it has a result.
+    pub fn build(&mut self, mut draft: Draft) -> Value {
+        let outer = self.precision;
+        draft.flags |= outer;
+        self.precision = draft.flags & (Flags::EXACT | Flags::RELAXED);
+        let value = self.legalize(draft).unwrap_or_else(|| self.simplify(draft));
+        self.precision = outer;
+        value
+    }
+
+    #[inline]
+    pub fn emit(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
+        self.build(Draft::new(op, ty, args))
+    }
+
+    /// An operation whose result has its operand's type.
+    #[inline]
+    pub fn unary(&mut self, op: Op, a: Value) -> Value {
+        self.emit(op, self.ty(a), &[a])
+    }
+
+    /// An operation whose result has its first operand's type.
+    #[inline]
+    pub fn binary(&mut self, op: Op, a: Value, b: Value) -> Value {
+        self.emit(op, self.ty(a), &[a, b])
+    }
+
+    pub fn compare(&mut self, op: Op, a: Value, b: Value) -> Value {
+        self.emit(op, self.ty(a).with_scalar(Scalar::Bool), &[a, b])
+    }
+
+    pub fn select(&mut self, condition: Value, a: Value, b: Value) -> Value {
+        self.emit(Op::Select, self.ty(a), &[condition, a, b])
+    }
+
+    /// A scalar constant, or a vector with it in every component. Excess bits are dropped.
+    pub fn bits(&mut self, ty: Type, bits: u64) -> Value {
+        let bits = bits & ty.scalar().mask();
+        let slots = [Value(bits as u32), Value((bits >> 32) as u32), Value(0)];
+        let scalar =
+            self.intern_constant(Inst { op: Op::Const, flags: Flags::FLOATS, ty: Type::of(ty.scalar()), slots });
+        if ty.is_scalar() { scalar } else { self.construct_with(ty, |_, _| scalar) }
+    }
+
+    pub fn u32(&mut self, value: u32) -> Value {
+        self.bits(Type::I32, value.into())
+    }
+
+    pub fn bool(&mut self, value: bool) -> Value {
+        self.bits(Type::BOOL, value.into())
+    }
+
+    /// The nearest constant of a float type.
+    pub fn float(&mut self, ty: Type, value: f64) -> Value {
+        let bits = match ty.scalar() {
+            Scalar::F16 => half::f16::from_f64(value).to_bits().into(),
+            Scalar::F32 => (value as f32).to_bits().into(),
+            _ => value.to_bits(),
+        };
+        self.bits(ty, bits)
+    }
+
+    pub fn undef(&mut self, ty: Type) -> Value {
+        self.intern_constant(Inst { op: Op::Undef, flags: Flags::FLOATS, ty, slots: [Value(0); 3] })
+    }
+
+    /// Records what the caller knows of a value and the builder cannot see.
+    pub fn assume(&mut self, value: Value, facts: Facts) {
+        let known = &mut self.body.facts[value.index()];
+        *known = known.both(facts);
+    }
+
+    /// Serves the requests that are not one instruction in the target's form.
+    #[inline]
+    fn legalize(&mut self, draft: Draft) -> Option<Value> {
+        match draft.op {
+            Op::Undef => Some(self.undef(draft.ty)),
+            Op::Construct => Some(self.construct(draft.ty, draft.args)),
+            Op::Extract => Some(self.extract(draft.args[0], draft.imm)),
+            Op::Insert => Some(self.insert(draft.args[0], draft.imm, draft.args[1])),
+            _ if !self.target.scalar => None,
+            Op::Load | Op::Store => self.split_access(draft),
+            op if op.is_componentwise() && !draft.ty.is_scalar() => Some(self.split_components(draft)),
+            _ => expand::expand(self, draft),
+        }
+    }
+
+    #[inline]
+    fn simplify(&mut self, draft: Draft) -> Value {
+        if self.target.simplify
+            && let Some(value) = simplify::simplify(self, draft)
+        {
+            return value;
+        }
+        let value = self.append(draft);
+        if self.target.scalar && draft.ty.is_vector() { self.take_apart(value) } else { value }
+    }
+
+    /// Appends `draft` as it is, unless the same value is in scope.
+    pub(crate) fn append(&mut self, draft: Draft) -> Value {
+        let mut draft = draft;
+        let floats = match draft.op {
+            Op::Spec | Op::Address => true,
+            Op::Construct => draft.args.iter().all(|&part| self[part].floats()),
+            _ => false,
+        };
+        if floats {
+            draft.flags = Flags::FLOATS;
+        }
+        let class = if draft.flags.contains(Flags::VOLATILE) { Class::Effect } else { draft.op.class() };
+        if class == Class::Effect {
+            self.note_effect(draft.op);
+            return self.push_draft(draft);
+        }
+        // Machine code never holds most of its `Construct`s, so they are not worth looking up.
+        if !self.target.simplify || (self.target.scalar && draft.op == Op::Construct) {
+            return self.push_draft(draft);
+        }
+        self.number(draft, class)
+    }
+
+    #[inline]
+    fn push_draft(&mut self, draft: Draft) -> Value {
+        let mut slots = [Value(0), Value(0), Value(draft.imm)];
+        if draft.op.arity().is_some() {
+            debug_assert_eq!(draft.op.arity(), Some(draft.args.len()), "{draft:?}");
+            for (slot, &arg) in slots.iter_mut().zip(draft.args) {
+                *slot = arg;
+            }
+        } else {
+            slots[0] = Value(self.body.pool.len() as u32);
+            slots[1] = Value(draft.args.len() as u32);
+            self.body.pool.extend_from_slice(draft.args);
+        }
+        let has_facts = matches!(draft.ty, Type::I32 | Type::I16 | Type::I8);
+        let facts = if has_facts && self.target.simplify { simplify::infer_facts(self, draft) } else { Facts::NONE };
+        self.push(Inst { op: draft.op, flags: draft.flags, ty: draft.ty, slots }, facts)
+    }
+
+    #[inline]
+    fn push(&mut self, inst: Inst, facts: Facts) -> Value {
+        debug_assert!(self.is_reachable() || inst.floats() || inst.op.class() == Class::Control);
+        let value = self.position();
+        self.body.insts.push(inst);
+        self.body.facts.push(facts);
+        value
+    }
+}

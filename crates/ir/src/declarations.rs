@@ -1,0 +1,78 @@
+//! What entry points share: types, global variables and specialisation constants.
+
+use crate::{Function, Op, Space, Type, Types};
+
+#[derive(Clone, Default, Debug)]
+pub struct Module {
+    pub decls: Declarations,
+    pub functions: Vec<Function>,
+}
+
+#[derive(Clone, Default, Debug)]
+pub struct Declarations {
+    pub types: Types,
+    /// Unused resources are listed too, so that the variants of a shader get the same layout.
+    pub globals: Vec<Global>,
+    /// Each comes after its operands. Empty once a module is specialised.
+    pub specs: Vec<Spec>,
+    /// The source files that [`Location`](crate::Location)s name.
+    pub files: Vec<String>,
+    /// The module uses the Vulkan memory model.
+    pub vulkan_memory_model: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+pub struct Binding {
+    pub set: u32,
+    pub binding: u32,
+}
+
+/// A variable in memory, a resource, or an array of resources.
+#[derive(Clone, PartialEq, Debug)]
+pub struct Global {
+    pub name: String,
+    pub space: Space,
+    pub ty: Type,
+    pub binding: Option<Binding>,
+    pub input_attachment: Option<u32>,
+    pub readable: bool,
+    pub writable: bool,
+    /// The bits of each scalar, in declaration order. Private and workgroup memory is initialised by stores instead.
+    pub initializer: Vec<u64>,
+}
+
+impl Global {
+    pub fn new(space: Space, ty: Type) -> Self {
+        Self {
+            name: String::new(),
+            space,
+            ty,
+            binding: None,
+            input_attachment: None,
+            readable: true,
+            writable: !matches!(space, Space::Constant | Space::Uniform | Space::PushConstant | Space::Input),
+            initializer: Vec::new(),
+        }
+    }
+}
+
+/// A scalar that is constant once the pipeline is made. Until then it is an unknown uniform.
+#[derive(Clone, PartialEq, Debug)]
+pub struct Spec {
+    pub ty: Type,
+    pub kind: SpecKind,
+}
+
+#[derive(Clone, PartialEq, Debug)]
+pub enum SpecKind {
+    Open {
+        id: u32,
+        default: u64,
+    },
+    Literal(u64),
+    /// An operation on earlier entries.
+    Derived {
+        op: Op,
+        args: Vec<u32>,
+    },
+}

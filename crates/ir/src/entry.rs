@@ -1,0 +1,160 @@
+//! An entry point's contract with the pipeline: its stage, modes, inputs and outputs.
+
+use crate::{Length, Scalar, Type};
+
+named_enum! { Stage { Vertex = "vertex", Fragment = "fragment", Compute = "compute", } }
+
+named_enum! {
+    /// The rate at which a part of a split fragment shader runs. Unsplit shaders and other stages are `Single`.
+    Phase { Single = "single", Coarse = "coarse", Pixel = "pixel", Sample = "sample", }
+}
+
+#[derive(Clone, PartialEq, Debug)]
+pub struct EntryPoint {
+    pub name: String,
+    pub stage: Stage,
+    pub phase: Phase,
+    pub workgroup_size: [Length; 3],
+    pub modes: Modes,
+    /// For 16-, 32- and 64-bit floats.
+    pub float_controls: [FloatControls; 3],
+    pub inputs: Vec<Varying>,
+    pub outputs: Vec<Varying>,
+}
+
+impl EntryPoint {
+    pub fn new(name: impl Into<String>, stage: Stage) -> Self {
+        Self {
+            name: name.into(),
+            stage,
+            phase: Phase::Single,
+            workgroup_size: [Length::Fixed(1); 3],
+            modes: Modes::empty(),
+            float_controls: [FloatControls::empty(); 3],
+            inputs: Vec::new(),
+            outputs: Vec::new(),
+        }
+    }
+
+    /// The controls for a float type.
+    pub fn controls(&self, float: Scalar) -> FloatControls {
+        self.float_controls[float as usize - Scalar::F16 as usize]
+    }
+
+    /// The invocations in a workgroup, unless an open specialisation constant decides.
+    pub fn workgroup_invocations(&self) -> Option<u32> {
+        self.workgroup_size.iter().try_fold(1u32, |product, size| product.checked_mul(size.fixed()?))
+    }
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+    pub struct Modes: u16 {
+        const EARLY_FRAGMENT_TESTS = 1 << 0;
+        const POST_DEPTH_COVERAGE = 1 << 1;
+        const DEPTH_GREATER = 1 << 2;
+        const DEPTH_LESS = 1 << 3;
+        const DEPTH_UNCHANGED = 1 << 4;
+        /// The shader asks to run once per sample, even if the input that asked is optimised away.
+        const SAMPLE_SHADING = 1 << 5;
+        const MAXIMAL_RECONVERGENCE = 1 << 6;
+        const SUBGROUP_UNIFORM_CONTROL_FLOW = 1 << 7;
+    }
+
+    #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+    pub struct FloatControls: u8 {
+        const DENORM_PRESERVE = 1 << 0;
+        const DENORM_FLUSH = 1 << 1;
+        const SIGNED_ZERO_INF_NAN_PRESERVE = 1 << 2;
+        const ROUND_TO_EVEN = 1 << 3;
+        const ROUND_TO_ZERO = 1 << 4;
+    }
+}
+
+/// One scalar or vector of a stage's interface. A variable of a larger type has one for each of its leaves.
+#[derive(Clone, PartialEq, Debug)]
+pub struct Varying {
+    pub ty: Type,
+    /// For integers: attribute and attachment formats can tell.
+    pub signed: bool,
+    pub slot: Slot,
+    pub interpolation: Interpolation,
+    pub sampling: Sampling,
+    pub invariant: bool,
+    pub relaxed: bool,
+    /// The variable that holds it, and the indices that lead to it there.
+    pub global: u32,
+    pub path: Vec<u32>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Slot {
+    /// `index` is 1 for the second source of dual-source blending.
+    Location {
+        location: u32,
+        component: u32,
+        index: u32,
+    },
+    Position,
+    PointSize,
+    ClipDistance(u32),
+    CullDistance(u32),
+    Layer,
+    ViewportIndex,
+    PrimitiveId,
+    PointCoord,
+    Depth,
+    StencilReference,
+    /// The output. The input is a [`Builtin`].
+    SampleMask,
+}
+
+named_enum! { Interpolation { Perspective = "perspective", Linear = "linear", Flat = "flat", } }
+
+named_enum! { Sampling { Center = "center", Centroid = "centroid", Sample = "sample", } }
+
+named_enum! {
+    /// An input that the system makes, rather than the stage before.
+    Builtin {
+        VertexIndex = "vertex_index",
+        InstanceIndex = "instance_index",
+        BaseVertex = "base_vertex",
+        BaseInstance = "base_instance",
+        DrawIndex = "draw_index",
+        ViewIndex = "view_index",
+        DeviceIndex = "device_index",
+        FragCoord = "frag_coord",
+        FrontFacing = "front_facing",
+        SampleId = "sample_id",
+        SamplePosition = "sample_position",
+        /// The first word of the coverage mask.
+        SampleMask = "sample_mask",
+        LocalId = "local_id",
+        LocalIndex = "local_index",
+        GlobalId = "global_id",
+        WorkgroupId = "workgroup_id",
+        WorkgroupCount = "workgroup_count",
+        SubgroupSize = "subgroup_size",
+        SubgroupId = "subgroup_id",
+        SubgroupCount = "subgroup_count",
+        LaneId = "lane_id",
+        EqMask = "eq_mask",
+        GeMask = "ge_mask",
+        GtMask = "gt_mask",
+        LeMask = "le_mask",
+        LtMask = "lt_mask",
+    }
+}
+
+impl Builtin {
+    pub const fn ty(self) -> Type {
+        match self {
+            Self::FrontFacing => Type::BOOL,
+            Self::FragCoord => Type::vector(Scalar::F32, 4),
+            Self::SamplePosition => Type::vector(Scalar::F32, 2),
+            Self::LocalId | Self::GlobalId | Self::WorkgroupId | Self::WorkgroupCount => Type::vector(Scalar::I32, 3),
+            Self::EqMask | Self::GeMask | Self::GtMask | Self::LeMask | Self::LtMask => Type::vector(Scalar::I32, 4),
+            _ => Type::I32,
+        }
+    }
+}

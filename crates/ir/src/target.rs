@@ -1,0 +1,22 @@
+//! What the builder may assume about, and must make for, the consumer of its code.
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Target {
+    /// Builds the scalar form, for machines: library operations are expanded and arithmetic is split by component.
+    /// A composite is then made only by `Construct`, `Undef` and the operations that read a vector from outside
+    /// (which only `Extract` uses); no `Param` or `Result` is composite, and no access is wider than a vector.
+    pub scalar: bool,
+    /// Off, nothing is folded, numbered or flattened. Tests take that code as their reference.
+    pub simplify: bool,
+    pub min_subgroup_size: u32,
+    pub max_subgroup_size: u32,
+}
+
+impl Target {
+    /// Any Vulkan driver.
+    pub const SPIRV: Self = Self { scalar: false, simplify: true, min_subgroup_size: 1, max_subgroup_size: 128 };
+
+    pub const fn machine(subgroup_size: u32) -> Self {
+        Self { scalar: true, simplify: true, min_subgroup_size: subgroup_size, max_subgroup_size: subgroup_size }
+    }
+}
