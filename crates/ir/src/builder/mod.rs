@@ -219,8 +219,9 @@ impl<'a> Builder<'a> {
         if self.target.scalar && draft.ty.is_vector() { self.take_apart(value) } else { value }
     }
 
-    /// Appends `draft` as it is, unless the same value is in scope.
-    pub(crate) fn append(&mut self, draft: Draft) -> Value {
+    /// Appends `draft` as it is, unless the same value is in scope. A back end makes its descriptors this way,
+    /// since they are only ever used whole.
+    pub fn append(&mut self, draft: Draft) -> Value {
         let mut draft = draft;
         let floats = match draft.op {
             Op::Spec | Op::Address => true,

@@ -1,0 +1,39 @@
+//! What the code generator is told, and what it reports.
+
+use crate::intrinsic::Argument;
+use wavesmith_amdgpu_isa::{Chip, Inst, Operand, Wave};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    pub chip: &'static Chip,
+    pub wave: Wave,
+    /// The most VGPRs with which a whole workgroup still fits. Tests lower it, down to 24, to force spills.
+    pub max_vgprs: u32,
+    /// Tests lower it, down to 40, to force spills.
+    pub max_sgprs: u32,
+    /// Bytes of scratch memory per lane that lowering has used. Spills go after them.
+    pub scratch_bytes: u32,
+    /// Runs the independent checker on the register allocation.
+    pub verify: bool,
+}
+
+/// The ABI's half of code generation.
+pub trait Launch {
+    /// Called once, with the arguments that the code really uses. Gives each one's register, and appends to `prologue`
+    /// what must run first, which may overwrite any register but those.
+    fn place_arguments(&mut self, used: &[Argument], uses_scratch: bool, prologue: &mut Vec<Inst>) -> Vec<Operand>;
+}
+
+/// What the generated code needs of the hardware, not counting launch registers that it never touches.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub struct Usage {
+    pub vgprs: u32,
+    /// Without VCC.
+    pub sgprs: u32,
+    /// VGPRs that the halves of a wave64 share. They are numbered from `vgprs` rounded up to the allocation granule.
+    pub shared_vgprs: u32,
+    pub vgpr_spills: u32,
+    pub sgpr_spills: u32,
+    /// Per lane, spills included.
+    pub scratch_bytes: u32,
+}

@@ -1,0 +1,115 @@
+//! The contract between lowering and code generation: the hardware's own operations, as IR instructions.
+//!
+//! Besides these and control flow, lowered code holds only:
+//!
+//! | Type | Operations |
+//! |---|---|
+//! | any scalar | `Const`, `Undef`, `Select`, `Bitcast`; `Construct` and `Extract` for vectors of 32-bit values |
+//! | `bool` | `And`, `Or`, `Xor`, `Not`, `Terminate`, `Demote`, `IsHelper` |
+//! | `i8`, `i16` | `Truncate` from `i32`; `ZeroExtend` and `SignExtend` to `i32`. The upper bits of their registers are junk |
+//! | `i32` | arithmetic but division, logic, shifts, comparisons, minima, maxima, `BitCount`, `BitReverse`, `FindLsb`, and the bit extracts with a count below 32 |
+//! | `i64` | `IAdd`, `ISub`, shifts, comparisons, `Join`, `HighHalf`, `Truncate` to `i32` |
+//! | floats | each primitive that is one instruction, meaning just what that instruction does: not `FDiv`, `Sin`, `Cos` or `FConvertToZero`, nor `Ldexp` and `FrexpExponent` for `f16` |
+//! | conversions | `f32` to and from the other floats; `i32` to and from `f32` and `f64` |
+//! | lanes | on up to 32 bits, but not `bool`: `Broadcast`, `BroadcastFirst`, `Shuffle`; on `i32`, `f16` and `f32`: `Reduce`, `Derivative` |
+
+use hashbrown::HashMap;
+use wavesmith_amdgpu_isa::{MemoryFlags, Op as MachineOp};
+use wavesmith_ir::AtomicOp;
+
+/// Each says which of the IR's four target operations carries it, and what its operands are.
+/// An operand that must be in scalar registers is read from the first active lane if it is not there.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Intrinsic {
+    /// Pure: 32 bits that are in a register at launch.
+    Argument(Argument),
+    /// Pure: one instruction, with the IR's operands as its sources. `scalar` does the same on the scalar unit.
+    /// A `bool` operand or result is a lane mask. Of two results only the first is kept.
+    Alu { vector: MachineOp, scalar: Option<MachineOp>, clamp: bool },
+
+    /// Read: `(resource, offset, constant offset)`; see [`Memory`]. Gives 1 to 16 dwords (at most 4 unless it is
+    /// read-only with uniform operands), or an 8- or 16-bit scalar. The code generator narrows and merges loads,
+    /// and picks the scalar unit for `READ_ONLY` ones.
+    Load(Memory, MemoryFlags),
+    /// Effect: `(resource, offset, constant offset, data)`, of at most 4 dwords. Neighbours are merged.
+    Store(Memory, MemoryFlags),
+    /// Effect: `(resource, offset, constant offset, data, [comparator])`, on 32 or 64 bits. Not `Load` or `Store`,
+    /// nor an operation that the chip lacks.
+    Atomic(Memory, AtomicOp),
+    /// Read or effect: `(descriptor, index, offset, scalar offset, [data])`, as one instruction, with `Undef` for
+    /// an index or offset that is not used. An atomic returns the old value if its type is not void; the data of
+    /// a compare-and-swap is the whole register range.
+    Buffer { op: MachineOp, offset: u16, format: u8, flags: MemoryFlags },
+    /// Pure, read, lanes (if it needs derivatives) or effect: `(descriptor, sampler, data, addresses...)`, with `Undef`
+    /// for no sampler or data. Gives a component for each bit of `dmask`; atomics are as for `Buffer`.
+    Image { op: MachineOp, dim: u8, dmask: u8, flags: MemoryFlags },
+
+    /// Pure: `(primitive mask, i, j)`, giving an `f32`.
+    Interpolate { attribute: u8, channel: u8 },
+    /// Pure: `(primitive mask)`, giving the 32 bits of the provoking vertex.
+    FlatInput { attribute: u8, channel: u8 },
+    /// Effect: four values, `Undef` where off.
+    Export { target: u8, enable: u8, compressed: bool, done: bool, valid_mask: bool },
+
+    /// Lanes: `(bool)`, giving an integer as wide as the wave, with zeros for inactive lanes.
+    Ballot,
+    /// Pure: `(uniform integer as wide as the wave)`, giving each lane its bit.
+    InverseBallot,
+    /// Lanes: `(value of up to 32 bits)`, from the lane that a DPP control names; 0 if there is none.
+    Dpp(u16),
+    /// Lanes: `(value of up to 32 bits)`, from the lane that a `ds_swizzle_b32` pattern names.
+    Swizzle(u16),
+
+    /// Effect: turns every lane of the wave on. Only outside all constructs, before anything that differs by lane.
+    EnableAllLanes,
+    /// Effect: `([value for M0])`. An instruction with no operands but an immediate, if its family has one: a wait,
+    /// a barrier, a cache invalidation, a message. No access to writable memory, and no export, moves across it.
+    Control { op: MachineOp, imm: u16 },
+}
+
+/// A launch register, which the ABI names and later places.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Argument {
+    pub id: u16,
+    /// A VGPR, and so different in each lane.
+    pub vector: bool,
+}
+
+/// Where an access goes. Its offset is an unsigned `i32`, and its constant offset a `Const` whose sum with the
+/// offset does not wrap in a valid access. Accesses of a dword or more are dword-aligned.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Memory {
+    /// The resource is a raw buffer descriptor.
+    Buffer,
+    /// The resource is an `i64` address.
+    Global,
+    /// The resource is `Undef`.
+    Lds,
+    /// The resource is `Undef`.
+    Scratch,
+}
+
+/// Gives each intrinsic the number that is its instruction's immediate.
+#[derive(Default)]
+pub struct Intrinsics {
+    list: Vec<Intrinsic>,
+    numbers: HashMap<Intrinsic, u32>,
+}
+
+impl Intrinsics {
+    pub fn number(&mut self, intrinsic: Intrinsic) -> u32 {
+        *self.numbers.entry(intrinsic).or_insert_with(|| {
+            self.list.push(intrinsic);
+            self.list.len() as u32 - 1
+        })
+    }
+
+    pub fn get(&self, number: u32) -> Intrinsic {
+        self.list[number as usize]
+    }
+
+    pub fn clear(&mut self) {
+        self.list.clear();
+        self.numbers.clear();
+    }
+}
