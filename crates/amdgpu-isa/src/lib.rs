@@ -3,6 +3,7 @@
 mod chip;
 mod constant;
 mod inst;
+pub mod register;
 mod row;
 mod table;
 

@@ -1,0 +1,242 @@
+//! The registers that a driver writes to launch a program, with the fields that depend on the program.
+//!
+//! Each register is a module with one constant per field: `compute_pgm_rsrc2::USER_SGPR`.
+
+use std::fmt;
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Field {
+    pub name: &'static str,
+    /// The byte address of its register.
+    pub address: u32,
+    shift: u32,
+    width: u32,
+}
+
+impl Field {
+    pub const fn max(self) -> u32 {
+        u32::MAX >> (32 - self.width)
+    }
+
+    /// This field of a register's `value`.
+    pub const fn get(self, value: u32) -> u32 {
+        value >> self.shift & self.max()
+    }
+
+    /// The register's bits that hold `value` here. Panics if it does not fit.
+    pub const fn bits(self, value: u32) -> u32 {
+        assert!(value <= self.max(), "the value does not fit its register field");
+        value << self.shift
+    }
+
+    /// The same field of a later register of an array, such as `SPI_PS_INPUT_CNTL`.
+    pub const fn of(self, index: u32) -> Self {
+        Self { address: self.address + 4 * index, ..self }
+    }
+
+    /// The field `index` places on in a run of like fields, such as one per colour target.
+    pub const fn nth(self, index: u32) -> Self {
+        Self { shift: self.shift + self.width * index, ..self }
+    }
+}
+
+/// A register, or an array of `count` of them.
+#[derive(Debug)]
+pub struct Register {
+    /// In lower case.
+    pub name: &'static str,
+    pub address: u32,
+    pub count: u32,
+    pub fields: &'static [Field],
+}
+
+impl Register {
+    pub fn at(address: u32) -> Option<&'static Self> {
+        ALL.iter()
+            .copied()
+            .find(|register| (register.address..register.address + 4 * register.count).contains(&address))
+    }
+}
+
+/// The values of the registers that have been set, in order of address.
+#[derive(Clone, PartialEq, Eq, Debug, Default)]
+pub struct Registers(Vec<Setting>);
+
+/// One register's value. It displays as the register's name, its value, and each field that is not zero.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Setting {
+    pub address: u32,
+    pub value: u32,
+}
+
+impl Registers {
+    pub fn set(&mut self, field: Field, value: impl Into<u32>) -> &mut Self {
+        let others = self.word(field.address) & !field.bits(field.max());
+        self.set_word(field.address, others | field.bits(value.into()))
+    }
+
+    pub fn set_word(&mut self, address: u32, value: u32) -> &mut Self {
+        match self.position(address) {
+            Ok(index) => self.0[index].value = value,
+            Err(index) => self.0.insert(index, Setting { address, value }),
+        }
+        self
+    }
+
+    pub fn get(&self, field: Field) -> u32 {
+        field.get(self.word(field.address))
+    }
+
+    /// Zero for a register that was never set.
+    pub fn word(&self, address: u32) -> u32 {
+        self.position(address).map_or(0, |index| self.0[index].value)
+    }
+
+    pub fn settings(&self) -> &[Setting] {
+        &self.0
+    }
+
+    fn position(&self, address: u32) -> Result<usize, usize> {
+        self.0.binary_search_by_key(&address, |setting| setting.address)
+    }
+}
+
+impl Setting {
+    /// The name in the register manuals, or the address of a register that we do not know.
+    pub fn name(self) -> String {
+        let Some(register) = Register::at(self.address) else { return format!("{:#x}", self.address) };
+        let name = register.name.to_ascii_uppercase();
+        if register.count > 1 { format!("{name}_{}", (self.address - register.address) / 4) } else { name }
+    }
+}
+
+impl fmt::Display for Setting {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} = {:#010x}", self.name(), self.value)?;
+        let fields = Register::at(self.address).map_or(&[][..], |register| register.fields);
+        let mut set = fields.iter().filter(|field| field.get(self.value) != 0);
+        set.try_for_each(|field| write!(f, " {}={}", field.name, field.get(self.value)))
+    }
+}
+
+/// `name address [* count] { FIELD lowest bit : width }`
+macro_rules! registers {
+    ($($name:ident $address:literal $(* $count:literal)? { $($field:ident $shift:literal : $width:literal)* })*) => {
+        $(pub mod $name {
+            use super::{Field, Register};
+
+            pub const ADDRESS: u32 = $address;
+            $(pub const $field: Field = Field { name: stringify!($field), address: ADDRESS, shift: $shift, width: $width };)*
+            pub const REGISTER: Register =
+                Register { name: stringify!($name), address: ADDRESS, count: 1 $(+ $count - 1)?, fields: &[$($field),*] };
+        })*
+
+        pub const ALL: &[&Register] = &[$(&$name::REGISTER),*];
+    };
+}
+
+registers! {
+    compute_dispatch_initiator 0xb800 { COMPUTE_SHADER_EN 0:1  FORCE_START_AT_000 2:1  CS_W32_EN 15:1 }
+    compute_num_thread_x 0xb81c { NUM_THREAD_FULL 0:16 }
+    compute_num_thread_y 0xb820 { NUM_THREAD_FULL 0:16 }
+    compute_num_thread_z 0xb824 { NUM_THREAD_FULL 0:16 }
+    compute_pgm_rsrc1 0xb848 {
+        VGPRS 0:6  SGPRS 6:4  FLOAT_MODE 12:8  DX10_CLAMP 21:1  IEEE_MODE 23:1  FP16_OVFL 26:1  WGP_MODE 29:1
+        MEM_ORDERED 30:1  FWD_PROGRESS 31:1
+    }
+    compute_pgm_rsrc2 0xb84c {
+        SCRATCH_EN 0:1  USER_SGPR 1:5  TGID_X_EN 7:1  TGID_Y_EN 8:1  TGID_Z_EN 9:1  TG_SIZE_EN 10:1
+        TIDIG_COMP_CNT 11:2  LDS_SIZE 15:9
+    }
+    compute_pgm_rsrc3 0xb8a0 { INST_PREF_SIZE 4:6  IMAGE_OP 31:1 }
+    compute_tmpring_size 0xb860 { WAVES 0:12  WAVESIZE 12:15 }
+    spi_tmpring_size 0x286e8 { WAVES 0:12  WAVESIZE 12:15 }
+    spi_shader_pgm_rsrc1_ps 0xb028 {
+        VGPRS 0:6  SGPRS 6:4  FLOAT_MODE 12:8  DX10_CLAMP 21:1  IEEE_MODE 23:1  MEM_ORDERED 25:1  FWD_PROGRESS 26:1
+        LOAD_PROVOKING_VTX 27:1  FP16_OVFL 29:1
+    }
+    spi_shader_pgm_rsrc2_ps 0xb02c { SCRATCH_EN 0:1  USER_SGPR 1:5  EXTRA_LDS_SIZE 8:8  USER_SGPR_MSB 27:1 }
+    spi_shader_pgm_rsrc1_vs 0xb128 {
+        VGPRS 0:6  SGPRS 6:4  FLOAT_MODE 12:8  DX10_CLAMP 21:1  IEEE_MODE 23:1  VGPR_COMP_CNT 24:2  MEM_ORDERED 27:1
+        FWD_PROGRESS 28:1  FP16_OVFL 31:1
+    }
+    spi_shader_pgm_rsrc2_vs 0xb12c { SCRATCH_EN 0:1  USER_SGPR 1:5  USER_SGPR_MSB 27:1 }
+    spi_shader_pgm_rsrc1_gs 0xb228 {
+        VGPRS 0:6  SGPRS 6:4  FLOAT_MODE 12:8  DX10_CLAMP 21:1  IEEE_MODE 23:1  MEM_ORDERED 25:1  FWD_PROGRESS 26:1
+        WGP_MODE 27:1  GS_VGPR_COMP_CNT 29:2  FP16_OVFL 31:1
+    }
+    spi_shader_pgm_rsrc2_gs 0xb22c {
+        SCRATCH_EN 0:1  USER_SGPR 1:5  ES_VGPR_COMP_CNT 16:2  LDS_SIZE 19:8  USER_SGPR_MSB 27:1
+    }
+    spi_ps_input_ena 0x286cc {
+        PERSP_SAMPLE_ENA 0:1  PERSP_CENTER_ENA 1:1  PERSP_CENTROID_ENA 2:1  PERSP_PULL_MODEL_ENA 3:1
+        LINEAR_SAMPLE_ENA 4:1  LINEAR_CENTER_ENA 5:1  LINEAR_CENTROID_ENA 6:1  LINE_STIPPLE_TEX_ENA 7:1
+        POS_X_FLOAT_ENA 8:1  POS_Y_FLOAT_ENA 9:1  POS_Z_FLOAT_ENA 10:1  POS_W_FLOAT_ENA 11:1  FRONT_FACE_ENA 12:1
+        ANCILLARY_ENA 13:1  SAMPLE_COVERAGE_ENA 14:1  POS_FIXED_PT_ENA 15:1
+    }
+    spi_ps_input_addr 0x286d0 {
+        PERSP_SAMPLE_ENA 0:1  PERSP_CENTER_ENA 1:1  PERSP_CENTROID_ENA 2:1  PERSP_PULL_MODEL_ENA 3:1
+        LINEAR_SAMPLE_ENA 4:1  LINEAR_CENTER_ENA 5:1  LINEAR_CENTROID_ENA 6:1  LINE_STIPPLE_TEX_ENA 7:1
+        POS_X_FLOAT_ENA 8:1  POS_Y_FLOAT_ENA 9:1  POS_Z_FLOAT_ENA 10:1  POS_W_FLOAT_ENA 11:1  FRONT_FACE_ENA 12:1
+        ANCILLARY_ENA 13:1  SAMPLE_COVERAGE_ENA 14:1  POS_FIXED_PT_ENA 15:1
+    }
+    spi_ps_in_control 0x286d8 {
+        NUM_INTERP 0:6  PARAM_GEN 6:1  NUM_PRIM_INTERP 9:5  BC_OPTIMIZE_DISABLE 14:1  PS_W32_EN 15:1
+    }
+    spi_ps_input_cntl 0x28644 * 32 {
+        OFFSET 0:6  DEFAULT_VAL 8:2  FLAT_SHADE 10:1  ROTATE_PC_PTR 11:1  PRIM_ATTR 12:1  PT_SPRITE_TEX 17:1
+        FP16_INTERP_MODE 19:1  USE_DEFAULT_ATTR1 20:1  DEFAULT_VAL_ATTR1 21:2  PT_SPRITE_TEX_ATTR1 23:1
+        ATTR0_VALID 24:1  ATTR1_VALID 25:1
+    }
+    spi_baryc_cntl 0x286e0 { POS_FLOAT_LOCATION 16:2  POS_FLOAT_ULC 20:1  FRONT_FACE_ALL_BITS 24:1 }
+    spi_shader_z_format 0x28710 { Z_EXPORT_FORMAT 0:4 }
+    spi_shader_col_format 0x28714 {
+        COL0_EXPORT_FORMAT 0:4  COL1_EXPORT_FORMAT 4:4  COL2_EXPORT_FORMAT 8:4  COL3_EXPORT_FORMAT 12:4
+        COL4_EXPORT_FORMAT 16:4  COL5_EXPORT_FORMAT 20:4  COL6_EXPORT_FORMAT 24:4  COL7_EXPORT_FORMAT 28:4
+    }
+    spi_shader_pos_format 0x2870c {
+        POS0_EXPORT_FORMAT 0:4  POS1_EXPORT_FORMAT 4:4  POS2_EXPORT_FORMAT 8:4  POS3_EXPORT_FORMAT 12:4
+        POS4_EXPORT_FORMAT 16:4
+    }
+    spi_shader_idx_format 0x28708 { IDX0_EXPORT_FORMAT 0:4 }
+    spi_vs_out_config 0x286c4 { VS_EXPORT_COUNT 1:5  NO_PC_EXPORT 7:1  PRIM_EXPORT_COUNT 8:5 }
+    cb_shader_mask 0x2823c {
+        OUTPUT0_ENABLE 0:4  OUTPUT1_ENABLE 4:4  OUTPUT2_ENABLE 8:4  OUTPUT3_ENABLE 12:4  OUTPUT4_ENABLE 16:4
+        OUTPUT5_ENABLE 20:4  OUTPUT6_ENABLE 24:4  OUTPUT7_ENABLE 28:4
+    }
+    db_shader_control 0x2880c {
+        Z_EXPORT_ENABLE 0:1  STENCIL_TEST_VAL_EXPORT_ENABLE 1:1  STENCIL_OP_VAL_EXPORT_ENABLE 2:1  Z_ORDER 4:2
+        KILL_ENABLE 6:1  COVERAGE_TO_MASK_ENABLE 7:1  MASK_EXPORT_ENABLE 8:1  EXEC_ON_HIER_FAIL 9:1  EXEC_ON_NOOP 10:1
+        ALPHA_TO_MASK_DISABLE 11:1  DEPTH_BEFORE_SHADER 12:1  CONSERVATIVE_Z_EXPORT 13:2  DUAL_QUAD_DISABLE 15:1
+        PRIMITIVE_ORDERED_PIXEL_SHADER 16:1  PRE_SHADER_DEPTH_COVERAGE_ENABLE 23:1
+    }
+    pa_cl_vs_out_cntl 0x2881c {
+        CLIP_DIST_ENA_0 0:1  CLIP_DIST_ENA_1 1:1  CLIP_DIST_ENA_2 2:1  CLIP_DIST_ENA_3 3:1  CLIP_DIST_ENA_4 4:1
+        CLIP_DIST_ENA_5 5:1  CLIP_DIST_ENA_6 6:1  CLIP_DIST_ENA_7 7:1  CULL_DIST_ENA_0 8:1  CULL_DIST_ENA_1 9:1
+        CULL_DIST_ENA_2 10:1  CULL_DIST_ENA_3 11:1  CULL_DIST_ENA_4 12:1  CULL_DIST_ENA_5 13:1  CULL_DIST_ENA_6 14:1
+        CULL_DIST_ENA_7 15:1  USE_VTX_POINT_SIZE 16:1  USE_VTX_EDGE_FLAG 17:1  USE_VTX_RENDER_TARGET_INDX 18:1
+        USE_VTX_VIEWPORT_INDX 19:1  VS_OUT_MISC_VEC_ENA 21:1  VS_OUT_CCDIST0_VEC_ENA 22:1  VS_OUT_CCDIST1_VEC_ENA 23:1
+        VS_OUT_MISC_SIDE_BUS_ENA 24:1  USE_VTX_LINE_WIDTH 27:1  USE_VTX_VRS_RATE 28:1  BYPASS_VTX_RATE_COMBINER 29:1
+        BYPASS_PRIM_RATE_COMBINER 30:1
+    }
+    vgt_shader_stages_en 0x28b54 {
+        ES_EN 3:2  GS_EN 5:1  VS_EN 6:2  PRIMGEN_EN 13:1  MAX_PRIMGRP_IN_WAVE 15:4  GS_W32_EN 22:1  VS_W32_EN 23:1
+        PRIMGEN_PASSTHRU_EN 25:1  PRIMGEN_PASSTHRU_NO_MSG 26:1
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fields_are_set_one_by_one_and_shown_by_name() {
+        let mut registers = Registers::default();
+        registers.set(spi_ps_input_cntl::OFFSET.of(2), 7u32).set(spi_ps_input_cntl::FLAT_SHADE.of(2), true);
+        registers.set(compute_pgm_rsrc2::USER_SGPR, 31u32).set(compute_pgm_rsrc2::USER_SGPR, 4u32);
+        let lines: Vec<String> = registers.settings().iter().map(Setting::to_string).collect();
+        let expected =
+            ["COMPUTE_PGM_RSRC2 = 0x00000008 USER_SGPR=4", "SPI_PS_INPUT_CNTL_2 = 0x00000407 OFFSET=7 FLAT_SHADE=1"];
+        assert_eq!(lines, expected);
+    }
+}
