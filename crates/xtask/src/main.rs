@@ -1,3 +1,20 @@
-//! Benchmarks and checks against outside tools.
+//! Benchmarks and checks against outside tools. Each subcommand is one module, with `Args` and `run`.
 
-fn main() {}
+pub mod shaders;
+pub mod tools;
+
+use clap::Parser;
+
+/// Benchmarks wavesmith and checks it against outside tools
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Validates a folder of shaders with spirv-val, so that a check never blames us for a bad input
+    Inputs(shaders::Args),
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Inputs(args) => shaders::validate(&args),
+    }
+}

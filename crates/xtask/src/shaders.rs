@@ -1,0 +1,93 @@
+//! The shaders that a check works on: found in folders, and turned into SPIR-V.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
+use walkdir::WalkDir;
+
+use crate::tools;
+
+const EXTENSIONS: [&str; 4] = ["spv", "vert", "frag", "comp"];
+
+/// The arguments of every check that takes shaders.
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    /// Shader files, or folders to search
+    #[arg(required = true)]
+    pub inputs: Vec<PathBuf>,
+    /// Keep only the shaders whose path contains this text
+    #[arg(long, value_name = "TEXT")]
+    pub filter: Option<String>,
+    /// Keep only every Nth shader
+    #[arg(long, value_name = "N", default_value = "1")]
+    pub every: std::num::NonZeroUsize,
+}
+
+/// One module, as SPIR-V.
+pub struct Shader {
+    pub path: PathBuf,
+    pub words: Vec<u32>,
+}
+
+impl Args {
+    /// The chosen files, sorted by name within each input. Finding none is an error.
+    pub fn paths(&self) -> Result<Vec<PathBuf>> {
+        let mut paths = Vec::new();
+        for entry in self.inputs.iter().flat_map(|input| WalkDir::new(input).sort_by_file_name()) {
+            let path = entry?.into_path();
+            let is_shader = path.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found == *known));
+            if is_shader && self.filter.as_ref().is_none_or(|text| path.to_string_lossy().contains(text)) {
+                paths.push(path);
+            }
+        }
+        ensure!(!paths.is_empty(), "no shaders found");
+        Ok(paths.into_iter().step_by(self.every.get()).collect())
+    }
+
+    /// Runs `check` on every chosen shader in parallel and prints each failure. Gives the results if none failed.
+    pub fn check_each<T: Send>(&self, check: impl Fn(&Shader) -> Result<T> + Sync) -> Result<Vec<T>> {
+        let paths = self.paths()?;
+        let passed: Vec<T> = paths
+            .par_iter()
+            .filter_map(|path| {
+                let result = Shader::load(path).and_then(|shader| check(&shader));
+                result.inspect_err(|error| eprintln!("{}: {error:#}", path.display())).ok()
+            })
+            .collect();
+        ensure!(passed.len() == paths.len(), "{} of {} shaders failed", paths.len() - passed.len(), paths.len());
+        Ok(passed)
+    }
+}
+
+impl Shader {
+    /// Reads a SPIR-V file, or compiles a GLSL one with `glslangValidator`.
+    pub fn load(path: &Path) -> Result<Self> {
+        let bytes = if path.extension().is_some_and(|extension| extension == "spv") {
+            std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?
+        } else {
+            let output = tempfile::NamedTempFile::new()?;
+            let mut glslang = tools::command("glslangValidator");
+            tools::run(glslang.args(["--target-env", "vulkan1.3", "-o"]).arg(output.path()).arg(path))?;
+            std::fs::read(output.path())?
+        };
+        let (words, rest) = bytes.as_chunks();
+        ensure!(rest.is_empty(), "{} is not a whole number of words long", path.display());
+        Ok(Self { path: path.to_owned(), words: words.iter().copied().map(u32::from_le_bytes).collect() })
+    }
+}
+
+/// Asks `spirv-val` whether `words` are a valid module for Vulkan 1.3.
+pub fn spirv_val(words: &[u32]) -> Result<()> {
+    let file = tempfile::NamedTempFile::new()?;
+    std::fs::write(file.path(), words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>())?;
+    tools::run(tools::command("spirv-val").args(["--target-env", "vulkan1.3"]).arg(file.path())).map(drop)
+}
+
+/// The `inputs` subcommand.
+pub fn validate(args: &Args) -> Result<()> {
+    let valid = args.check_each(|shader| spirv_val(&shader.words))?;
+    println!("{} shaders are valid", valid.len());
+    Ok(())
+}
