@@ -3,6 +3,7 @@
 //! Integers have no sign: operations have, and so have the declarations where the outside world can tell.
 
 use crate::ImageType;
+use crate::layout::Summary;
 use hashbrown::HashMap;
 
 named_enum! {
@@ -207,15 +208,24 @@ pub enum TypeDef {
 #[derive(Clone, Default, Debug)]
 pub struct Types {
     defs: Vec<TypeDef>,
+    summaries: Vec<Summary>,
     known: HashMap<TypeDef, Type>,
 }
 
 impl Types {
     pub fn intern(&mut self, def: TypeDef) -> Type {
-        *self.known.entry(def).or_insert_with_key(|def| {
-            self.defs.push(def.clone());
-            Type(Type::FIRST_DEFINED + self.defs.len() as u32 - 1)
-        })
+        if let Some(&ty) = self.known.get(&def) {
+            return ty;
+        }
+        let ty = Type(Type::FIRST_DEFINED + self.defs.len() as u32);
+        self.summaries.push(self.summarise(&def));
+        self.defs.push(def.clone());
+        self.known.insert(def, ty);
+        ty
+    }
+
+    pub(crate) fn interned_summary(&self, ty: Type) -> Option<Summary> {
+        self.summaries.get(ty.0.checked_sub(Type::FIRST_DEFINED)? as usize).copied()
     }
 
     /// `None` for numeric types and void.

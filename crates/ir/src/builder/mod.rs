@@ -175,12 +175,7 @@ impl<'a> Builder<'a> {
 
     /// The nearest constant of a float type.
     pub fn float(&mut self, ty: Type, value: f64) -> Value {
-        let bits = match ty.scalar() {
-            Scalar::F16 => half::f16::from_f64(value).to_bits().into(),
-            Scalar::F32 => (value as f32).to_bits().into(),
-            _ => value.to_bits(),
-        };
-        self.bits(ty, bits)
+        self.bits(ty, crate::eval::from_f64(ty.scalar(), value))
     }
 
     pub fn undef(&mut self, ty: Type) -> Value {

@@ -1,0 +1,123 @@
+//! Where the parts of a value lie in memory.
+//!
+//! Buffers and push constants have the explicit layout that their types declare. All other memory has the natural
+//! one: each scalar is aligned to its own size and to nothing more, and a boolean takes four bytes. A query gives
+//! `None` if a declaration or a length is missing, or if the answer is 4 GiB or more.
+
+use crate::{Length, MatrixLayout, Scalar, Space, Type, TypeDef, Types};
+
+impl Scalar {
+    /// The size in memory.
+    pub const fn bytes(self) -> u32 {
+        if matches!(self, Self::Bool) { 4 } else { self.bits() / 8 }
+    }
+}
+
+impl Space {
+    pub const fn has_explicit_layout(self) -> bool {
+        matches!(self, Self::Uniform | Self::Storage | Self::PushConstant | Self::Physical)
+    }
+}
+
+/// What is worked out once for each type, so that no query walks a whole tree of types.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Summary {
+    is_data: bool,
+    size: Option<u32>,
+    align: u32,
+}
+
+impl Types {
+    /// Whether a value of this type can be loaded, stored and merged: it holds no pointer, handle or runtime array.
+    pub fn is_data(&self, ty: Type) -> bool {
+        self.summary(ty).is_data
+    }
+
+    pub fn natural_size(&self, ty: Type) -> Option<u32> {
+        self.summary(ty).size
+    }
+
+    pub fn natural_align(&self, ty: Type) -> u32 {
+        self.summary(ty).align
+    }
+
+    /// Where the last byte ends under the explicit layout. A runtime array counts as empty.
+    pub fn explicit_size(&self, ty: Type, matrix: MatrixLayout) -> Option<u32> {
+        let repeat = |count: u32, stride: u32, last: u32| match count.checked_sub(1) {
+            Some(others) => others.checked_mul(stride)?.checked_add(last),
+            None => Some(0),
+        };
+        match self.def(ty) {
+            None if ty.is_matrix() && matrix.row_major => {
+                repeat(ty.lanes(), matrix.stride, ty.columns() * ty.scalar().bytes())
+            }
+            None if ty.is_matrix() => repeat(ty.columns(), matrix.stride, ty.lanes() * ty.scalar().bytes()),
+            None => self.natural_size(ty),
+            Some(TypeDef::Array { length: Length::Runtime, .. }) => Some(0),
+            Some(&TypeDef::Array { element, length, stride }) => {
+                repeat(length.fixed()?, stride?, self.explicit_size(element, matrix)?)
+            }
+            Some(TypeDef::Struct { members, .. }) => match members.iter().max_by_key(|member| member.offset) {
+                Some(last) => last.offset?.checked_add(self.explicit_size(last.ty, last.matrix)?),
+                None => Some(0),
+            },
+            Some(_) => None,
+        }
+    }
+
+    /// The bytes that [`Op::Member`](crate::Op::Member) adds to a pointer of this type.
+    pub fn member_offset(&self, pointer: Type, index: u32) -> Option<u32> {
+        let (space, pointee) = self.pointee(pointer)?;
+        let TypeDef::Struct { members, .. } = self.def(pointee)? else { return None };
+        let member = members.get(index as usize)?;
+        if space.has_explicit_layout() {
+            return member.offset;
+        }
+        let end = self.natural_end(members[..index as usize].iter().map(|member| member.ty))?;
+        end.checked_next_multiple_of(self.natural_align(member.ty))
+    }
+
+    /// The bytes between the elements, columns or components behind a pointer of this type: what
+    /// [`Op::Element`](crate::Op::Element) multiplies its index by. The components of a row-major column lie apart.
+    pub fn element_stride(&self, pointer: Type) -> Option<u32> {
+        let &TypeDef::Pointer { space, pointee, matrix } = self.def(pointer)? else { return None };
+        match self.def(pointee) {
+            _ if !space.has_explicit_layout() => self.natural_size(self.part(pointee, 0)?),
+            Some(&TypeDef::Array { stride, .. }) => stride,
+            None if pointee.is_matrix() == matrix.row_major => Some(pointee.scalar().bytes()),
+            None => (matrix.stride != 0).then_some(matrix.stride),
+            Some(_) => None,
+        }
+    }
+
+    fn natural_end(&self, mut members: impl Iterator<Item = Type>) -> Option<u32> {
+        members.try_fold(0u32, |end, ty| {
+            end.checked_next_multiple_of(self.natural_align(ty))?.checked_add(self.natural_size(ty)?)
+        })
+    }
+
+    fn summary(&self, ty: Type) -> Summary {
+        if ty.is_numeric() {
+            let align = ty.scalar().bytes();
+            return Summary { is_data: true, size: Some(align * ty.lanes() * ty.columns()), align };
+        }
+        self.interned_summary(ty).unwrap_or(Summary { is_data: false, size: None, align: 1 })
+    }
+
+    pub(crate) fn summarise(&self, def: &TypeDef) -> Summary {
+        match def {
+            &TypeDef::Array { element, length, .. } => Summary {
+                is_data: self.is_data(element) && length != Length::Runtime,
+                size: self.natural_size(element).and_then(|size| size.checked_mul(length.fixed()?)),
+                align: self.natural_align(element),
+            },
+            TypeDef::Struct { members, .. } => {
+                let mut types = members.iter().map(|member| member.ty);
+                let align = types.clone().map(|ty| self.natural_align(ty)).max().unwrap_or(1);
+                let size = self.natural_end(types.clone()).and_then(|end| end.checked_next_multiple_of(align));
+                Summary { is_data: types.all(|ty| self.is_data(ty)), size, align }
+            }
+            _ => self.summary(Type::VOID),
+        }
+    }
+}
