@@ -86,9 +86,9 @@ pub struct Inst {
     pub op: Op,
     /// Uses the 64-bit VOP3 encoding of a VOP1, VOP2 or VOPC opcode.
     pub long: bool,
-    src_count: u8,
+    pub(crate) src_count: u8,
     pub dst: [Operand; 2],
-    src: [Operand; Self::MAX_SOURCES],
+    pub(crate) src: [Operand; Self::MAX_SOURCES],
     pub literal: u32,
     pub fields: Fields,
 }
@@ -219,6 +219,13 @@ pub struct Sdwa {
     pub sign_extend: u8,
 }
 
+impl Sdwa {
+    /// The selection of a whole register.
+    pub const DWORD: u8 = 6;
+    /// The `dst_unused` that keeps the rest of the result's register.
+    pub const PRESERVE: u8 = 2;
+}
+
 bitflags::bitflags! {
     #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
     pub struct MemoryFlags: u16 {
@@ -229,7 +236,6 @@ bitflags::bitflags! {
         const IDXEN = 1 << 4;
         const TFE = 1 << 5;
         const LWE = 1 << 6;
-        const LDS = 1 << 7;
         const UNORM = 1 << 8;
         const A16 = 1 << 9;
         const D16 = 1 << 10;

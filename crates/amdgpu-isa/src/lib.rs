@@ -1,13 +1,37 @@
 //! AMD GPU instruction sets: tables, encoder, decoder, printer and cost.
+//!
+//! ```
+//! use wavesmith_amdgpu_isa::{Chip, Inst, Op, Operand, Wave, decode, encode};
+//!
+//! let [a, b] = [1, 2].map(|index| Operand::vgpr(index, 1));
+//! let mut inst = Inst::new(Op::v_fma_f32, &[a], &[b, Operand::sgpr(4, 1), a]);
+//! inst.shorten(Chip::GFX1100);
+//! assert_eq!(inst.display(Chip::GFX1100).to_string(), "v_fmac_f32_e32 v1, s4, v2");
+//!
+//! let mut code = Vec::new();
+//! encode(Chip::GFX1100, &inst, &mut code)?;
+//! assert_eq!(decode(Chip::GFX1100, Wave::W32, &code)?, (inst, 1));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod chip;
 mod constant;
+mod decode;
+mod encode;
+mod immediate;
 mod inst;
+mod layout;
+mod print;
 pub mod register;
 mod row;
+mod shape;
+mod shorten;
 mod table;
 
 pub use chip::{Chip, Features, Generation, Wave};
+pub use decode::{DecodeError, decode, decode_all};
+pub use encode::{EncodeError, encode};
+pub use immediate::{Delay, Dependency, Waits, message};
 pub use inst::{Dpp, Fields, Inst, MemoryFlags, Modifiers, Operand, Sdwa};
 pub use row::{Family, Flags, Row, Type};
 pub use table::Op;

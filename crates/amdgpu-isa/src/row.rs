@@ -32,6 +32,14 @@ pub enum Family {
 }
 
 impl Family {
+    /// In an order in which each family's mark is tried before any shorter one that it starts with.
+    #[rustfmt::skip]
+    pub const ALL: [Self; 22] = [
+        Self::Vop1, Self::Vopc, Self::Vop2, Self::Vop3, Self::Sop1, Self::Sopc, Self::Sopp, Self::Sopk, Self::Sop2,
+        Self::Smem, Self::Vop3p, Self::Vintrp, Self::Vinterp, Self::Ldsdir, Self::Ds, Self::Mubuf, Self::Mtbuf,
+        Self::Flat, Self::Global, Self::Scratch, Self::Mimg, Self::Exp,
+    ];
+
     /// Scalar arithmetic; program control (`Sopp`) is not.
     pub const fn is_salu(self) -> bool {
         matches!(self, Self::Sop1 | Self::Sop2 | Self::Sopk | Self::Sopc)
@@ -82,6 +90,11 @@ impl Type {
             Self::B512 => 16,
             Self::Mask => wave.mask_dwords(),
         }
+    }
+
+    /// The size of memory data, which is never a lane mask.
+    pub const fn data_dwords(self) -> u8 {
+        self.dwords(Wave::W32)
     }
 
     pub const fn is_float(self) -> bool {
