@@ -4,6 +4,7 @@
 //! values in scope before anything is appended, so reading, inlining, unrolling and lowering leave little to clean up.
 //! The builder trusts its caller to pass well-typed operands that are in scope.
 
+mod arithmetic;
 mod composite;
 mod control;
 mod memory;
