@@ -8,6 +8,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::SeqCst;
 
 use crate::Cause;
+use crate::junk::junk;
 
 /// Hardware keeps 48 bits of an address; the rest repeats bit 47.
 const ADDRESS_MASK: u64 = (1 << 48) - 1;
@@ -123,6 +124,18 @@ impl Memory {
         let mut bytes = [0; 4];
         self.read(address, &mut bytes)?;
         Ok(u32::from_le_bytes(bytes))
+    }
+
+    /// An aligned dword for the scalar cache. Compilers round scalar loads up, so the rest of an allocation's last
+    /// cache line can be read, as junk.
+    pub(crate) fn read_scalar(&self, address: u64) -> Result<u32, Cause> {
+        self.read_u32(address).or_else(|unmapped| {
+            self.locate(address & !63, 1).map_err(|_| unmapped)?;
+            let mut bytes = junk(address as usize / 4).to_le_bytes();
+            let inside = (0..4).take_while(|&byte| self.contains(address + byte, 1)).count();
+            let _ = self.read(address, &mut bytes[..inside]);
+            Ok(u32::from_le_bytes(bytes))
+        })
     }
 
     pub fn write_u32(&self, address: u64, value: u32) -> Result<(), Cause> {

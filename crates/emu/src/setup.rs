@@ -1,10 +1,29 @@
 //! What the program registers say about every wave of a shader.
 
+use wavesmith_amdgpu_isa::{self as isa, Chip};
+
 /// The hardware generations that are emulated.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Generation {
     Gfx10_3,
     Gfx11,
+}
+
+impl Generation {
+    pub fn of(chip: &Chip) -> Self {
+        match chip.generation {
+            isa::Generation::Gfx10 => Self::Gfx10_3,
+            isa::Generation::Gfx11 => Self::Gfx11,
+        }
+    }
+
+    /// A chip with this generation's encodings.
+    pub fn chip(self) -> &'static Chip {
+        match self {
+            Self::Gfx10_3 => Chip::GFX1030,
+            Self::Gfx11 => Chip::GFX1100,
+        }
+    }
 }
 
 /// The hardware stage. Vertex shaders run on the geometry stage, as primitive shaders.

@@ -1,7 +1,9 @@
 //! The registers of one wave.
 
-use crate::junk::junk;
-use crate::{Cause, Lds, Memory, Mode, Setup};
+use crate::check::Quads;
+use crate::execute::Pass;
+use crate::junk::{junk, junk_bytes};
+use crate::{Cause, Lds, Memory, Mode, Setup, Stage};
 
 /// One VGPR. A wave32 uses the lower half.
 pub type Lanes = [u32; 64];
@@ -26,6 +28,13 @@ pub struct Export {
     pub data: [Lanes; 4],
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum Status {
+    Running,
+    AtBarrier,
+    Ended,
+}
+
 pub struct Wave {
     pub setup: Setup,
     /// Names the wave in faults and traces.
@@ -39,6 +48,20 @@ pub struct Wave {
     pub exports: Vec<Export>,
     /// Instructions run so far.
     pub executed: u64,
+    /// Whether ending with no pixel export is a fault. A launch clears it when the registers ask for no output.
+    pub must_export_pixels: bool,
+    /// M0 at the message that asks for room for a primitive shader's vertices and primitives.
+    pub output_request: Option<u32>,
+    /// The lane that [`Options::trace`](crate::Options::trace) follows.
+    pub traced_lane: Option<usize>,
+    /// The address of the next instruction.
+    pub(crate) pc: u64,
+    pub(crate) status: Status,
+    pub(crate) flat_scratch: u64,
+    pub(crate) scratch: Vec<u8>,
+    pub(crate) quads: Option<Box<Quads>>,
+    /// The vector ALU's working space, which it takes out while it runs.
+    pub(crate) passes: Option<Box<[Pass; 2]>>,
 }
 
 impl Wave {
@@ -54,7 +77,20 @@ impl Wave {
             mode: setup.initial_mode(),
             exports: Vec::new(),
             executed: 0,
+            must_export_pixels: setup.stage == Stage::Pixel,
+            output_request: None,
+            traced_lane: None,
+            pc: 0,
+            status: Status::Running,
+            flat_scratch: Memory::SCRATCH_ADDRESS,
+            scratch: junk_bytes(setup.scratch_bytes_per_wave as usize),
+            quads: None,
+            passes: Some(Box::default()),
         };
+        // On gfx10.3 the code has to do this itself.
+        if setup.generation == crate::Generation::Gfx11 {
+            wave.flat_scratch += u64::from(wave.scratch_offset());
+        }
         wave.sgprs[NULL] = 0;
         wave.set_exec(u64::MAX);
         wave
@@ -107,9 +143,26 @@ impl Wave {
     /// Faults if a derivative of this VGPR would give a live pixel a value from a lane that was off when it was
     /// computed.
     pub fn check_derivative_source(&self, vgpr: usize) -> Result<(), Cause> {
-        let _ = vgpr;
-        Ok(())
+        self.quads.as_ref().map_or(Ok(()), |quads| quads.check(vgpr, self.exec()))
     }
+}
+
+pub(crate) fn scalar_name(register: usize) -> String {
+    match register {
+        VCC => "vcc_lo".into(),
+        107 => "vcc_hi".into(),
+        M0 => "m0".into(),
+        EXEC => "exec_lo".into(),
+        127 => "exec_hi".into(),
+        _ => format!("s{register}"),
+    }
+}
+
+/// Every lane of each quad that has one in the mask.
+#[inline]
+pub(crate) fn whole_quads(mask: u64) -> u64 {
+    let pairs = mask | mask >> 1;
+    ((pairs | pairs >> 2) & 0x1111_1111_1111_1111) * 15
 }
 
 /// The positions of the ones in a mask, lowest first.

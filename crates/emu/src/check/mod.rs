@@ -1,0 +1,16 @@
+//! The checks that make the emulator strict.
+//!
+//! Instructions take effect at once and in order. These checks follow beside them, and fault wherever real
+//! hardware, which overlaps them, could give another result.
+
+mod footprint;
+mod hazards;
+mod quads;
+mod rules;
+mod waits;
+
+pub(crate) use footprint::Footprint;
+pub(crate) use hazards::Hazards;
+pub(crate) use quads::{QuadEffect, Quads};
+pub(crate) use rules::check_operands;
+pub(crate) use waits::{Counters, WaitEffect};

@@ -1,0 +1,54 @@
+//! Rules that one instruction's operands must keep, whatever runs before it.
+
+use wavesmith_amdgpu_isa::{Family, Fields, Inst, Op, Operand};
+
+use crate::{Cause, Setup};
+
+pub(crate) fn check_operands(inst: &Inst, setup: &Setup) -> Result<(), Cause> {
+    let illegal = |rule: &str| Err(Cause::Illegal(rule.into()));
+    for &operand in inst.dst.iter().chain(inst.src()) {
+        let (first, count) = (u32::from(operand.code()), u32::from(operand.dwords()));
+        if operand.is_vgpr() && first - 256 + count > setup.vgpr_count() {
+            return Err(Cause::VgprOutOfRange { register: first - 256 + count - 1, declared: setup.vgpr_count() });
+        }
+        if operand.is_scalar_register() && first % count.next_power_of_two().min(4) != 0 {
+            return illegal("a range of SGPRs is misaligned");
+        }
+        if operand.is_scalar_register() && first < 124 && first + count > 108 {
+            return illegal("only a trap handler may use the registers after VCC");
+        }
+    }
+    if inst.op.family().is_valu() && scalar_values(inst) > scalar_value_limit(inst.op) {
+        return illegal("a vector instruction reads too many SGPRs and literals");
+    }
+    if let Fields::Dual(_) = inst.fields {
+        let same_bank = |index: usize| {
+            let [x, y] = [index, index + 3].map(|index| inst.source(index));
+            x.is_vgpr() && y.is_vgpr() && x.code() % 4 == y.code() % 4
+        };
+        if setup.wave_size == 64 {
+            return illegal("a wave64 cannot issue a pair");
+        }
+        if same_bank(0) || same_bank(1) {
+            return illegal("the two halves of a pair read the same VGPR bank");
+        }
+    }
+    Ok(())
+}
+
+fn scalar_values(inst: &Inst) -> usize {
+    let implied = matches!(inst.op, Op::v_div_fmas_f32 | Op::v_div_fmas_f64).then_some(Operand::VCC);
+    let uses_bus = |operand: &Operand| operand.is_scalar_register() || operand.is_literal();
+    let mut codes: Vec<u16> = inst.src().iter().copied().chain(implied).filter(uses_bus).map(Operand::code).collect();
+    codes.sort_unstable();
+    codes.dedup();
+    codes.len()
+}
+
+fn scalar_value_limit(op: Op) -> usize {
+    match op {
+        Op::v_lshlrev_b64 | Op::v_lshrrev_b64 | Op::v_ashrrev_i64 => 1,
+        _ if op.family() == Family::Vintrp => usize::MAX,
+        _ => 2,
+    }
+}

@@ -1,0 +1,188 @@
+//! The wait counters: which results are still in flight, as far as the code's waits can tell.
+//!
+//! A wait for at most `n` outstanding operations proves an operation finished only if `n` later ones cannot
+//! finish before it. So each operation is held against the later ones of its own in-order queue.
+
+use wavesmith_amdgpu_isa::{Family, Fields, Flags, Inst, Op, Operand};
+
+use super::footprint::{EXEC_BITS, Footprint, Registers};
+use crate::execute::ExportKind;
+use crate::{Cause, Generation, Setup};
+
+const VM: usize = 0;
+const LGKM: usize = 1;
+const EXP: usize = 2;
+const NAMES: [&str; 3] = ["vmcnt", "lgkmcnt", "expcnt"];
+/// The wave stalls rather than let a counter pass its largest value.
+const LIMITS: [u8; 3] = [63, 63, 7];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Queue {
+    Load,
+    /// Counts in order with other loads, but may write its registers before or after them.
+    Sample,
+    Lds,
+    /// Scalar loads and messages.
+    Unordered,
+    Parameter,
+    Export(ExportKind),
+}
+
+impl Queue {
+    fn counter(self) -> usize {
+        match self {
+            Self::Load | Self::Sample => VM,
+            Self::Lds | Self::Unordered => LGKM,
+            Self::Parameter | Self::Export(_) => EXP,
+        }
+    }
+
+    /// Queues with the same number leave their counter in order.
+    fn order(self) -> usize {
+        match self {
+            Self::Load | Self::Sample | Self::Lds | Self::Parameter => 0,
+            Self::Unordered => 1,
+            Self::Export(kind) => 1 + kind as usize,
+        }
+    }
+}
+
+/// What one instruction does to the counters.
+pub(crate) struct WaitEffect {
+    /// The most operations that it leaves outstanding on each counter before it runs.
+    limits: Option<[u8; 3]>,
+    /// A flat instruction joins two queues.
+    queues: [Option<Queue>; 2],
+    /// On gfx10.3 a load leaves alone the lanes that were off, so other lanes may use its registers meanwhile.
+    is_lanewise: bool,
+}
+
+impl WaitEffect {
+    pub fn new(inst: &Inst, setup: &Setup) -> Self {
+        let returns = !inst.dst[0].is_none();
+        let family = inst.op.family();
+        let queue = match (family, inst.fields) {
+            (Family::Mimg, _) if inst.op.has(Flags::SAMPLER) => Some(Queue::Sample),
+            _ if family.is_vmem() => returns.then_some(Queue::Load),
+            (Family::Ds, _) => Some(Queue::Lds),
+            (Family::Ldsdir, _) => Some(Queue::Parameter),
+            (Family::Smem, _) => returns.then_some(Queue::Unordered),
+            (_, Fields::Export { target, .. }) => Some(Queue::Export(ExportKind::of(target))),
+            _ => matches!(inst.op, Op::s_sendmsg_rtn_b32 | Op::s_sendmsg_rtn_b64).then_some(Queue::Unordered),
+        };
+        let crosses_lanes =
+            inst.op.has(Flags::CROSSES_LANES) || matches!(inst.fields, Fields::Dpp(..) | Fields::Dpp8 { .. });
+        Self {
+            limits: limits(inst, setup.generation),
+            queues: [queue, (family == Family::Flat).then_some(Queue::Lds)],
+            is_lanewise: setup.generation == Generation::Gfx10_3 && !crosses_lanes,
+        }
+    }
+
+    pub fn drains_loads(&self) -> bool {
+        self.limits.is_some_and(|limits| limits[VM] == 0)
+    }
+
+    pub fn drains_lds(&self) -> bool {
+        self.limits.is_some_and(|limits| limits[LGKM] == 0)
+    }
+}
+
+fn limits(inst: &Inst, generation: Generation) -> Option<[u8; 3]> {
+    let field = |first: u32, bits: u32| (inst.immediate() >> first & ((1 << bits) - 1)) as u8;
+    let only = |counter: usize, limit: u8| std::array::from_fn(|i| if i == counter { limit } else { LIMITS[i] });
+    // A limit from a register is left unproven.
+    let is_constant = inst.src().first().is_none_or(|source| source.code() == Operand::NULL.code());
+    Some(match (inst.op, inst.fields) {
+        (Op::s_waitcnt, _) if generation == Generation::Gfx11 => [field(10, 6), field(4, 6), field(0, 3)],
+        (Op::s_waitcnt, _) => [field(0, 4) | field(14, 2) << 4, field(8, 6), field(4, 3)],
+        (Op::s_waitcnt_vmcnt, _) if is_constant => only(VM, field(0, 6)),
+        (Op::s_waitcnt_lgkmcnt, _) if is_constant => only(LGKM, field(0, 6)),
+        (Op::s_waitcnt_expcnt, _) if is_constant => only(EXP, field(0, 3)),
+        (Op::s_wait_idle, _) => [0; 3],
+        (_, Fields::Interpolate { wait_exp, .. }) => only(EXP, wait_exp),
+        _ => return None,
+    })
+}
+
+#[derive(Clone, Copy)]
+struct Flight {
+    queue: Queue,
+    offset: u32,
+    lanes: u64,
+    /// What it will write; for an export, what it has yet to read.
+    registers: Registers,
+}
+
+#[derive(Default)]
+pub(crate) struct Counters {
+    /// Oldest first.
+    flights: [Vec<Flight>; 3],
+    /// The registers of all flights, which clears most instructions at a glance.
+    busy: Registers,
+}
+
+impl Counters {
+    /// Applies the instruction's own wait, checks its registers, and records what it starts.
+    #[inline]
+    pub fn step(&mut self, effect: &WaitEffect, footprint: &Footprint, offset: u32, exec: u64) -> Result<(), Cause> {
+        if let Some(limits) = effect.limits {
+            self.wait(limits);
+        }
+        let lanes = if effect.is_lanewise { exec } else { u64::MAX };
+        if !(self.busy & (footprint.reads | footprint.writes)).is_empty() {
+            self.find_conflict(effect, footprint, lanes)?;
+        }
+        if effect.queues != [None; 2] {
+            effect.queues.into_iter().flatten().for_each(|queue| self.start(queue, footprint, offset, lanes));
+        }
+        Ok(())
+    }
+
+    fn start(&mut self, queue: Queue, footprint: &Footprint, offset: u32, lanes: u64) {
+        let registers = match queue {
+            Queue::Export(_) => Registers { scalar: EXEC_BITS, ..footprint.reads },
+            _ => footprint.writes,
+        };
+        let counter = queue.counter();
+        self.flights[counter].push(Flight { queue, offset, lanes, registers });
+        self.busy = self.busy | registers;
+        if self.flights[counter].len() > LIMITS[counter].into() {
+            self.wait(LIMITS);
+        }
+    }
+
+    fn wait(&mut self, limits: [u8; 3]) {
+        for (flights, limit) in self.flights.iter_mut().zip(limits) {
+            let mut later = [0u32; 5];
+            flights.iter().for_each(|flight| later[flight.queue.order()] += 1);
+            flights.retain(|flight| {
+                let later = &mut later[flight.queue.order()];
+                *later -= 1;
+                if flight.queue == Queue::Unordered { limit > 0 } else { *later < limit.into() }
+            });
+        }
+        self.busy = self.flights.iter().flatten().fold(Registers::default(), |all, flight| all | flight.registers);
+    }
+
+    fn find_conflict(&self, effect: &WaitEffect, footprint: &Footprint, lanes: u64) -> Result<(), Cause> {
+        for flight in self.flights.iter().flatten() {
+            let touched = match flight.queue {
+                Queue::Export(_) => footprint.writes,
+                Queue::Unordered => footprint.reads | footprint.writes,
+                // Results of one queue arrive in order.
+                queue if effect.queues == [Some(queue), None] => footprint.reads,
+                _ => footprint.reads | footprint.writes,
+            };
+            let mut conflict = touched & flight.registers;
+            if flight.lanes & lanes == 0 {
+                conflict.vector = [0; 4];
+            }
+            if !conflict.is_empty() {
+                let counter = NAMES[flight.queue.counter()];
+                return Err(Cause::MissingWait { register: conflict.name(), counter, producer: flight.offset });
+            }
+        }
+        Ok(())
+    }
+}

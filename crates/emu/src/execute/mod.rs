@@ -1,0 +1,124 @@
+//! What each instruction does.
+//!
+//! An instruction is prepared once, into a closure that has its operands resolved. Meaning is looked up by
+//! mnemonic, as the manuals list it, and not taken from the operand types in the compiler's tables.
+
+pub(crate) mod atomic;
+pub(crate) mod buffer;
+mod control;
+mod export;
+mod flat;
+mod lanes;
+mod scalar;
+mod scalar_memory;
+mod shared;
+mod source;
+mod transfer;
+mod vector;
+
+use wavesmith_amdgpu_isa::{Family, Inst, Op, Operand};
+
+pub(crate) use export::{ExportKind, check_final_exports};
+pub(crate) use vector::Pass;
+
+use crate::{Cause, Context, Setup};
+
+pub(crate) type Action = Box<dyn Fn(&mut Context) -> Result<(), Cause> + Send + Sync>;
+
+/// Returns `None` for an instruction that is not emulated.
+pub(crate) fn prepare(inst: &Inst, setup: &Setup) -> Option<Action> {
+    let name = inst.op.row().name;
+    match inst.op.family() {
+        Family::Sop1 | Family::Sop2 | Family::Sopk | Family::Sopc | Family::Sopp => {
+            control::prepare(inst).or_else(|| scalar::prepare(inst))
+        }
+        Family::Smem => scalar_memory::prepare(inst),
+        Family::Mimg => None,
+        Family::Mubuf | Family::Mtbuf if name.contains("_format_") => None,
+        Family::Vintrp | Family::Ldsdir => None,
+        Family::Vop3 if name.starts_with("v_interp_") => None,
+        Family::Vop1 | Family::Vop2 | Family::Vopc | Family::Vop3 | Family::Vop3p | Family::Vinterp => {
+            lanes::prepare(inst).or_else(|| vector::prepare(inst, setup))
+        }
+        Family::Ds => lanes::prepare(inst).or_else(|| shared::prepare(inst)),
+        Family::Mubuf | Family::Mtbuf => buffer::prepare(inst),
+        Family::Flat | Family::Global | Family::Scratch => flat::prepare(inst),
+        Family::Exp => interpreted(inst, export::execute),
+    }
+}
+
+fn action(run: impl Fn(&mut Context) -> Result<(), Cause> + Send + Sync + 'static) -> Option<Action> {
+    Some(Box::new(run))
+}
+
+/// An action that cannot fault.
+fn infallible(run: impl Fn(&mut crate::Wave) + Send + Sync + 'static) -> Option<Action> {
+    action(move |cx| {
+        run(cx.wave);
+        Ok(())
+    })
+}
+
+fn nothing() -> Option<Action> {
+    infallible(|_| {})
+}
+
+/// An action that looks at the instruction each time, where the work dwarfs that cost.
+fn interpreted(inst: &Inst, run: fn(&mut Context, &Inst) -> Result<(), Cause>) -> Option<Action> {
+    let inst = *inst;
+    action(move |cx| run(cx, &inst))
+}
+
+/// The number of a VGPR operand.
+pub(crate) fn vgpr(operand: Operand) -> Option<usize> {
+    usize::from(operand.code()).checked_sub(256)
+}
+
+/// Splits a mnemonic into its stem and its last type: `v_cvt_f32_u32` gives `cvt_f32` and `u32`.
+pub(crate) fn stem_and_type(op: Op) -> (&'static str, &'static str) {
+    let name = op.row().name;
+    let name = name.split_once('_').map_or(name, |(_, rest)| rest);
+    name.rsplit_once('_').unwrap_or((name, ""))
+}
+
+/// The plain move or swap that an instruction indexed by M0 stands for. `None` if it leaves its register file.
+pub(crate) fn resolve_indexing(inst: &Inst, m0: u32) -> Option<Inst> {
+    let (src_index, dst_index) = match stem_and_type(inst.op).0 {
+        "movrels" => (m0, 0),
+        "movreld" => (0, m0),
+        "movrelsd" => (m0, m0),
+        _ => (m0 & 0x3ff, m0 >> 16 & 0x3ff),
+    };
+    let shift = |operand: Operand, index: u32| {
+        let code = u32::from(operand.code()).checked_add(index)?;
+        let end = if operand.is_vgpr() { 512 } else { 108 };
+        (index == 0 || code <= end - u32::from(operand.dwords())).then(|| Operand::new(code as u16, operand.dwords()))
+    };
+    let mut plain = *inst;
+    plain.op = match inst.op {
+        Op::s_movrels_b64 | Op::s_movreld_b64 => Op::s_mov_b64,
+        Op::v_swaprel_b32 => Op::v_swap_b32,
+        op if op.family().is_salu() => Op::s_mov_b32,
+        _ => Op::v_mov_b32,
+    };
+    plain.dst[0] = shift(inst.dst[0], dst_index)?;
+    plain.src_mut()[0] = shift(inst.src()[0], src_index)?;
+    Some(plain)
+}
+
+pub(crate) fn is_indexed(op: Op) -> bool {
+    let stem = stem_and_type(op).0;
+    stem.starts_with("movrel") || stem == "swaprel"
+}
+
+/// The low `bits` of a value, extended from their sign.
+#[inline]
+fn sign_extend(value: u64, bits: u32) -> i64 {
+    (value << (64 - bits)) as i64 >> (64 - bits)
+}
+
+/// A mask of the low `bits`, from 0 to 64.
+#[inline]
+fn low_mask(bits: u32) -> u64 {
+    u64::MAX.checked_shr(64 - bits).unwrap_or(0)
+}

@@ -1,0 +1,187 @@
+//! Turns the meaning of an opcode for one lane, a closure, into a loop over half a wave.
+//!
+//! The closure's Rust types say how the operands are read: their width, and whether they are floats.
+
+use half::f16;
+
+use crate::execute::source::Kind;
+use crate::float::{Exact, Float};
+use crate::{Mode, Rounding};
+
+/// Half a wave64, which is also how the hardware issues it.
+pub(super) type Half = [u32; 32];
+
+/// The operands and results of one opcode for 32 lanes. Values are a low and a high dword.
+#[derive(Default)]
+pub(crate) struct Pass {
+    pub(super) sources: [[Half; 2]; 3],
+    pub(super) result: [Half; 2],
+    /// The carries or conditions that come in, and then those that go out.
+    pub(super) flags: u32,
+    pub(super) first_lane: u32,
+}
+
+/// Bit `n` for lane `n`: a table vectorises where a variable shift does not.
+pub(super) const LANE_BITS: Half = {
+    let mut bits = [1; 32];
+    let mut lane = 1;
+    while lane < 32 {
+        bits[lane] = 1 << lane;
+        lane += 1;
+    }
+    bits
+};
+
+#[derive(Clone, Copy)]
+pub(super) struct Lane {
+    pub index: u32,
+    pub flag: bool,
+    pub mode: Mode,
+}
+
+pub(super) trait Value: Copy + 'static {
+    const KIND: Kind;
+    fn load(low: u32, high: u32) -> Self;
+    fn store(self) -> u64;
+}
+
+macro_rules! values {
+    ($($ty:ty: $kind:ident, |$bits:ident| $load:expr, |$value:ident| $store:expr;)*) => {$(
+        impl Value for $ty {
+            const KIND: Kind = Kind::$kind;
+
+            #[inline]
+            fn load(low: u32, high: u32) -> Self {
+                let $bits = u64::from(low) | u64::from(high) << 32;
+                $load
+            }
+
+            #[inline]
+            fn store(self) -> u64 {
+                let $value = self;
+                $store
+            }
+        }
+    )*};
+}
+
+values! {
+    (): Absent, |_bits| (), |_value| 0;
+    u16: B16, |bits| bits as u16, |value| value.into();
+    i16: B16, |bits| bits as i16, |value| (value as u16).into();
+    u32: B32, |bits| bits as u32, |value| value.into();
+    i32: B32, |bits| bits as i32, |value| (value as u32).into();
+    u64: U64, |bits| bits, |value| value;
+    i64: I64, |bits| bits as i64, |value| value as u64;
+    f16: F16, |bits| Self::from_raw(bits), |value| value.raw();
+    f32: F32, |bits| Self::from_raw(bits), |value| value.raw();
+    f64: F64, |bits| Self::from_raw(bits), |value| value.raw();
+    [f16; 2]: F16Pair, |bits| [f16::from_raw(bits), f16::from_raw(bits >> 16)], |pair| pair[0].raw() | pair[1].raw() << 16;
+}
+
+type Run = Box<dyn Fn(&mut Pass, Mode) + Send + Sync>;
+
+/// What an opcode does with denormal operands and results.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Denormals {
+    ByMode,
+    KeepsInputs,
+    Flushes,
+}
+
+pub(super) struct Kernel {
+    pub sources: [Kind; 3],
+    pub result: Kind,
+    pub reads_flags: bool,
+    pub denormals: Denormals,
+    run: Run,
+    /// A slower loop that follows any rounding mode.
+    directed: Option<Run>,
+}
+
+impl Kernel {
+    #[inline]
+    pub fn run(&self, pass: &mut Pass, mode: Mode) {
+        let bits = self.result.bits();
+        match &self.directed {
+            Some(directed) if mode.rounding(bits) != Rounding::NearestEven || bits == 16 && mode.saturates_f16() => {
+                directed(pass, mode);
+            }
+            _ => (self.run)(pass, mode),
+        }
+    }
+
+    pub fn reading_flags(self) -> Self {
+        Self { reads_flags: true, ..self }
+    }
+
+    pub fn with_denormals(self, denormals: Denormals) -> Self {
+        Self { denormals, ..self }
+    }
+
+    /// Takes `directed` in place of this kernel under any mode but the default one.
+    pub fn or_directed(self, directed: Kernel) -> Self {
+        Self { directed: Some(directed.run), ..self }
+    }
+}
+
+pub(super) trait Function: Send + Sync + 'static {}
+impl<T: Send + Sync + 'static> Function for T {}
+
+/// The general form: three sources and the lane in, a result and a flag out.
+pub(super) fn flagged<A: Value, B: Value, C: Value, R: Value>(
+    function: impl Fn(A, B, C, Lane) -> (R, bool) + Function,
+) -> Kernel {
+    let run = move |pass: &mut Pass, mode| {
+        let [a, b, c] = &pass.sources;
+        let mut flags = 0;
+        for (i, bit) in LANE_BITS.into_iter().enumerate() {
+            let lane = Lane { index: pass.first_lane + i as u32, flag: pass.flags & bit != 0, mode };
+            let (result, flag) =
+                function(A::load(a[0][i], a[1][i]), B::load(b[0][i], b[1][i]), C::load(c[0][i], c[1][i]), lane);
+            flags |= if flag { bit } else { 0 };
+            if R::KIND != Kind::Absent {
+                pass.result[0][i] = result.store() as u32;
+            }
+            if matches!(R::KIND, Kind::U64 | Kind::I64 | Kind::F64) {
+                pass.result[1][i] = (result.store() >> 32) as u32;
+            }
+        }
+        pass.flags = flags;
+    };
+    Kernel {
+        sources: [A::KIND, B::KIND, C::KIND],
+        result: R::KIND,
+        reads_flags: false,
+        denormals: Denormals::ByMode,
+        run: Box::new(run),
+        directed: None,
+    }
+}
+
+pub(super) fn lanewise<A: Value, B: Value, C: Value, R: Value>(f: impl Fn(A, B, C, Lane) -> R + Function) -> Kernel {
+    flagged(move |a, b, c, lane| (f(a, b, c, lane), false))
+}
+
+pub(super) fn unary<A: Value, R: Value>(f: impl Fn(A) -> R + Function) -> Kernel {
+    flagged(move |a, (), (), _| (f(a), false))
+}
+
+pub(super) fn binary<A: Value, B: Value, R: Value>(f: impl Fn(A, B) -> R + Function) -> Kernel {
+    flagged(move |a, b, (), _| (f(a, b), false))
+}
+
+pub(super) fn ternary<A: Value, B: Value, C: Value, R: Value>(f: impl Fn(A, B, C) -> R + Function) -> Kernel {
+    flagged(move |a, b, c, _| (f(a, b, c), false))
+}
+
+/// A kernel that rounds an exact value as the mode says.
+pub(super) fn rounded<A: Value, B: Value, C: Value, R: Value + Float>(exact: fn(A, B, C) -> Exact) -> Kernel {
+    lanewise(move |a, b, c, lane| round::<R>(exact(a, b, c), lane.mode))
+}
+
+pub(super) fn round<F: Float>(exact: Exact, mode: Mode) -> F {
+    let result: F = exact.round(mode.rounding(F::BITS));
+    let saturates = F::BITS == 16 && mode.saturates_f16() && exact.is_finite() && result.wide().is_infinite();
+    F::from_raw(result.raw() - u64::from(saturates))
+}

@@ -1,0 +1,207 @@
+//! The vector ALU.
+//!
+//! An instruction is one operation, or two for packed and dual-issue ones. Each fetches its sources with their
+//! selections and modifiers, runs its [`Kernel`] on 32 lanes at a time, and writes under EXEC. Both compute
+//! before either writes.
+
+mod compare;
+mod convert;
+mod divide;
+mod dot;
+mod float;
+mod integer;
+mod kernel;
+mod operands;
+
+use half::f16;
+use wavesmith_amdgpu_isa::{Family, Fields, Inst, Modifiers, Op, Operand};
+
+pub(crate) use kernel::Pass;
+use kernel::{Denormals, Kernel};
+use operands::{Destination, Gather, Part, Source, Unused};
+
+use super::source::Kind;
+use super::{Action, infallible, stem_and_type, vgpr};
+use crate::{EXEC, Setup, VCC, Wave};
+
+struct Operation {
+    kernel: Kernel,
+    sources: Vec<Source>,
+    destination: Option<Destination>,
+    flags_in: Option<usize>,
+    flags_out: Option<usize>,
+}
+
+pub(super) fn prepare(inst: &Inst, setup: &Setup) -> Option<Action> {
+    let halves = setup.wave_size as usize / 32;
+    let (stem, _) = stem_and_type(inst.op);
+    let modifiers = inst.modifiers();
+    let sources = [0, 1, 2].map(|index| inst.source(index));
+    let plain = |op, dst, sources, modifiers| Operation::new(inst, op, dst, sources, modifiers);
+    match inst.fields {
+        Fields::Dual(second) => {
+            let second_sources = [3, 4, 5].map(|index| inst.source(index));
+            let x = plain(inst.op, inst.dst[0], sources, modifiers)?;
+            issue([x, plain(second, inst.dst[1], second_sources, modifiers)?], halves)
+        }
+        _ if stem == "swap" => {
+            let op = if inst.op == Op::v_swap_b32 { Op::v_mov_b32 } else { Op::v_mov_b16 };
+            let reversed = Modifiers { opsel: modifiers.opsel >> 3 | (modifiers.opsel & 1) << 3, ..modifiers };
+            let back = plain(op, sources[0], [inst.dst[0], Operand::NONE, Operand::NONE], reversed)?;
+            issue([plain(op, inst.dst[0], sources, modifiers)?, back], halves)
+        }
+        _ if stem.starts_with("pk_") => {
+            let is_short = inst.op.family() == Family::Vop2;
+            let (opsel_hi, neg_hi) = if is_short { (7, modifiers.neg) } else { (modifiers.opsel_hi, modifiers.abs) };
+            let half = |opsel, neg| plain(inst.op, inst.dst[0], sources, Modifiers { opsel, neg, abs: 0, ..modifiers });
+            issue([half(modifiers.opsel & 7, modifiers.neg)?, half(opsel_hi | 8, neg_hi)?], halves)
+        }
+        _ => issue([plain(inst.op, inst.dst[0], sources, modifiers)?], halves),
+    }
+}
+
+fn kernel(op: Op, modifiers: Modifiers) -> Option<Kernel> {
+    let (stem, ty) = stem_and_type(op);
+    let stem = stem.strip_prefix("pk_").unwrap_or(stem);
+    if let Some(relation) = stem.strip_prefix("cmp_").or(stem.strip_prefix("cmpx_")) {
+        return compare::kernel(relation, ty);
+    }
+    if stem.starts_with("cvt_") {
+        return convert::kernel(stem, ty);
+    }
+    if stem.starts_with("dot") {
+        return dot::kernel(op, modifiers);
+    }
+    float::special(op).or_else(|| match ty {
+        "f16" => float::kernel::<f16>(stem),
+        "f32" => float::kernel::<f32>(stem),
+        "f64" => float::kernel::<f64>(stem),
+        _ => integer::kernel(stem, ty, modifiers.clamp),
+    })
+}
+
+impl Operation {
+    fn new(inst: &Inst, op: Op, dst: Operand, mut operands: [Operand; 3], mut modifiers: Modifiers) -> Option<Self> {
+        let kernel = kernel(op, modifiers)?;
+        let (stem, _) = stem_and_type(op);
+        let count = kernel.sources.iter().filter(|&&kind| kind != Kind::Absent).count();
+        let flags_in = operands.get(count).filter(|mask| !mask.is_none()).map_or(VCC, |mask| mask.code().into());
+        if count == 3 && operands[2].is_none() {
+            // The destination is the accumulator.
+            operands[2] = dst;
+            modifiers.opsel = modifiers.opsel & !4 | modifiers.opsel >> 1 & 4;
+        }
+        let sources = (0..count).map(|index| source(inst, op, &kernel, index, operands[index], modifiers));
+        let sources = sources.collect::<Option<Vec<_>>>()?;
+
+        let is_high = op == Op::v_fma_mixhi_f16 || modifiers.opsel & 8 != 0;
+        let (part, unused) = match inst.fields {
+            Fields::Sdwa(_, sdwa) if kernel.result != Kind::Absent => {
+                let unused = [Unused::Zero, Unused::Sign, Unused::Keep].get(usize::from(sdwa.dst_unused));
+                (Part::sdwa(sdwa.dst_sel)?, *unused?)
+            }
+            _ if kernel.result.bits() == 16 => (Part::half(is_high), Unused::Keep),
+            _ => (Part::WHOLE, Unused::Zero),
+        };
+        let destination = vgpr(dst).map(|register| Destination {
+            register,
+            kind: kernel.result,
+            part,
+            unused,
+            omod: modifiers.omod,
+            clamp: modifiers.clamp && !stem.starts_with("dot"),
+            always_flushes: kernel.denormals == Denormals::Flushes,
+        });
+        let flags_out = if stem.starts_with("cmpx_") {
+            Some(EXEC)
+        } else {
+            inst.dst.iter().find(|dst| !dst.is_none() && !dst.is_vgpr()).map(|mask| mask.code().into())
+        };
+        if kernel.reads_flags && flags_in >= 128 && !matches!(flags_in, 128 | 193) {
+            return None;
+        }
+        let flags_in = kernel.reads_flags.then_some(flags_in);
+        Some(Self { kernel, sources, destination, flags_in, flags_out })
+    }
+
+    /// Fills in the pass's results, and returns the lanes that take them.
+    #[inline]
+    fn compute(&self, wave: &Wave, half: usize, pass: &mut Pass) -> u32 {
+        let exec = wave.sgprs[EXEC + half];
+        let mut enabled = exec;
+        for (source, values) in self.sources.iter().zip(&mut pass.sources) {
+            enabled &= source.fetch(wave, half, exec, values);
+        }
+        pass.first_lane = 32 * half as u32;
+        pass.flags = match self.flags_in {
+            None | Some(128) => 0,
+            Some(193) => u32::MAX,
+            Some(mask) => (wave.mask(mask) >> (32 * half)) as u32,
+        };
+        self.kernel.run(pass, wave.mode);
+        enabled
+    }
+}
+
+fn source(
+    inst: &Inst,
+    op: Op,
+    kernel: &Kernel,
+    index: usize,
+    operand: Operand,
+    modifiers: Modifiers,
+) -> Option<Source> {
+    let bit = |mask: u8| mask >> index & 1 == 1;
+    let (stem, _) = stem_and_type(op);
+    let is_interpolation = op.family() == Family::Vinterp;
+    // These compute in 32 bits from sources of either size.
+    let widens = stem.starts_with("fma_mix") && bit(modifiers.opsel_hi)
+        || is_interpolation && stem.ends_with("_f16") && (index == 0 || index == 2 && stem.contains("p10"));
+    let kind = if widens { Kind::F16 } else { kernel.sources[index] };
+    let mut source = Source::new(operand, kind, inst.literal, kernel.denormals)?;
+    source.widens = widens;
+    if stem.starts_with("dot") && op.family() != Family::Vop3 && kind.bits() == 32 {
+        dot::select_halves(&mut source, op, index, operand, modifiers, inst.fields);
+    } else {
+        source.set_signs(bit(modifiers.abs), bit(modifiers.neg));
+        if kind.bits() == 16 && bit(modifiers.opsel) {
+            source.part = Part::half(true);
+        }
+    }
+    match (inst.fields, index) {
+        (Fields::Sdwa(_, sdwa), 0 | 1) => {
+            source.part = Part::sdwa(sdwa.src_sel[index])?;
+            source.extends_sign = bit(sdwa.sign_extend);
+        }
+        (Fields::Dpp(_, dpp), 0) => source.gather = Some(Gather::dpp(dpp)?),
+        (Fields::Dpp8 { lanes, fetch_inactive, .. }, 0) => source.gather = Some(Gather::dpp8(lanes, fetch_inactive)),
+        // The lanes of a quad hold an attribute's P0, P10 and P20.
+        (_, 0) if is_interpolation => source.gather = Some(Gather::quad(if stem.contains("p10") { 1 } else { 2 })),
+        (_, 2) if is_interpolation && stem.contains("p10") => source.gather = Some(Gather::quad(0)),
+        _ => {}
+    }
+    Some(source)
+}
+
+fn issue<const N: usize>(operations: [Operation; N], halves: usize) -> Option<Action> {
+    infallible(move |wave| {
+        let Some(mut passes) = wave.passes.take() else { return };
+        let mut flags = 0;
+        for half in 0..halves.min(2) {
+            if wave.sgprs[EXEC + half] == 0 {
+                continue;
+            }
+            let enabled: [u32; N] = std::array::from_fn(|i| operations[i].compute(wave, half, &mut passes[i]));
+            for ((operation, pass), enabled) in operations.iter().zip(passes.iter_mut()).zip(enabled) {
+                if let Some(destination) = &operation.destination {
+                    destination.write(wave, half, enabled, &mut pass.result);
+                }
+            }
+            flags |= u64::from(passes[0].flags & enabled[0]) << (32 * half);
+        }
+        if let Some(mask) = operations[0].flags_out {
+            wave.set_mask(mask, flags);
+        }
+        wave.passes = Some(passes);
+    })
+}

@@ -1,0 +1,289 @@
+//! What happens to a value on its way into the vector ALU and out of it.
+
+use half::f16;
+use wavesmith_amdgpu_isa::{Dpp, Operand};
+
+use super::kernel::{Denormals, Half, LANE_BITS, Value};
+use crate::execute::lanes::dpp_source;
+use crate::execute::source::{Kind, Scalar};
+use crate::execute::vgpr;
+use crate::float::Float;
+use crate::{Mode, Wave};
+
+/// A byte or a word of a register, or all of it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Part {
+    shift: u32,
+    bits: u32,
+}
+
+impl Part {
+    pub const WHOLE: Self = Self { shift: 0, bits: 32 };
+
+    pub fn half(is_high: bool) -> Self {
+        Self { shift: if is_high { 16 } else { 0 }, bits: 16 }
+    }
+
+    pub fn sdwa(select: u8) -> Option<Self> {
+        match select {
+            0..=3 => Some(Self { shift: 8 * u32::from(select), bits: 8 }),
+            4 | 5 => Some(Self::half(select == 5)),
+            6 => Some(Self::WHOLE),
+            _ => None,
+        }
+    }
+
+    /// The value in the low `bits`, extended.
+    #[inline]
+    fn extend(self, value: u32, signed: bool) -> u32 {
+        let rest = 32 - self.bits;
+        if signed { ((value << rest) as i32 >> rest) as u32 } else { value << rest >> rest }
+    }
+}
+
+/// Which lane of its half wave each lane reads.
+pub(super) struct Gather {
+    from: [Option<u8>; 32],
+    fetch_inactive: bool,
+    /// A lane with nothing to read takes zero, rather than sitting the instruction out.
+    zero_fill: bool,
+    /// The lanes that may write.
+    enabled: u64,
+}
+
+impl Gather {
+    pub fn dpp(dpp: Dpp) -> Option<Self> {
+        dpp_source(dpp, 0)?;
+        let is_enabled = |lane: &u32| dpp.row_mask >> (lane / 16) & dpp.bank_mask >> (lane / 4 % 4) & 1 == 1;
+        Some(Self {
+            from: std::array::from_fn(|lane| dpp_source(dpp, lane).flatten().map(|from| from as u8)),
+            fetch_inactive: dpp.fetch_inactive,
+            zero_fill: dpp.zero_fill,
+            enabled: (0..64).filter(is_enabled).map(|lane| 1 << lane).sum(),
+        })
+    }
+
+    pub fn dpp8([low, middle, high]: [u8; 3], fetch_inactive: bool) -> Self {
+        let selects = u32::from_le_bytes([low, middle, high, 0]) as usize;
+        let from = std::array::from_fn(|lane| Some((lane & !7 | selects >> (lane % 8 * 3) & 7) as u8));
+        Self { from, fetch_inactive, zero_fill: true, enabled: u64::MAX }
+    }
+
+    /// One lane of each quad, on or off.
+    pub fn quad(member: u8) -> Self {
+        let from = std::array::from_fn(|lane| Some(lane as u8 & !3 | member));
+        Self { from, fetch_inactive: true, zero_fill: true, enabled: u64::MAX }
+    }
+
+    /// Returns the lanes that may write.
+    fn apply(&self, values: &mut Half, half: usize, exec: u32) -> u32 {
+        let source = *values;
+        let readable = if self.fetch_inactive { u32::MAX } else { exec };
+        let mut starved = 0;
+        for (lane, from) in self.from.iter().enumerate() {
+            let from = from.filter(|from| readable >> from & 1 == 1);
+            values[lane] = from.map_or(0, |from| source[usize::from(from % 32)]);
+            starved |= u32::from(from.is_none()) << lane;
+        }
+        (self.enabled >> (32 * half)) as u32 & if self.zero_fill { u32::MAX } else { !starved }
+    }
+}
+
+enum Origin {
+    Vector(usize),
+    Scalar(Scalar),
+}
+
+pub(super) struct Source {
+    origin: Origin,
+    kind: Kind,
+    denormals: Denormals,
+    pub gather: Option<Gather>,
+    pub part: Part,
+    pub extends_sign: bool,
+    /// For a pair of 16-bit values, whether each comes from the high half.
+    pub halves: Option<[bool; 2]>,
+    /// Sign bits to clear, and then to flip.
+    pub cleared: u32,
+    pub flipped: u32,
+    /// Converts a 16-bit float to 32 bits.
+    pub widens: bool,
+}
+
+impl Source {
+    pub fn new(operand: Operand, kind: Kind, literal: u32, denormals: Denormals) -> Option<Self> {
+        let origin = match vgpr(operand) {
+            Some(register) => Origin::Vector(register),
+            None => Origin::Scalar(Scalar::new(operand, kind, literal)?),
+        };
+        Some(Self {
+            origin,
+            kind,
+            denormals,
+            gather: None,
+            part: Part::WHOLE,
+            extends_sign: false,
+            halves: None,
+            cleared: 0,
+            flipped: 0,
+            widens: false,
+        })
+    }
+
+    pub fn set_signs(&mut self, absolute: bool, negate: bool) {
+        let sign = match self.kind {
+            Kind::B16 | Kind::F16 => 0x8000,
+            Kind::F16Pair => 0x8000_8000,
+            _ => 0x8000_0000,
+        };
+        self.cleared = if absolute { sign } else { 0 };
+        self.flipped = if negate { sign } else { 0 };
+    }
+
+    /// Returns the lanes that have a value.
+    #[inline]
+    pub fn fetch(&self, wave: &Wave, half: usize, exec: u32, values: &mut [Half; 2]) -> u32 {
+        let is_wide = self.kind.bits() == 64;
+        match self.origin {
+            Origin::Vector(register) => {
+                values[0] = wave.vgprs[register].as_chunks().0[half];
+                if is_wide {
+                    values[1] = wave.vgprs[register + 1].as_chunks().0[half];
+                }
+            }
+            Origin::Scalar(scalar) => {
+                let value = scalar.read(wave);
+                values[0] = [value as u32; 32];
+                if is_wide {
+                    values[1] = [(value >> 32) as u32; 32];
+                }
+            }
+        }
+        let enabled = self.gather.as_ref().map_or(u32::MAX, |gather| gather.apply(&mut values[0], half, exec));
+        if self.part != Part::WHOLE {
+            update(&mut values[0], |value| self.part.extend(value >> self.part.shift, self.extends_sign));
+        }
+        if let Some(halves) = self.halves {
+            let [low, high] = halves.map(|is_high| Part::half(is_high).shift);
+            update(&mut values[0], |value| value >> low & 0xffff | value >> high << 16);
+        }
+        if self.cleared | self.flipped != 0 {
+            update(&mut values[usize::from(is_wide)], |value| value & !self.cleared ^ self.flipped);
+        }
+        let by_mode = self.denormals == Denormals::ByMode && wave.mode.flushes_inputs(self.kind.bits());
+        if by_mode || self.denormals == Denormals::Flushes {
+            flush(self.kind, values);
+        }
+        if self.widens {
+            update(&mut values[0], |value| f16::from_bits(value as u16).to_f32().to_bits());
+        }
+        enabled
+    }
+}
+
+#[inline]
+fn update(values: &mut Half, change: impl Fn(u32) -> u32) {
+    for value in values {
+        *value = change(*value);
+    }
+}
+
+#[inline]
+fn update_floats<F: Float + Value>([low, high]: &mut [Half; 2], change: impl Fn(F) -> F) {
+    for (low, high) in low.iter_mut().zip(high) {
+        let bits = change(F::load(*low, *high)).raw();
+        *low = bits as u32;
+        if F::BITS == 64 {
+            *high = (bits >> 32) as u32;
+        }
+    }
+}
+
+#[inline]
+fn flush(kind: Kind, values: &mut [Half; 2]) {
+    match kind {
+        Kind::F16 => update_floats(values, f16::flushed),
+        Kind::F32 => update_floats(values, f32::flushed),
+        Kind::F64 => update_floats(values, f64::flushed),
+        _ => {}
+    }
+}
+
+/// What becomes of the bits of a register outside the part that is written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Unused {
+    Zero,
+    Sign,
+    Keep,
+}
+
+pub(super) struct Destination {
+    pub register: usize,
+    pub kind: Kind,
+    pub part: Part,
+    pub unused: Unused,
+    pub omod: u8,
+    pub clamp: bool,
+    pub always_flushes: bool,
+}
+
+impl Destination {
+    #[inline]
+    pub fn write(&self, wave: &mut Wave, half: usize, enabled: u32, values: &mut [Half; 2]) {
+        if self.kind.is_float() {
+            self.finish_floats(wave.mode, values);
+        }
+        let mut kept = 0;
+        if self.part != Part::WHOLE {
+            update(&mut values[0], |value| self.part.extend(value, self.unused == Unused::Sign) << self.part.shift);
+            if self.unused == Unused::Keep {
+                kept = !(self.part.extend(u32::MAX, false) << self.part.shift);
+            }
+        }
+        let count = if self.kind.bits() == 64 { 2 } else { 1 };
+        for (register, values) in wave.vgprs[self.register..][..count].iter_mut().zip(values) {
+            let register: &mut Half = &mut register.as_chunks_mut().0[half];
+            if enabled == u32::MAX && kept == 0 {
+                *register = *values;
+                continue;
+            }
+            for ((old, new), bit) in register.iter_mut().zip(*values).zip(LANE_BITS) {
+                let kept = if enabled & bit == 0 { u32::MAX } else { kept };
+                *old = *old & kept | new & !kept;
+            }
+        }
+    }
+
+    #[inline]
+    fn finish_floats(&self, mode: Mode, values: &mut [Half; 2]) {
+        let flushes = self.always_flushes || mode.flushes_results(self.kind.bits());
+        // The output modifier is ignored in IEEE mode, and where denormal results are kept.
+        let omod = if flushes && !mode.is_ieee() { self.omod } else { 0 };
+        if omod != 0 || self.clamp {
+            match self.kind {
+                Kind::F16 => self.scale_and_clamp::<f16>(omod, mode, values),
+                Kind::F32 => self.scale_and_clamp::<f32>(omod, mode, values),
+                _ => self.scale_and_clamp::<f64>(omod, mode, values),
+            }
+        }
+        if flushes {
+            flush(self.kind, values);
+        }
+    }
+
+    fn scale_and_clamp<F: Float + Value>(&self, omod: u8, mode: Mode, values: &mut [Half; 2]) {
+        let [zero, one] = [0.0, 1.0].map(F::nearest);
+        if omod != 0 {
+            let factor = F::nearest([1.0, 2.0, 4.0, 0.5][usize::from(omod & 3)]);
+            update_floats(values, |value: F| (value * factor).flushed() + zero);
+        }
+        if self.clamp {
+            let keeps_nan = !mode.clamps_nan_to_zero();
+            update_floats(values, |value: F| match value {
+                _ if value > one => one,
+                _ if value > zero || keeps_nan && value.is_nan() => value,
+                _ => zero,
+            });
+        }
+    }
+}
