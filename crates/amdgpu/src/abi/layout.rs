@@ -1,0 +1,226 @@
+//! Where each input and output of a compiled shader lives: all that a host needs to launch it.
+
+use super::Format;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Abi {
+    /// An HSA kernel, with its resources in kernel arguments.
+    #[default]
+    Hsa,
+    /// A Vulkan driver's layout, with pointers to descriptor sets in user SGPRs.
+    Vulkan,
+}
+
+impl Abi {
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Hsa => "hsa",
+            Self::Vulkan => "vulkan",
+        }
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Debug, Default, Serialize)]
+pub struct Layout {
+    pub entry: String,
+    pub stage: &'static str,
+    pub gpu: &'static str,
+    pub wave: u32,
+    pub abi: Abi,
+    /// All 1 for graphics stages.
+    pub workgroup_size: [u32; 3],
+    /// What the host puts in each user data register.
+    pub user_sgprs: Vec<UserSgpr>,
+    /// The upper half of every 32-bit pointer.
+    pub address_high: u32,
+    pub kernel_arguments: Vec<KernelArgument>,
+    pub kernel_argument_bytes: u32,
+    pub sets: Vec<SetLayout>,
+    pub push_constant_bytes: u32,
+    /// The table behind [`UserSgpr::VertexBuffers`] has a 16-byte buffer descriptor for each, in this order.
+    pub attributes: Vec<Attribute>,
+    /// A fragment shader's interpolated and flat inputs.
+    pub inputs: Vec<Parameter>,
+    /// A vertex shader's outputs to the fragment shader.
+    pub outputs: Vec<Parameter>,
+    pub color_exports: Vec<ColorExport>,
+    /// The fragment shader must run once for each sample.
+    pub sample_shading: bool,
+    pub lds_bytes: u32,
+    pub scratch_bytes_per_wave: u32,
+    pub constant_data: ConstantData,
+}
+
+/// One user data register. Pointers are 32-bit unless they have two halves.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Serialize)]
+#[serde(tag = "holds", content = "index", rename_all = "snake_case")]
+pub enum UserSgpr {
+    /// A half of the address of the kernel arguments.
+    KernelArguments(u32),
+    /// A half of the address of scratch memory; HSA's flat scratch init.
+    Scratch(u32),
+    /// Points at this descriptor set.
+    Set(u32),
+    /// Points at the push constants.
+    PushConstants,
+    VertexBuffers,
+    /// This dword of the push constants.
+    PushDword(u32),
+    /// The size of the dispatch on this axis.
+    WorkgroupCount(u32),
+    /// The first vertex, or the vertex offset of an indexed draw.
+    BaseVertex,
+    BaseInstance,
+    DrawIndex,
+    ViewIndex,
+    /// Padding: any value will do.
+    Unused,
+}
+
+#[derive(Clone, PartialEq, Eq, Debug, Serialize)]
+pub struct KernelArgument {
+    pub offset: u32,
+    pub bytes: u32,
+    #[serde(flatten)]
+    pub value: KernelValue,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize)]
+#[serde(tag = "holds", rename_all = "snake_case")]
+pub enum KernelValue {
+    BufferAddress {
+        set: u32,
+        binding: u32,
+    },
+    /// In bytes, and under 4 GiB.
+    BufferSize {
+        set: u32,
+        binding: u32,
+    },
+    /// The address of a descriptor set.
+    Set {
+        set: u32,
+    },
+    PushConstants,
+    /// Hidden: the runtime fills it in.
+    WorkgroupCount {
+        axis: u32,
+    },
+}
+
+#[derive(Clone, PartialEq, Eq, Debug, Serialize)]
+pub struct SetLayout {
+    pub set: u32,
+    pub bytes: u32,
+    /// Without the buffers that are kernel arguments.
+    pub bindings: Vec<BindingLayout>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize)]
+pub struct BindingLayout {
+    pub binding: u32,
+    pub kind: DescriptorKind,
+    pub offset: u32,
+    /// From one element of an array to the next.
+    pub stride: u32,
+    pub count: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum DescriptorKind {
+    UniformBuffer,
+    StorageBuffer,
+    UniformTexelBuffer,
+    StorageTexelBuffer,
+    Sampler,
+    SampledImage,
+    StorageImage,
+    InputAttachment,
+    /// The image, and at [`DescriptorKind::SAMPLER_OFFSET`] the sampler.
+    CombinedImageSampler,
+}
+
+impl DescriptorKind {
+    pub const SAMPLER_OFFSET: u32 = 32;
+
+    pub const fn bytes(self) -> u32 {
+        match self {
+            Self::SampledImage | Self::StorageImage | Self::InputAttachment => 32,
+            Self::CombinedImageSampler => 48,
+            _ => 16,
+        }
+    }
+
+    pub const fn is_buffer(self) -> bool {
+        matches!(self, Self::UniformBuffer | Self::StorageBuffer)
+    }
+}
+
+/// A vertex attribute. Its descriptor starts at the attribute, has the buffer's stride, and counts records.
+#[derive(Clone, PartialEq, Eq, Debug, Serialize)]
+pub struct Attribute {
+    pub location: u32,
+    /// What the descriptor must say. Channels of 64 bits are read as they are, whatever it says.
+    pub format: Format,
+    pub instance_divisor: Option<u32>,
+}
+
+/// Four 32-bit components that pass from the vertex shader to the fragment shader.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize)]
+pub struct Parameter {
+    /// The vertex shader's parameter, or the fragment shader's attribute.
+    pub index: u32,
+    #[serde(flatten)]
+    pub slot: VaryingSlot,
+    /// Only the fragment shader knows.
+    pub flat: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Serialize)]
+#[serde(tag = "holds", content = "number", rename_all = "snake_case")]
+pub enum VaryingSlot {
+    Location(u32),
+    /// This group of four clip distances.
+    ClipDistances(u32),
+    CullDistances(u32),
+    ViewportIndex,
+    PrimitiveId,
+    /// Made by the rasteriser.
+    PointCoord,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize)]
+pub struct ColorExport {
+    /// The export target. They are numbered without gaps.
+    pub target: u32,
+    pub location: u32,
+    /// 1 for the second source of dual-source blending.
+    pub index: u32,
+    pub format: ExportFormat,
+}
+
+/// The discriminants are those of `SPI_SHADER_COL_FORMAT` and `SPI_SHADER_Z_FORMAT`.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ExportFormat {
+    #[default]
+    Zero = 0,
+    R32 = 1,
+    Gr32 = 2,
+    Ar32 = 3,
+    Fp16 = 4,
+    Uint16 = 7,
+    Sint16 = 8,
+    Abgr32 = 9,
+}
+
+/// Read-only tables, which the code finds from its own address.
+#[derive(Clone, PartialEq, Eq, Debug, Default, Serialize)]
+pub struct ConstantData {
+    /// The words must be loaded this many bytes before the entry point: their size, rounded up to 256.
+    pub bytes_before_entry: u32,
+    pub words: Vec<u32>,
+}

@@ -1,0 +1,47 @@
+//! What a caller chooses about a compilation.
+
+use crate::abi::{Abi, PipelineState};
+use wavesmith_amdgpu_isa::{Chip, Wave};
+use wavesmith_ir::{EntryPoint, Stage, Target};
+
+#[derive(Clone, PartialEq, Debug)]
+pub struct Options {
+    pub chip: &'static Chip,
+    /// `None` leaves the choice to [`Options::wave_for`].
+    pub wave: Option<Wave>,
+    /// For compute shaders. Graphics stages have only the Vulkan ABI.
+    pub abi: Abi,
+    pub state: PipelineState,
+    /// Checks the lowered IR and the register allocation.
+    pub verify: bool,
+    /// Allocates with very few registers, so that tests reach the spiller.
+    pub force_spills: bool,
+}
+
+impl Options {
+    pub fn new(chip: &'static Chip) -> Self {
+        Self { chip, wave: None, abi: Abi::Hsa, state: PipelineState::default(), verify: false, force_spills: false }
+    }
+
+    /// The wave size of an entry point whose stage and workgroup size are known: unless one was chosen, 64, or 32 for
+    /// a workgroup that fits in 32 lanes.
+    pub fn wave_for(&self, entry: &EntryPoint) -> Wave {
+        let is_small = entry.stage == Stage::Compute && entry.workgroup_invocations().is_some_and(|count| count <= 32);
+        self.wave.unwrap_or(if is_small { Wave::W32 } else { Wave::W64 })
+    }
+
+    /// What an entry point must be read and optimised for.
+    pub fn target_for(&self, entry: &EntryPoint) -> Target {
+        Target::machine(self.wave_for(entry).lanes())
+    }
+
+    pub fn abi_for(&self, stage: Stage) -> Abi {
+        if stage == Stage::Compute { self.abi } else { Abi::Vulkan }
+    }
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self::new(Chip::GFX1100)
+    }
+}
