@@ -22,6 +22,7 @@ use crate::{
 /// Buffers that outlive a builder, so that a warm compile hardly allocates.
 #[derive(Default)]
 pub struct Workspace {
+    pub stopwatch: crate::Stopwatch,
     spare_bodies: Vec<Body>,
     state: State,
 }
