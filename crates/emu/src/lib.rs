@@ -2,6 +2,7 @@
 
 mod check;
 mod compute;
+pub mod descriptor;
 mod execute;
 mod fault;
 mod float;
@@ -18,7 +19,6 @@ pub mod texture;
 mod wave;
 
 pub use compute::Dispatch;
-pub use execute::buffer::BufferAccess;
 pub use fault::{Cause, Fault};
 pub use lds::Lds;
 pub use machine::{Machine, Options, Trace};

@@ -3,16 +3,19 @@
 //! An instruction is prepared once, into a closure that has its operands resolved. Meaning is looked up by
 //! mnemonic, as the manuals list it, and not taken from the operand types in the compiler's tables.
 
-pub(crate) mod atomic;
-pub(crate) mod buffer;
+mod atomic;
+mod buffer;
 mod control;
 mod export;
 mod flat;
+mod image;
 mod lanes;
+mod parameter;
 mod scalar;
 mod scalar_memory;
 mod shared;
 mod source;
+mod texel;
 mod transfer;
 mod vector;
 
@@ -33,10 +36,10 @@ pub(crate) fn prepare(inst: &Inst, setup: &Setup) -> Option<Action> {
             control::prepare(inst).or_else(|| scalar::prepare(inst))
         }
         Family::Smem => scalar_memory::prepare(inst),
-        Family::Mimg => None,
-        Family::Mubuf | Family::Mtbuf if name.contains("_format_") => None,
-        Family::Vintrp | Family::Ldsdir => None,
-        Family::Vop3 if name.starts_with("v_interp_") => None,
+        Family::Mimg => interpreted(inst, image::execute),
+        Family::Mubuf | Family::Mtbuf if name.contains("_format_") => interpreted(inst, texel::transfer),
+        Family::Vintrp | Family::Ldsdir => interpreted(inst, parameter::execute),
+        Family::Vop3 if name.starts_with("v_interp_") => interpreted(inst, parameter::execute),
         Family::Vop1 | Family::Vop2 | Family::Vopc | Family::Vop3 | Family::Vop3p | Family::Vinterp => {
             lanes::prepare(inst).or_else(|| vector::prepare(inst, setup))
         }

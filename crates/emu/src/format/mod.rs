@@ -7,6 +7,8 @@
 mod channel;
 mod names;
 
+pub(crate) use channel::{f16_toward_zero, f32_from_half};
+
 /// Four components as a shader sees them: integers, or the bits of `f32`s.
 pub type Texel = [u32; 4];
 

@@ -5,6 +5,7 @@
 //! viewport and no stencil buffer.
 
 mod assembly;
+mod machine;
 mod output;
 mod quad;
 mod rasterise;
@@ -12,6 +13,7 @@ mod setup;
 mod state;
 
 pub use assembly::{Batch, Primitive, Vertex};
+pub use machine::{DrawError, Pipeline, StageCode};
 pub use output::Fragment;
 pub use quad::{Barycentrics, Location, Quad, sample_position};
 pub use rasterise::{FragmentMode, Shaders};

@@ -11,7 +11,7 @@ const BASES: [[(usize, f32); 3]; 6] = [
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(super) struct Face(pub u32);
+pub(crate) struct Face(pub u32);
 
 impl Face {
     /// Ties go to z, then y.

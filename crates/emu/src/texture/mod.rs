@@ -7,6 +7,7 @@ mod cube;
 mod image;
 mod sampler;
 
+pub(crate) use cube::Face;
 pub use image::{Dimension, Image, Place};
 pub use sampler::{AddressMode, Border, Compare, Filter, Lod, Lookup, Sampler};
 

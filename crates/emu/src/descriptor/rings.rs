@@ -1,0 +1,47 @@
+//! The memory that a driver sets aside for graphics shaders, and the table through which they find it.
+
+use crate::graphics::sample_position;
+use crate::junk::junk_bytes;
+use crate::{Generation, Memory};
+
+/// Room for 256 vertices of 64 attributes, after a gap that catches code which forgets the ring offset.
+const ATTRIBUTE_RING_BYTES: u32 = Rings::ATTRIBUTE_OFFSET + 256 * 64 * 16;
+
+/// Laid out as RADV lays it out: the first two dwords of the scratch descriptor at 0, the descriptor of the
+/// attribute ring at 160, and the positions of 1, 2, 4 and 8 samples at 176.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Rings {
+    /// The 64-bit address that graphics shaders take in their first two SGPRs.
+    pub table: u64,
+    /// Where gfx11's vertex shaders store their attributes.
+    pub attributes: u64,
+}
+
+impl Rings {
+    /// Where in the attribute ring each workgroup is told to store.
+    pub(crate) const ATTRIBUTE_OFFSET: u32 = 3 * 512;
+
+    pub fn allocate(memory: &mut Memory, generation: Generation) -> Self {
+        let attributes = memory.allocate(&junk_bytes(ATTRIBUTE_RING_BYTES as usize));
+        let mut table = vec![0; 44];
+        let swizzles_dwords = if generation == Generation::Gfx11 { 1 << 30 } else { 1 << 31 };
+        table[..2].copy_from_slice(&[0, super::high_half(Memory::SCRATCH_ADDRESS) | swizzles_dwords]);
+        // Four floats, swizzled in elements of 16 bytes over 32 indices. The shader fills in the stride.
+        let kind = 0o7654 | 63 << 12 | 2 << 21;
+        table[40..].copy_from_slice(&[
+            attributes as u32,
+            super::high_half(attributes) | 3 << 30,
+            ATTRIBUTE_RING_BYTES,
+            kind,
+        ]);
+        let positions = |samples| (0..samples).flat_map(move |sample| sample_position(samples, sample));
+        table.extend([1, 2, 4, 8].into_iter().flat_map(positions).map(f32::to_bits));
+        let bytes: Vec<u8> = table.into_iter().flat_map(u32::to_le_bytes).collect();
+        Self { table: memory.allocate(&bytes), attributes }
+    }
+
+    pub fn free(self, memory: &mut Memory) {
+        memory.free(self.table);
+        memory.free(self.attributes);
+    }
+}

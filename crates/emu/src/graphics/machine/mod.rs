@@ -1,0 +1,151 @@
+//! Draws with machine code: launches vertex and pixel waves as the hardware does, and collects their exports.
+//!
+//! Nothing here knows which compiler made the code. All comes from program registers and user data.
+
+mod exports;
+mod pixel;
+mod register;
+mod vertex;
+
+use thiserror::Error;
+
+use super::{Batch, Draw, Fragment, FragmentMode, Quad, Shaders, Vertex};
+use crate::descriptor::{Rings, bits};
+use crate::{Cause, Fault, Generation, Machine, Program, Setup, Stage, Wave, set_bits};
+
+/// What a driver gives the hardware for one stage.
+#[derive(Clone, Copy, Debug)]
+pub struct StageCode<'a> {
+    pub code: &'a [u8],
+    /// Where the code lies in memory, for its constant data.
+    pub address: u64,
+    /// The byte offset and the value of each register that the stage depends on. Others are zero.
+    pub registers: &'a [(u32, u32)],
+    /// The values of the user SGPRs. A vertex shader's start at s8, and its base vertex should be zero.
+    pub user_data: &'a [u32],
+}
+
+/// A fault in an instruction, or in what a stage was given or gave.
+#[derive(Clone, PartialEq, Eq, Debug, Error)]
+pub enum DrawError {
+    #[error(transparent)]
+    Instruction(#[from] Fault),
+    #[error(transparent)]
+    Stage(#[from] Cause),
+}
+
+struct LoadedStage {
+    program: Program,
+    setup: Setup,
+    registers: Vec<(u32, u32)>,
+    user_data: Vec<u32>,
+}
+
+fn register_in(registers: &[(u32, u32)], offset: u32) -> u32 {
+    registers.iter().rfind(|register| register.0 == offset).map_or(0, |register| register.1)
+}
+
+impl LoadedStage {
+    fn new(generation: Generation, stage: Stage, code: StageCode) -> Result<Self, Cause> {
+        let read = |offset| register_in(code.registers, offset);
+        let (rsrc1, rsrc2, is_wave32) = match stage {
+            Stage::Pixel => (register::RSRC1_PS, register::RSRC2_PS, bits(read(register::PS_IN_CONTROL), 15, 1)),
+            _ => (register::RSRC1_GS, register::RSRC2_GS, bits(read(register::SHADER_STAGES_EN), 22, 1)),
+        };
+        let scratch = match generation {
+            Generation::Gfx10_3 => bits(read(register::TMPRING_SIZE), 12, 13) * 1024,
+            Generation::Gfx11 => bits(read(register::TMPRING_SIZE), 12, 15) * 256,
+        };
+        let scratch_bytes_per_wave = scratch * bits(read(rsrc2), 0, 1);
+        let setup = Setup { generation, stage, wave_size: 64 >> is_wave32, rsrc1: read(rsrc1), scratch_bytes_per_wave };
+        let user_sgprs = (bits(read(rsrc2), 1, 5) | bits(read(rsrc2), 27, 1) << 5) as usize;
+        let Some(user_data) = code.user_data.get(..user_sgprs) else {
+            return Err(Cause::Illegal(format!("the stage takes {user_sgprs} user SGPRs, and is given fewer")));
+        };
+        let program = Program::new(setup, code.code, code.address);
+        Ok(Self { program, setup, registers: code.registers.to_vec(), user_data: user_data.to_vec() })
+    }
+
+    fn register(&self, offset: u32) -> u32 {
+        register_in(&self.registers, offset)
+    }
+
+    fn field(&self, offset: u32, low: u32, width: u32) -> u32 {
+        bits(self.register(offset), low, width)
+    }
+
+    fn flag(&self, offset: u32, bit: u32) -> bool {
+        self.field(offset, bit, 1) == 1
+    }
+
+    /// A wave with its user data from SGPR `first` on.
+    fn wave(&self, name: String, first: usize) -> Wave {
+        let mut wave = Wave::new(self.setup, name);
+        wave.sgprs[first..first + self.user_data.len()].copy_from_slice(&self.user_data);
+        wave
+    }
+}
+
+/// Hardware fills in VGPRs whether or not the program declares them, and so would overwrite another wave's.
+fn set_input(wave: &mut Wave, register: usize, lane: usize, value: u32) -> Result<(), Cause> {
+    let declared = wave.vgprs.len() as u32;
+    wave.vgprs.get_mut(register).ok_or(Cause::VgprOutOfRange { register: register as u32, declared })?[lane] = value;
+    Ok(())
+}
+
+/// A vertex shader, which runs as a primitive shader on the geometry stage, and a pixel shader.
+pub struct Pipeline {
+    vertex: LoadedStage,
+    pixel: LoadedStage,
+    rings: Rings,
+}
+
+impl Pipeline {
+    /// The vertex shader gets the address of the ring table in s0 and s1. A pixel shader that wants it has it in
+    /// its user data.
+    pub fn new(generation: Generation, vertex: StageCode, pixel: StageCode, rings: Rings) -> Result<Self, Cause> {
+        let vertex = LoadedStage::new(generation, Stage::Geometry, vertex)?;
+        let pixel = LoadedStage::new(generation, Stage::Pixel, pixel)?;
+        pixel::check_inputs(&pixel)?;
+        Ok(Self { vertex, pixel, rings })
+    }
+
+    /// The pixel shader runs for each sample only if `draw` says so.
+    pub fn draw(&self, machine: &Machine, draw: &Draw) -> Result<(), DrawError> {
+        draw.run(machine.memory, &mut Launcher { pipeline: self, machine, draw })
+    }
+}
+
+struct Launcher<'a> {
+    pipeline: &'a Pipeline,
+    machine: &'a Machine<'a>,
+    draw: &'a Draw,
+}
+
+impl Shaders for Launcher<'_> {
+    type Error = DrawError;
+
+    fn shade_vertices(&mut self, batch: &mut Batch) -> Result<Vec<Vertex>, DrawError> {
+        vertex::shade(self.machine, &self.pipeline.vertex, self.pipeline.rings, self.draw, batch)
+    }
+
+    fn fragment_mode(&self) -> FragmentMode {
+        let stage = &self.pipeline.pixel;
+        let early_tests = stage.flag(register::DB_SHADER_CONTROL, 12);
+        FragmentMode { quads: stage.setup.wave_size as usize / 4, per_sample: false, early_tests }
+    }
+
+    fn shade_fragments(&mut self, quads: &[Quad], fragments: &mut [Fragment]) -> Result<(), DrawError> {
+        let stage = &self.pipeline.pixel;
+        let (mut wave, mut lds) = pixel::launch(stage, quads)?;
+        let covered = wave.exec();
+        let formats = stage.register(register::COL_FORMAT) | stage.register(register::Z_FORMAT);
+        wave.must_export_pixels = formats != 0 || stage.flag(register::DB_SHADER_CONTROL, 6);
+        wave.traced_lane =
+            self.machine.options.trace.as_ref().and_then(|trace| {
+                set_bits(covered).find(|lane| quads[lane / 4].pixel(lane % 4) == trace.invocation[..2])
+            });
+        self.machine.run(&stage.program, std::slice::from_mut(&mut wave), &mut lds)?;
+        Ok(exports::collect(stage, &wave, covered, self.draw, fragments)?)
+    }
+}
