@@ -1,5 +1,6 @@
 //! Benchmarks and checks against outside tools. Each subcommand is one module, with `Args` and `run`.
 
+pub mod lavapipe;
 pub mod shaders;
 pub mod tools;
 
@@ -14,6 +15,7 @@ enum Task {
 }
 
 fn main() -> anyhow::Result<()> {
+    lavapipe::select_driver();
     match Task::parse() {
         Task::Inputs(args) => shaders::validate(&args),
     }
