@@ -1,6 +1,6 @@
 //! Instructions and the flat array that holds them.
 
-use crate::{Class, EntryPoint, Facts, Op, Type, Unroll};
+use crate::{Class, Draft, EntryPoint, Facts, Op, Type, Unroll};
 
 /// An instruction's index, and so the value that it defines.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -195,6 +195,30 @@ impl Body {
 
     pub fn flags_mut(&mut self, value: Value) -> &mut Flags {
         &mut self.insts[value.index()].flags
+    }
+
+    /// The instruction for `draft`, with its operands in the pool if they are a list.
+    #[inline]
+    pub(crate) fn encode(&mut self, draft: Draft) -> Inst {
+        let mut slots = [Value(0), Value(0), Value(draft.imm)];
+        if draft.op.arity().is_some() {
+            debug_assert_eq!(draft.op.arity(), Some(draft.args.len()), "{draft:?}");
+            for (slot, &arg) in slots.iter_mut().zip(draft.args) {
+                *slot = arg;
+            }
+        } else {
+            slots[0] = Value(self.pool.len() as u32);
+            slots[1] = Value(draft.args.len() as u32);
+            self.pool.extend_from_slice(draft.args);
+        }
+        Inst { op: draft.op, flags: draft.flags, ty: draft.ty, slots }
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, inst: Inst, facts: Facts) -> Value {
+        self.insts.push(inst);
+        self.facts.push(facts);
+        Value(self.insts.len() as u32 - 1)
     }
 
     pub(crate) fn clear(&mut self) {

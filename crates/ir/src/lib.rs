@@ -26,8 +26,10 @@ mod rebuild;
 mod simplify;
 mod stopwatch;
 mod target;
+mod text;
 mod types;
 mod typing;
+mod verify;
 
 pub use builder::{Builder, Draft, Label, Var, Workspace};
 pub use declarations::*;
@@ -43,3 +45,4 @@ pub use stopwatch::Stopwatch;
 pub use target::Target;
 pub use types::*;
 pub use typing::{TypeError, check_types};
+pub use verify::verify;

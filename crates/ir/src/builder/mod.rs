@@ -242,28 +242,15 @@ impl<'a> Builder<'a> {
 
     #[inline]
     fn push_draft(&mut self, draft: Draft) -> Value {
-        let mut slots = [Value(0), Value(0), Value(draft.imm)];
-        if draft.op.arity().is_some() {
-            debug_assert_eq!(draft.op.arity(), Some(draft.args.len()), "{draft:?}");
-            for (slot, &arg) in slots.iter_mut().zip(draft.args) {
-                *slot = arg;
-            }
-        } else {
-            slots[0] = Value(self.body.pool.len() as u32);
-            slots[1] = Value(draft.args.len() as u32);
-            self.body.pool.extend_from_slice(draft.args);
-        }
+        let inst = self.body.encode(draft);
         let has_facts = matches!(draft.ty, Type::I32 | Type::I16 | Type::I8);
         let facts = if has_facts && self.target.simplify { simplify::infer_facts(self, draft) } else { Facts::NONE };
-        self.push(Inst { op: draft.op, flags: draft.flags, ty: draft.ty, slots }, facts)
+        self.push(inst, facts)
     }
 
     #[inline]
     fn push(&mut self, inst: Inst, facts: Facts) -> Value {
         debug_assert!(self.is_reachable() || inst.floats() || inst.op.class() == Class::Control);
-        let value = self.position();
-        self.body.insts.push(inst);
-        self.body.facts.push(facts);
-        value
+        self.body.push(inst, facts)
     }
 }
