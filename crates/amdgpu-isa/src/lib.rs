@@ -16,11 +16,14 @@
 
 mod chip;
 mod constant;
+mod cost;
 mod decode;
+mod effects;
 mod encode;
 mod immediate;
 mod inst;
 mod layout;
+mod occupancy;
 mod print;
 pub mod register;
 mod row;
@@ -29,9 +32,11 @@ mod shorten;
 mod table;
 
 pub use chip::{Chip, Features, Generation, Wave};
+pub use cost::{Cost, Timing};
 pub use decode::{DecodeError, decode, decode_all};
 pub use encode::{EncodeError, encode};
 pub use immediate::{Delay, Dependency, Waits, message};
 pub use inst::{Dpp, Fields, Inst, MemoryFlags, Modifiers, Operand, Sdwa};
+pub use occupancy::{Demand, Limit, Occupancy};
 pub use row::{Family, Flags, Row, Type};
 pub use table::Op;

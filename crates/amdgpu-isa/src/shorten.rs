@@ -176,6 +176,7 @@ impl Inst {
         let third = |half: &Inst| if half.op.has(Flags::ACCUMULATES) { half.dst[0] } else { half.source(2) };
         let mut both = Self::new(x.op, &[], x.src());
         y.src().iter().for_each(|&source| both.push_src(source));
+        let reads_one_sgpr = |half: &Inst| half.src().iter().filter(|source| source.is_scalar_register()).count() <= 1;
         dual::opcode(x.op).is_some_and(|opcode| opcode <= dual::OPCODE[0].mask())
             && dual::opcode(y.op).is_some()
             && !clash(x.dst[0], y.dst[0], 2)
@@ -183,6 +184,8 @@ impl Inst {
             && !clash(x.source(1), y.source(1), 4)
             && !clash(third(x), third(y), 2)
             && (!x.has_literal() || !y.has_literal() || x.literal == y.literal)
+            && reads_one_sgpr(x)
+            && reads_one_sgpr(y)
             && both.constant_bus_reads() <= 2
     }
 }
