@@ -2,6 +2,7 @@
 
 pub mod abi;
 pub mod codegen;
+pub mod finish;
 pub mod intrinsic;
 mod options;
 mod shader;

@@ -1,0 +1,323 @@
+//! From allocated instructions to code words: waits, hazards, hints, branches and encoding, in one walk.
+//!
+//! The walk carries what is in flight along the layout order and encodes as it goes. Each branch merges that state
+//! into its target's. If a backward branch tells its target something new, the walk cuts the code there and resumes
+//! from the target, so waits are exact around loops. A budget keeps that linear: past it the walk starts again, and
+//! every loop begins by waiting for everything.
+
+mod branches;
+mod hazards;
+mod hints;
+mod register_set;
+#[cfg(test)]
+mod tests;
+mod waits;
+
+use wavesmith_amdgpu_isa::{
+    Chip, Dependency, EncodeError, Family, Features, Fields, Flags, Inst, Op, Operand, Waits, Wave, encode, message,
+};
+
+use branches::Branches;
+use hazards::{Hazards, Watch};
+use hints::Hints;
+use waits::{Counters, Wait};
+
+/// A program with physical registers, whose last instruction does not fall through.
+///
+/// `Fields::Label(n)` in a branch means instruction `labels[n]`. SCC is dead at every target, and `s[104:105]` are
+/// kept free for long branches. An `s_waitcnt` or `s_waitcnt_vscnt` in it is a request, which is merged with the waits
+/// that registers need and dropped where nothing can be outstanding.
+#[derive(Clone, Debug, Default)]
+pub struct Assembly {
+    pub insts: Vec<Inst>,
+    pub labels: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Waits for everything after each instruction, which tells a missing wait from other faults.
+    pub force_waits: bool,
+}
+
+/// Keeps its buffers from one program to the next.
+#[derive(Default)]
+pub struct Finisher {
+    /// For each instruction, its place in `joins` if it is a branch target.
+    join_at: Vec<Option<u32>>,
+    /// May hold more than the program has, for their buffers.
+    joins: Vec<Join>,
+    state: State,
+    hints: Hints,
+    branches: Branches,
+}
+
+#[derive(Default)]
+struct Join {
+    state: State,
+    /// The target of a backward branch.
+    is_loop: bool,
+    /// In dwords.
+    offset: usize,
+}
+
+/// All that may be in flight at one point, whichever path led there.
+#[derive(Default)]
+struct State {
+    counters: Counters,
+    hazards: Hazards,
+}
+
+impl State {
+    fn clear(&mut self) {
+        self.counters.clear();
+        self.hazards = Hazards::default();
+    }
+
+    /// Adds another path's state, and says whether that changed anything.
+    fn merge(&mut self, other: &Self) -> bool {
+        self.counters.merge(&other.counters) | self.hazards.merge(&other.hazards)
+    }
+}
+
+/// What the walk needs to know of the whole program.
+#[derive(Clone, Copy, Default)]
+struct Survey {
+    joins: usize,
+    /// The last `s_endpgm`. Only out-of-line stubs follow it.
+    end: usize,
+    has_param_loads: bool,
+    releases_vgprs: bool,
+}
+
+impl Finisher {
+    /// The program's code, without padding. An error means that `assembly` holds an illegal instruction.
+    pub fn run(
+        &mut self,
+        chip: &Chip,
+        wave: Wave,
+        assembly: &Assembly,
+        options: Options,
+    ) -> Result<Vec<u32>, EncodeError> {
+        let survey = self.survey(chip, wave, assembly);
+        let watch = Watch::new(chip, wave, survey.has_param_loads);
+        let code = Vec::with_capacity(2 * assembly.insts.len() + 8);
+        self.branches.reset();
+        let mut walk = Walk {
+            chip,
+            wave,
+            assembly,
+            options,
+            survey,
+            watch,
+            drains_loops: false,
+            request: Wait::NONE,
+            code,
+            kept: self,
+        };
+        loop {
+            if !walk.program()? {
+                walk.drains_loops = true;
+            } else if walk.kept.branches.resolve(&mut walk.code, |join| walk.kept.joins[join].offset) {
+                return Ok(walk.code);
+            }
+        }
+    }
+
+    fn survey(&mut self, chip: &Chip, wave: Wave, assembly: &Assembly) -> Survey {
+        let mut survey = Survey::default();
+        let mut stores = false;
+        self.join_at.clear();
+        self.join_at.resize(assembly.insts.len(), None);
+        for (index, inst) in assembly.insts.iter().enumerate() {
+            if let Fields::Label(label) = inst.fields {
+                let target = assembly.labels[label as usize] as usize;
+                let join = *self.join_at[target].get_or_insert(survey.joins as u32) as usize;
+                if join == survey.joins {
+                    survey.joins += 1;
+                    self.joins.resize_with(self.joins.len().max(survey.joins), Join::default);
+                    self.joins[join].is_loop = false;
+                }
+                self.joins[join].is_loop |= target <= index;
+            }
+            survey.end = if inst.op == Op::s_endpgm { index } else { survey.end };
+            survey.has_param_loads |= inst.op.family() == Family::Ldsdir;
+            stores |= inst.op.has(Flags::STORES | Flags::ATOMIC);
+        }
+        // Releasing registers early pays only if they are what keeps another wave from starting.
+        let first_costly = Operand::vgpr(0, 1).code() + chip.vgprs_for_waves(wave, chip.max_waves_per_simd) as u16;
+        let is_costly = |inst: &Inst| inst.dst[0].code() + u16::from(inst.dst[0].dwords()) > first_costly;
+        survey.releases_vgprs = chip.has(Features::DEALLOC_VGPRS) && stores && assembly.insts.iter().any(is_costly);
+        survey
+    }
+}
+
+struct Walk<'a> {
+    chip: &'a Chip,
+    wave: Wave,
+    assembly: &'a Assembly,
+    options: Options,
+    survey: Survey,
+    watch: Watch,
+    /// Loops start by waiting for everything, so that backward branches need not be looked at.
+    drains_loops: bool,
+    /// The program's own waits since the last instruction.
+    request: Wait,
+    code: Vec<u32>,
+    kept: &'a mut Finisher,
+}
+
+impl Walk<'_> {
+    /// Encodes the whole program, unless its loops need more revisits than the budget allows.
+    fn program(&mut self) -> Result<bool, EncodeError> {
+        let insts = &self.assembly.insts;
+        self.kept.joins[..self.survey.joins].iter_mut().for_each(|join| join.state.clear());
+        self.cut(0);
+        let mut budget = 4 * insts.len() + 1024;
+        let mut stale: Option<usize> = None;
+        let mut index = 0;
+        while let Some(inst) = insts.get(index) {
+            if let Some(join) = self.kept.join_at[index] {
+                self.arrive(join as usize)?;
+            }
+            match inst.fields {
+                Fields::Label(label) => stale = stale.into_iter().chain(self.branch(index, label)?).min(),
+                _ => self.instruction(inst)?,
+            }
+            index += 1;
+            // Stubs return to the middle of the program, so they share one revisit.
+            if let Some(target) = stale.take_if(|_| index <= self.survey.end || index == insts.len()) {
+                let Some(left) = budget.checked_sub(index - target) else { return Ok(false) };
+                (budget, index) = (left, target);
+                self.cut(self.kept.joins[self.join(target)].offset);
+            }
+        }
+        Ok(true)
+    }
+
+    fn join(&self, target: usize) -> usize {
+        self.kept.join_at[target].expect("the survey found every branch target") as usize
+    }
+
+    /// Drops the code from `offset` on, with all that was known at its end.
+    fn cut(&mut self, offset: usize) {
+        self.code.truncate(offset);
+        self.kept.branches.cut(offset);
+        self.kept.state.clear();
+        self.kept.hints.forget();
+        self.request = Wait::NONE;
+    }
+
+    fn arrive(&mut self, join: usize) -> Result<(), EncodeError> {
+        self.wait(Wait::NONE)?;
+        let Finisher { joins, state, hints, .. } = &mut *self.kept;
+        let join = &mut joins[join];
+        join.offset = self.code.len();
+        join.state.merge(state);
+        state.counters.copy_from(&join.state.counters);
+        state.hazards = join.state.hazards;
+        hints.forget();
+        if self.drains_loops && join.is_loop {
+            self.kept.state.counters.assume_everything();
+            self.wait(Wait::ALL)?;
+            self.wait_for_alu(0)?;
+            self.kept.state.hazards.assume_what_waits_leave();
+        }
+        Ok(())
+    }
+
+    /// Emits a branch. Gives its target if the code there was made for less than this branch brings.
+    fn branch(&mut self, index: usize, label: u32) -> Result<Option<usize>, EncodeError> {
+        let inst = &self.assembly.insts[index];
+        let target = self.assembly.labels[label as usize] as usize;
+        let join = self.join(target);
+        self.wait(self.kept.state.counters.needed_by(inst))?;
+        self.kept.hints.interrupt();
+        self.kept.branches.emit(self.chip, inst.op, index, join, target <= index, &mut self.code)?;
+        let changed = self.kept.joins[join].state.merge(&self.kept.state);
+        if inst.op == Op::s_branch {
+            self.kept.state.clear();
+        }
+        Ok((changed && target <= index && !self.drains_loops).then_some(target))
+    }
+
+    fn instruction(&mut self, inst: &Inst) -> Result<(), EncodeError> {
+        match inst.op {
+            Op::s_waitcnt => self.request = self.request.and(Wait::of(Waits::decode(self.chip, inst.immediate()))),
+            Op::s_waitcnt_vscnt => self.request = self.request.and(Wait::for_stores(inst.immediate())),
+            Op::s_endpgm => self.end(inst)?,
+            _ => {
+                if let Some(spacer) = self.kept.state.hazards.spacer(inst) {
+                    self.guarded(&spacer)?;
+                }
+                self.guarded(inst)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Emits an instruction with the waits that it needs.
+    #[inline]
+    fn guarded(&mut self, inst: &Inst) -> Result<(), EncodeError> {
+        let mut wait = self.kept.state.counters.needed_by(inst);
+        let mut patched;
+        let mut inst = inst;
+        if let Fields::Interpolate { modifiers, .. } = inst.fields {
+            patched =
+                inst.with(Fields::Interpolate { modifiers, wait_exp: self.kept.state.counters.take_exp(&mut wait) });
+            inst = &patched;
+        }
+        self.wait(wait)?;
+        if self.watch.any() {
+            let dependencies = self.kept.state.hazards.needed_by(inst, self.watch);
+            if dependencies != Dependency::NONE {
+                self.wait_for_alu(dependencies)?;
+            }
+            if let (Family::Ldsdir, Fields::Attribute { index, channel, high, .. }) = (inst.op.family(), inst.fields) {
+                let wait = self.kept.state.hazards.param_load_wait(inst);
+                patched = inst.with(Fields::Attribute { index, channel, high, wait });
+                inst = &patched;
+            }
+            self.kept.state.hazards.record(inst, self.watch);
+        }
+        self.kept.state.counters.record(inst);
+        self.kept.hints.announce(self.chip, self.wave, inst, &mut self.code)?;
+        encode(self.chip, inst, &mut self.code)?;
+        if self.options.force_waits {
+            self.wait(Wait::ALL)?;
+            self.wait_for_alu(0)?;
+        }
+        Ok(())
+    }
+
+    /// Waits for `needed` and for what the program has asked, as far as anything can be outstanding.
+    #[inline]
+    fn wait(&mut self, needed: Wait) -> Result<(), EncodeError> {
+        if needed == Wait::NONE && self.request == Wait::NONE {
+            return Ok(());
+        }
+        let wait = self.kept.state.counters.apply(needed.and(std::mem::replace(&mut self.request, Wait::NONE)));
+        wait.instructions(self.chip).try_for_each(|inst| self.plain(&inst))
+    }
+
+    fn wait_for_alu(&mut self, dependencies: u16) -> Result<(), EncodeError> {
+        self.kept.state.hazards.apply(dependencies);
+        if self.watch.any() { self.plain(&Inst::control(Op::s_waitcnt_depctr, dependencies)) } else { Ok(()) }
+    }
+
+    /// Emits an instruction that touches no register.
+    fn plain(&mut self, inst: &Inst) -> Result<(), EncodeError> {
+        self.kept.hints.pass(inst);
+        encode(self.chip, inst, &mut self.code)
+    }
+
+    fn end(&mut self, inst: &Inst) -> Result<(), EncodeError> {
+        self.wait(Wait::NONE)?;
+        if self.survey.releases_vgprs && self.kept.state.counters.only_stores_remain() {
+            // The message must not follow other work directly.
+            self.plain(&Inst::control(Op::s_nop, 0))?;
+            self.plain(&Inst::control(Op::s_sendmsg, message::DEALLOC_VGPRS))?;
+        }
+        self.kept.state.clear();
+        self.plain(inst)
+    }
+}

@@ -1,0 +1,278 @@
+//! The wait counters. The hardware does not stall for a memory result: code must wait until few enough operations
+//! are outstanding that the one it needs cannot be among them.
+//!
+//! Operations of one queue leave their counter in order. So with `n` later ones in its queue, an operation has ended
+//! once the counter is at most `n`, whatever else shares the counter.
+
+use wavesmith_amdgpu_isa::{Chip, Family, Fields, Flags, Inst, Op, Operand, Waits};
+
+use super::register_set::AnyRegisters;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Counter {
+    Vm,
+    Exp,
+    Lgkm,
+    Vs,
+}
+
+impl Counter {
+    const ALL: [Self; 4] = [Self::Vm, Self::Exp, Self::Lgkm, Self::Vs];
+
+    const fn bit(self) -> u8 {
+        1 << self as u8
+    }
+}
+
+/// The most operations that may stay outstanding on each [`Counter`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Wait([u8; 4]);
+
+impl Wait {
+    pub const NONE: Self = Self::of(Waits::NONE);
+    pub const ALL: Self = Self([0; 4]);
+
+    pub const fn of(waits: Waits) -> Self {
+        Self([waits.vm, waits.exp, waits.lgkm, Waits::NONE.vm])
+    }
+
+    pub fn for_stores(count: u16) -> Self {
+        Self::NONE.with(Counter::Vs, count.min(255) as u8)
+    }
+
+    pub fn and(self, other: Self) -> Self {
+        Self(std::array::from_fn(|counter| self.0[counter].min(other.0[counter])))
+    }
+
+    fn with(mut self, counter: Counter, count: u8) -> Self {
+        self.0[counter as usize] = self.0[counter as usize].min(count);
+        self
+    }
+
+    pub fn instructions(self, chip: &Chip) -> impl Iterator<Item = Inst> + use<> {
+        let [vm, exp, lgkm, vs] = self.0;
+        let waits = Waits { vm, exp, lgkm };
+        let loads = (waits != Waits::NONE).then(|| Inst::control(Op::s_waitcnt, waits.encode(chip)));
+        let stores = (vs != Self::NONE.0[Counter::Vs as usize])
+            .then(|| Inst::new(Op::s_waitcnt_vscnt, &[], &[Operand::NULL]).with(Fields::Imm(vs.into())));
+        loads.into_iter().chain(stores)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Queue {
+    Load,
+    /// Counts in order with `Load`, but may write its registers before an earlier load does, or after a later one.
+    Sample,
+    Lds,
+    ParamLoad,
+    /// Exports keep their order only within a kind of target.
+    Export(u8),
+    /// Scalar loads, messages, GDS and flat accesses: only a count of zero says that one has ended.
+    Unordered(Counter),
+}
+
+impl Queue {
+    fn of(inst: &Inst) -> Option<Self> {
+        Some(match (inst.op.family(), inst.fields) {
+            (Family::Ds, Fields::Lds { gds: true, .. }) | (Family::Smem, _) => Self::Unordered(Counter::Lgkm),
+            (Family::Ds, _) => Self::Lds,
+            (Family::Ldsdir, _) => Self::ParamLoad,
+            (_, Fields::Export { target, .. }) => Self::Export(match target {
+                0..8 => 0,
+                12..=16 => 12,
+                32.. => 32,
+                other => other,
+            }),
+            (family, _) if family.is_vmem() && inst.dst[0].is_none() => return None,
+            (Family::Flat, _) => Self::Unordered(Counter::Vm),
+            (Family::Mimg, _) if inst.op.has(Flags::SAMPLER | Flags::FOUR_TEXELS) => Self::Sample,
+            (family, _) if family.is_vmem() => Self::Load,
+            _ if matches!(inst.op, Op::s_sendmsg | Op::s_sendmsg_rtn_b32 | Op::s_sendmsg_rtn_b64) => {
+                Self::Unordered(Counter::Lgkm)
+            }
+            _ => return None,
+        })
+    }
+
+    fn counter(self) -> Counter {
+        match self {
+            Self::Load | Self::Sample => Counter::Vm,
+            Self::Lds => Counter::Lgkm,
+            Self::ParamLoad | Self::Export(_) => Counter::Exp,
+            Self::Unordered(counter) => counter,
+        }
+    }
+
+    fn counts_in_order_with(self, other: Self) -> bool {
+        match (self, other) {
+            (Self::Load | Self::Sample, Self::Load | Self::Sample) => true,
+            (Self::Unordered(_), _) => false,
+            _ => self == other,
+        }
+    }
+}
+
+/// Registers that an outstanding operation has yet to write or, if it is an export, to read.
+#[derive(Clone, Copy)]
+struct Flight {
+    registers: Operand,
+    queue: Queue,
+    /// The fewest operations that have joined its queue since, on any path.
+    later: u8,
+}
+
+#[derive(Default)]
+pub struct Counters {
+    flights: Vec<Flight>,
+    /// The registers of all flights, which clears most instructions at a glance.
+    busy: AnyRegisters,
+    /// A bit for each counter that may be above zero, and [`SCRATCH_STORE`].
+    outstanding: u8,
+}
+
+const SCRATCH_STORE: u8 = 1 << 4;
+
+impl Counters {
+    pub fn clear(&mut self) {
+        self.flights.clear();
+        (self.busy, self.outstanding) = (AnyRegisters::EMPTY, 0);
+    }
+
+    pub fn copy_from(&mut self, other: &Self) {
+        self.flights.clone_from(&other.flights);
+        (self.busy, self.outstanding) = (other.busy, other.outstanding);
+    }
+
+    /// Takes every counter to be above zero.
+    pub fn assume_everything(&mut self) {
+        self.outstanding = u8::MAX;
+    }
+
+    /// Adds another path's operations, and says whether that changed anything.
+    pub fn merge(&mut self, other: &Self) -> bool {
+        let news = other.outstanding & !self.outstanding != 0;
+        self.outstanding |= other.outstanding;
+        other.flights.iter().fold(news, |news, &flight| self.add(flight) | news)
+    }
+
+    fn add(&mut self, flight: Flight) -> bool {
+        let is_same = |known: &&mut Flight| known.registers == flight.registers && known.queue == flight.queue;
+        if self.busy.touches(flight.registers)
+            && let Some(known) = self.flights.iter_mut().find(is_same)
+        {
+            let is_sooner = flight.later < known.later;
+            known.later = known.later.min(flight.later);
+            return is_sooner;
+        }
+        self.busy.insert(flight.registers);
+        self.flights.push(flight);
+        true
+    }
+
+    /// The wait that `inst` needs for its registers.
+    #[inline]
+    pub fn needed_by(&self, inst: &Inst) -> Wait {
+        let mut wait = Wait::NONE;
+        if self.flights.is_empty() {
+            return wait;
+        }
+        if inst.is_indirect() {
+            return self.until(wait, |_| true);
+        }
+        inst.for_each_read(|range| {
+            if self.busy.touches(range) {
+                wait = self.until(wait, |flight| {
+                    flight.registers.overlaps(range) && !matches!(flight.queue, Queue::Export(_))
+                });
+            }
+        });
+        inst.for_each_write(|range| {
+            if self.busy.touches(range) {
+                let writes_in_order =
+                    Queue::of(inst).filter(|queue| matches!(queue, Queue::Load | Queue::Sample | Queue::Lds));
+                wait = self
+                    .until(wait, |flight| flight.registers.overlaps(range) && Some(flight.queue) != writes_in_order);
+            }
+        });
+        wait
+    }
+
+    /// Tightens `wait` until the chosen flights have ended.
+    fn until(&self, wait: Wait, chosen: impl Fn(&Flight) -> bool) -> Wait {
+        let flights = self.flights.iter().filter(|flight| chosen(flight));
+        flights.fold(wait, |wait, flight| wait.with(flight.queue.counter(), flight.later))
+    }
+
+    /// Notes that the code waits for `wait`, and gives the part of it that can have any effect.
+    pub fn apply(&mut self, mut wait: Wait) -> Wait {
+        for counter in Counter::ALL {
+            let count = &mut wait.0[counter as usize];
+            if self.outstanding & counter.bit() == 0 {
+                *count = Wait::NONE.0[counter as usize];
+            } else if *count == 0 {
+                self.outstanding &= !(counter.bit() | if counter == Counter::Vs { SCRATCH_STORE } else { 0 });
+            }
+        }
+        self.flights.retain(|flight| flight.later < wait.0[flight.queue.counter() as usize]);
+        self.busy = AnyRegisters::EMPTY;
+        self.flights.iter().for_each(|flight| self.busy.insert(flight.registers));
+        wait
+    }
+
+    /// Takes the export count out of `wait`, for an instruction that has a field for it.
+    pub fn take_exp(&mut self, wait: &mut Wait) -> u8 {
+        let count = std::mem::replace(&mut wait.0[Counter::Exp as usize], Waits::NONE.exp);
+        if count < Waits::NONE.exp {
+            self.apply(Wait::NONE.with(Counter::Exp, count));
+        }
+        count
+    }
+
+    /// Notes what `inst` starts.
+    #[inline]
+    pub fn record(&mut self, inst: &Inst) {
+        if !inst.op.family().is_valu() {
+            self.record_access(inst);
+        }
+    }
+
+    fn record_access(&mut self, inst: &Inst) {
+        let family = inst.op.family();
+        if family.is_vmem() && inst.dst[0].is_none() && inst.op.has(Flags::STORES | Flags::ATOMIC) {
+            let may_be_scratch = matches!(family, Family::Scratch | Family::Flat);
+            self.outstanding |= Counter::Vs.bit() | if may_be_scratch { SCRATCH_STORE } else { 0 };
+        }
+        if family == Family::Flat {
+            self.start(Queue::Unordered(Counter::Lgkm), &inst.dst);
+        }
+        match Queue::of(inst) {
+            Some(queue @ Queue::Export(_)) => {
+                let [a, b, c, d] = [0, 1, 2, 3].map(|index| inst.source(index));
+                // An export reads EXEC as late as its data.
+                self.start(queue, &[a, b, c, d, Operand::EXEC.sized(2)]);
+            }
+            Some(queue) => self.start(queue, &inst.dst),
+            None => {}
+        }
+    }
+
+    fn start(&mut self, queue: Queue, ranges: &[Operand]) {
+        let counter = queue.counter();
+        // The largest count waits for nothing.
+        let most = Wait::NONE.0[counter as usize] - 1;
+        self.outstanding |= counter.bit();
+        for flight in self.flights.iter_mut().filter(|flight| queue.counts_in_order_with(flight.queue)) {
+            flight.later = most.min(flight.later + 1);
+        }
+        for &registers in ranges.iter().filter(|range| range.is_register()) {
+            self.add(Flight { registers, queue, later: 0 });
+        }
+    }
+
+    /// Whether stores may be outstanding, but nothing that needs the wave's registers or its scratch memory.
+    pub fn only_stores_remain(&self) -> bool {
+        self.outstanding & (Counter::Vs.bit() | SCRATCH_STORE) == Counter::Vs.bit()
+            && self.flights.iter().all(|flight| matches!(flight.queue, Queue::Export(_)))
+    }
+}
