@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use walkdir::WalkDir;
+use wavesmith::{Language, Options, Source};
 
 use crate::tools;
 
-const EXTENSIONS: [&str; 4] = ["spv", "vert", "frag", "comp"];
+const EXTENSIONS: [&str; 5] = ["spv", "vert", "frag", "comp", "wgsl"];
 
 /// The arguments of every check that takes shaders.
 #[derive(clap::Args)]
@@ -52,7 +53,7 @@ impl Args {
         let passed: Vec<T> = paths
             .par_iter()
             .filter_map(|path| {
-                let result = Shader::load(path).and_then(|shader| check(&shader));
+                let result = contain(|| check(&Shader::load(path)?));
                 result.inspect_err(|error| eprintln!("{}: {error:#}", path.display())).ok()
             })
             .collect();
@@ -61,20 +62,22 @@ impl Args {
     }
 }
 
+/// Turns a panic into an error, so that a run goes on to its other shaders.
+pub fn contain<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|_| anyhow::bail!("panicked"))
+}
+
 impl Shader {
-    /// Reads a SPIR-V file, or compiles a GLSL one with `glslangValidator`.
+    /// Reads a SPIR-V file, or compiles WGSL with our front end, or GLSL with `glslangValidator`.
     pub fn load(path: &Path) -> Result<Self> {
-        let bytes = if path.extension().is_some_and(|extension| extension == "spv") {
-            std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?
-        } else {
+        let mut source = Source::read(path)?;
+        if source.language == Language::Glsl {
             let output = tempfile::NamedTempFile::new()?;
             let mut glslang = tools::command("glslangValidator");
             tools::run(glslang.args(["--target-env", "vulkan1.3", "-o"]).arg(output.path()).arg(path))?;
-            std::fs::read(output.path())?
-        };
-        let (words, rest) = bytes.as_chunks();
-        ensure!(rest.is_empty(), "{} is not a whole number of words long", path.display());
-        Ok(Self { path: path.to_owned(), words: words.iter().copied().map(u32::from_le_bytes).collect() })
+            (source.language, source.bytes) = (Language::Spirv, std::fs::read(output.path())?);
+        }
+        Ok(Self { path: path.to_owned(), words: source.to_spirv(&Options::default())?.into_owned() })
     }
 }
 

@@ -1,0 +1,91 @@
+//! What a caller chooses about a compilation.
+
+use std::path::{Path, PathBuf};
+
+use crate::{Abi, Chip, Error, PipelineState, SpecValue, Stage, Wave, amdgpu, read_text};
+
+/// Start from the defaults and change what you need.
+///
+/// ```
+/// use wavesmith::{Chip, Options, SpecValue, Wave};
+///
+/// let options = Options {
+///     gpu: Chip::find("navi21").unwrap(),
+///     wave: Some(Wave::W32),
+///     specs: vec![(0, SpecValue::Int(256))],
+///     ..Options::default()
+/// };
+/// assert_eq!(options.gpu.name, "gfx1030");
+/// ```
+#[derive(Clone, PartialEq, Debug)]
+pub struct Options {
+    /// gfx1100 by default.
+    pub gpu: &'static Chip,
+    /// By default 64, or 32 for a workgroup of up to 32 invocations.
+    pub wave: Option<Wave>,
+    /// For compute shaders; HSA by default. Graphics stages have only the Vulkan ABI.
+    pub abi: Abi,
+    /// Compiles only the entry points of this name.
+    pub entry: Option<String>,
+    /// Compiles only the entry points of this stage, and gives the stage of a source whose name does not.
+    pub stage: Option<Stage>,
+    /// Specialisation constants, by `SpecId` or by WGSL's `@id`. An id that a shader lacks is ignored.
+    pub specs: Vec<(u32, SpecValue)>,
+    pub state: PipelineState,
+    /// Preprocessor macros: each name with its value.
+    pub defines: Vec<(String, String)>,
+    /// Searched for headers, in order, after the folder of the file that includes them.
+    pub include_folders: Vec<PathBuf>,
+    /// Runs the IR verifier after each pass, and the checker on the register allocation.
+    pub verify: bool,
+    /// Records what [`Compiler::pass_times`](crate::Compiler::pass_times) gives.
+    pub time_passes: bool,
+    /// Records what [`Compiler::pass_dumps`](crate::Compiler::pass_dumps) gives.
+    pub dump_passes: bool,
+    /// Allocates with very few registers, so that tests reach the spiller.
+    pub force_spills: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        let amdgpu::Options { chip, wave, abi, state, .. } = amdgpu::Options::default();
+        Self {
+            gpu: chip,
+            wave,
+            abi,
+            entry: None,
+            stage: None,
+            specs: Vec::new(),
+            state,
+            defines: Vec::new(),
+            include_folders: Vec::new(),
+            verify: false,
+            time_passes: false,
+            dump_passes: false,
+            force_spills: false,
+        }
+    }
+}
+
+impl Options {
+    /// The wave size that an entry point gets.
+    pub fn wave_for(&self, entry: &crate::ir::EntryPoint) -> Wave {
+        self.for_backend().wave_for(entry)
+    }
+
+    pub(crate) fn for_backend(&self) -> amdgpu::Options {
+        let &Self { gpu, wave, abi, verify, force_spills, .. } = self;
+        amdgpu::Options { chip: gpu, wave, abi, state: self.state.clone(), verify, force_spills }
+    }
+}
+
+/// Reads pipeline state from a TOML file.
+pub fn read_state(path: &Path) -> Result<PipelineState, Error> {
+    let text = read_text(path)?;
+    let state: PipelineState = toml::from_str(&text).map_err(|error| {
+        let line = error.span().map(|span| 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count());
+        Error { message: error.message().to_owned(), place: line.map(|line| format!("{}:{line}", path.display())) }
+    })?;
+    state.check()?;
+    Ok(state)
+}

@@ -1,0 +1,63 @@
+//! HLSL and Slang, through the `dxc` and `slangc` on `PATH`.
+//!
+//! The tool compiles a copy of the text in a scratch folder, which a `#line` gives the shader's own name.
+
+use std::io::ErrorKind;
+use std::path::Path;
+use std::process::Command;
+
+use super::{name_of, stage};
+use crate::{Error, Options, Stage};
+
+/// With no stage, the entry points are the functions that have a `[shader("...")]` attribute.
+pub fn dxc(text: &str, path: &Path, options: &Options) -> Result<Vec<u32>, Error> {
+    let mut dxc = Command::new("dxc");
+    dxc.args(["-spirv", "-fspv-target-env=vulkan1.2", "-fspv-debug=line"]);
+    let stage = stage(path, options)?;
+    let profile = match stage {
+        Some(Stage::Vertex) => "vs_6_6",
+        Some(Stage::Fragment) => "ps_6_6",
+        Some(Stage::Compute) => "cs_6_6",
+        None => "lib_6_6",
+    };
+    dxc.args(["-T", profile]);
+    if stage.is_some() {
+        dxc.args(["-E", options.entry.as_deref().unwrap_or("main")]);
+    }
+    run(dxc.arg("-Fo"), "shader.hlsl", text, path, options)
+}
+
+/// With no stage, the entry points are the functions that have a `[shader("...")]` attribute.
+pub fn slangc(text: &str, path: &Path, options: &Options) -> Result<Vec<u32>, Error> {
+    let mut slangc = Command::new("slangc");
+    slangc.args(["-target", "spirv", "-fvk-use-entrypoint-name", "-g1"]);
+    if let Some(stage) = stage(path, options)? {
+        slangc.args(["-entry", options.entry.as_deref().unwrap_or("main"), "-stage", stage.name()]);
+    }
+    run(slangc.arg("-o"), "shader.slang", text, path, options)
+}
+
+/// `tool` ends with the option that names its output.
+fn run(tool: &mut Command, name: &str, text: &str, path: &Path, options: &Options) -> Result<Vec<u32>, Error> {
+    let program = tool.get_program().display().to_string();
+    let failed = |error: std::io::Error| Error::new(format!("cannot run {program}: {error}"));
+    let scratch = tempfile::tempdir().map_err(failed)?;
+    let (input, output) = (scratch.path().join(name), scratch.path().join("shader.spv"));
+    std::fs::write(&input, format!("#line 1 \"{}\"\n{text}", name_of(path))).map_err(failed)?;
+    tool.arg(&output).arg(&input);
+    let beside = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    for folder in [beside].into_iter().chain(options.include_folders.iter().map(AsRef::as_ref)) {
+        tool.arg("-I").arg(folder);
+    }
+    tool.args(options.defines.iter().map(|(name, value)| format!("-D{name}={value}")));
+    let result = tool.output().map_err(|error| match error.kind() {
+        ErrorKind::NotFound => Error::new(format!("this language needs {program} on PATH; the Vulkan SDK has it")),
+        _ => failed(error),
+    })?;
+    if !result.status.success() {
+        let log = String::from_utf8_lossy(&result.stderr);
+        let cause = if log.trim().is_empty() { result.status.to_string() } else { log.trim().to_owned() };
+        return Err(Error::new(format!("{program} failed:\n{cause}")));
+    }
+    Ok(wavesmith_spirv::words_from_bytes(&std::fs::read(output).map_err(failed)?)?.into_owned())
+}

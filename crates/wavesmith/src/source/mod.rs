@@ -1,0 +1,151 @@
+//! Front ends: each turns one language into SPIR-V, which is all that the compiler proper reads.
+
+#[cfg(feature = "hlsl")]
+mod external;
+#[cfg(feature = "glsl")]
+mod glsl;
+#[cfg(feature = "glsl")]
+mod glslang;
+#[cfg(feature = "wgsl")]
+mod wgsl;
+
+use std::borrow::Cow;
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use crate::{Error, Options, Stage};
+
+const MAX_FILE_MIB: u64 = 64;
+
+/// Takes a shader's text and its path.
+type FrontEnd = fn(&str, &Path, &Options) -> Result<Vec<u32>, Error>;
+
+const FRONT_ENDS: &[(Language, FrontEnd)] = &[
+    #[cfg(feature = "glsl")]
+    (Language::Glsl, glsl::translate),
+    #[cfg(feature = "wgsl")]
+    (Language::Wgsl, wgsl::translate),
+    #[cfg(feature = "hlsl")]
+    (Language::Hlsl, external::dxc),
+    #[cfg(feature = "hlsl")]
+    (Language::Slang, external::slangc),
+];
+
+/// The suffixes that name a stage. For one that we do not compile, what to call it.
+const STAGE_SUFFIXES: &[(&[&str], Result<Stage, &str>)] = &[
+    (&["vert"], Ok(Stage::Vertex)),
+    (&["frag"], Ok(Stage::Fragment)),
+    (&["comp"], Ok(Stage::Compute)),
+    (&["geom"], Err("geometry")),
+    (&["tesc", "tese"], Err("tessellation")),
+    (&["task", "mesh"], Err("task and mesh")),
+    (&["rgen", "rint", "rahit", "rchit", "rmiss", "rcall"], Err("ray tracing")),
+];
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Language {
+    Spirv,
+    Glsl,
+    Wgsl,
+    Hlsl,
+    Slang,
+}
+
+impl Language {
+    pub const fn name(self) -> &'static str {
+        ["SPIR-V", "GLSL", "WGSL", "HLSL", "Slang"][self as usize]
+    }
+
+    /// The language that a file's extension names, in any case. A stage's suffix, such as `.frag`, means GLSL.
+    pub fn of(path: &Path) -> Option<Self> {
+        match path.extension()?.to_ascii_lowercase().to_str()? {
+            "spv" => Some(Self::Spirv),
+            "glsl" => Some(Self::Glsl),
+            "wgsl" => Some(Self::Wgsl),
+            "hlsl" => Some(Self::Hlsl),
+            "slang" => Some(Self::Slang),
+            other => stage_named(other.as_ref()).map(|_| Self::Glsl),
+        }
+    }
+}
+
+/// A shader as its author wrote it.
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// Names it in messages, may give its stage, and locates its headers. The file need not exist.
+    pub path: PathBuf,
+    pub language: Language,
+    /// Text is UTF-8, or UTF-16 with a byte order mark. Comments may hold anything.
+    pub bytes: Vec<u8>,
+}
+
+impl Source {
+    /// Reads a file of up to 64 MiB. With an unknown extension it is SPIR-V if it starts as SPIR-V does, or else GLSL.
+    pub fn read(path: impl Into<PathBuf>) -> Result<Self, Error> {
+        let path = path.into();
+        let bytes = read_file(&path)?;
+        let is_spirv = || bytes.get(..4).is_some_and(|magic| wavesmith_spirv::words_from_bytes(magic).is_ok());
+        let language = Language::of(&path).unwrap_or_else(|| if is_spirv() { Language::Spirv } else { Language::Glsl });
+        Ok(Self { path, language, bytes })
+    }
+
+    /// Runs the language's front end, if it has one.
+    pub fn to_spirv(&self, options: &Options) -> Result<Cow<'_, [u32]>, Error> {
+        if self.language == Language::Spirv {
+            return wavesmith_spirv::words_from_bytes(&self.bytes);
+        }
+        let missing = || Error::new(format!("this build has no front end for {}", self.language.name()));
+        let (_, translate) = FRONT_ENDS.iter().find(|(language, _)| *language == self.language).ok_or_else(missing)?;
+        translate(&decode_text(&self.bytes)?, &self.path, options).map(Cow::Owned)
+    }
+
+    /// The stage that a name like `sky.frag` or `sky.frag.hlsl` gives. One that we do not compile is an error.
+    pub fn stage_in_name(path: &Path) -> Option<Result<Stage, Error>> {
+        let inner = path.file_stem().and_then(|stem| Path::new(stem).extension());
+        let stage = path.extension().into_iter().chain(inner).find_map(stage_named)?;
+        Some(stage.map_err(|stage| Error::new(format!("{stage} shaders are not supported"))))
+    }
+}
+
+/// The stage for a front end that must be told one.
+#[cfg(any(feature = "glsl", feature = "hlsl"))]
+fn stage(path: &Path, options: &Options) -> Result<Option<Stage>, Error> {
+    options.stage.map(Ok).or_else(|| Source::stage_in_name(path)).transpose()
+}
+
+/// A path as it can stand in a `#line` directive.
+#[cfg(any(feature = "glsl", feature = "hlsl"))]
+fn name_of(path: &Path) -> String {
+    path.to_string_lossy().replace(['"', '\n', '\r'], "_").replace('\\', "/")
+}
+
+fn stage_named(suffix: &OsStr) -> Option<Result<Stage, &'static str>> {
+    let row = STAGE_SUFFIXES.iter().find(|(known, _)| known.iter().any(|known| suffix.eq_ignore_ascii_case(known)));
+    row.map(|&(_, stage)| stage)
+}
+
+/// Reads a text file as a [`Source`] would be read.
+pub fn read_text(path: &Path) -> Result<String, Error> {
+    decode_text(&read_file(path)?).map(Cow::into_owned)
+}
+
+/// Reads a file of up to 64 MiB.
+pub fn read_file(path: &Path) -> Result<Vec<u8>, Error> {
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take((MAX_FILE_MIB << 20) + 1).read_to_end(&mut bytes));
+    match read {
+        Ok(length) if length as u64 <= MAX_FILE_MIB << 20 => Ok(bytes),
+        Ok(_) => Err(Error::new(format!("the file is larger than the limit of {MAX_FILE_MIB} MiB"))),
+        Err(error) => Err(Error::new(format!("cannot read the file: {error}"))),
+    }
+}
+
+fn decode_text(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    if text.contains('\0') {
+        return Err(Error::new("the file is not text: it holds NUL bytes (UTF-16 needs a byte order mark)"));
+    }
+    Ok(text)
+}
