@@ -110,9 +110,17 @@ impl Float for f32 {
         value as f32
     }
 
+    /// Vectorises on hosts that have no fused instruction. The product is exact in 64 bits, and an inexact sum
+    /// moves to its odd neighbour.
     #[inline]
     fn fma(self, factor: Self, addend: Self) -> Self {
-        self.mul_add(factor, addend)
+        let (product, addend) = (self.wide() * factor.wide(), addend.wide());
+        let sum = product + addend;
+        let share = sum - product;
+        let error = (product - (sum - share)) + (addend - share);
+        let is_inexact = u64::from(error.abs() > 0.0);
+        let toward_zero = sum.to_bits() - ((sum.to_bits() ^ error.to_bits()) >> 63 & is_inexact);
+        f64::from_bits(toward_zero | is_inexact) as f32
     }
 }
 

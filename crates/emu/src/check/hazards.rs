@@ -5,15 +5,16 @@
 
 use std::collections::VecDeque;
 
-use wavesmith_amdgpu_isa::{Family, Fields, Inst, Op};
+use wavesmith_amdgpu_isa::{Family, Fields, Inst, Op, Operand};
 
 use super::WaitEffect;
 use super::footprint::{EXEC_BITS, Footprint, Registers, VCC_BITS};
-use crate::{Cause, Wave};
+use crate::{Cause, VCC, Wave};
 
 /// No hazard reaches further back than this many VALU instructions.
 const REACH: usize = 15;
 const RELEASE_VGPRS: u16 = 3;
+const SGPR_BITS: u128 = (1 << VCC) - 1;
 
 #[derive(Clone, Copy)]
 struct Recent {
@@ -38,11 +39,12 @@ pub(crate) struct Hazards {
     watch: u8,
     follows_cmpx: bool,
     follows_nop: bool,
-    /// SGPRs that the VALU may still be reading as a mask, and those of them that the SALU has since written.
+    /// SGPRs that the VALU may still be reading as a mask, and those that each ALU has since written.
     masks: u128,
-    rewritten_masks: u128,
+    masks_from_salu: u128,
+    masks_from_valu: u128,
     /// VGPRs that memory loads, memory stores and LDS instructions may not have read yet.
-    unread: [Registers; 3],
+    unread: Option<[Registers; 3]>,
     stores_scratch: bool,
     has_released_vgprs: bool,
 }
@@ -58,17 +60,19 @@ impl Hazards {
             return hazard("the wave goes on after releasing its VGPRs".into());
         }
         let family = footprint.family;
-        let stale = footprint.reads.scalar & self.rewritten_masks;
-        if stale != 0 && (family.is_valu() || family.is_salu()) {
-            let name = Registers { scalar: stale, vector: [0; 4] }.name();
-            return hazard(format!(
-                "{name} was a lane mask, then the SALU wrote it; it needs sa_sdst(0) before a read"
-            ));
+        if footprint.reads.scalar & (self.masks_from_salu | self.masks_from_valu) != 0 {
+            self.check_rewritten_masks(footprint)?;
         }
         if family.is_valu() {
             self.vector(inst, footprint, wave.setup.wave_size == 64)?;
         } else if family.is_salu() {
-            self.rewritten_masks |= footprint.writes.scalar & self.masks;
+            self.masks_from_salu |= footprint.writes.scalar & self.masks;
+            // The SALU waits by itself for the VALU's writes of the kind of register that it uses.
+            for kind in [VCC_BITS, SGPR_BITS] {
+                if (footprint.reads.scalar | footprint.writes.scalar) & kind != 0 {
+                    self.masks_from_valu &= !kind;
+                }
+            }
             if let Some(last) = self.recent.front_mut().filter(|_| footprint.writes.scalar & EXEC_BITS != 0) {
                 last.precedes_exec_write = true;
                 self.watch = 8;
@@ -90,18 +94,11 @@ impl Hazards {
             self.watch -= 1;
             self.check_transcendental_use(footprint.reads)?;
             if is_wave64 {
-                self.check_partial_forwarding(footprint.reads)?;
+                self.check_partial_forwarding(inst, footprint.reads)?;
             }
         }
         if is_wave64 {
-            // The read port that holds a mask is taken over by the next scalar operand.
-            let has_literal = self.masks != 0 && inst.src().iter().any(|source| source.is_literal());
-            if footprint.reads.scalar & !EXEC_BITS != 0 || has_literal {
-                self.masks = footprint.masks & !EXEC_BITS;
-            }
-            if footprint.writes.scalar != 0 {
-                self.rewritten_masks = 0;
-            }
+            self.follow_masks(inst, footprint);
         }
         if footprint.is_transcendental {
             self.watch = 8;
@@ -113,8 +110,34 @@ impl Hazards {
             is_transcendental: footprint.is_transcendental,
             precedes_exec_write: false,
         });
-        self.unread = Default::default();
+        self.unread = None;
         Ok(())
+    }
+
+    #[inline]
+    fn follow_masks(&mut self, inst: &Inst, footprint: &Footprint) {
+        // The read port that holds a mask is taken over by the next scalar operand.
+        if self.masks != 0 && (footprint.reads.scalar & !EXEC_BITS != 0 || inst.has_literal()) {
+            self.masks = 0;
+        }
+        if footprint.writes.scalar != 0 {
+            self.masks_from_salu = 0;
+            self.masks_from_valu |= self.masks & footprint.writes.scalar;
+            self.masks &= !footprint.writes.scalar;
+        }
+        self.masks |= footprint.masks & !EXEC_BITS;
+    }
+
+    /// In wave64, a write to an SGPR that was just read as a mask is not seen by the next reads.
+    fn check_rewritten_masks(&self, footprint: &Footprint) -> Result<(), Cause> {
+        let (family, reads) = (footprint.family, footprint.reads.scalar);
+        let (stale, wait) = match (reads & self.masks_from_salu, reads & self.masks_from_valu) {
+            (stale @ 1.., _) if family.is_valu() || family.is_salu() => (stale, "sa_sdst"),
+            (_, stale @ 1..) if family.is_valu() => (stale, if stale & VCC_BITS == 0 { "va_sdst" } else { "va_vcc" }),
+            _ => return Ok(()),
+        };
+        let name = Registers { scalar: stale, vector: [0; 4] }.name();
+        hazard(format!("{name} was a lane mask and then overwritten, so it needs {wait}(0) before this read"))
     }
 
     /// A transcendental result is stale until six VALU instructions or two more transcendental ones have passed.
@@ -130,10 +153,13 @@ impl Hazards {
     }
 
     /// Two sources that were written just before and just after a scalar write of EXEC are forwarded wrongly.
-    fn check_partial_forwarding(&self, reads: Registers) -> Result<(), Cause> {
+    fn check_partial_forwarding(&self, inst: &Inst, reads: Registers) -> Result<(), Cause> {
         let writes_source = |recent: &Recent| (recent.written() & reads).has_vgprs();
         let Some(after) = self.recent.iter().take(5).position(writes_source) else { return Ok(()) };
-        let mut unwritten = reads.without(self.recent[after].written());
+        // The halves of one 64-bit source do not count as two.
+        let is_later = |&source: &Operand| (Registers::of([source]) & self.recent[after].written()).has_vgprs();
+        let later = Registers::of(inst.src().iter().copied().filter(is_later)) | self.recent[after].written();
+        let mut unwritten = reads.without(later);
         let mut has_crossed = false;
         for recent in self.recent.iter().skip(after + 1).take(3) {
             has_crossed |= recent.precedes_exec_write;
@@ -151,33 +177,32 @@ impl Hazards {
 
     fn other(&mut self, inst: &Inst, footprint: &Footprint, waits: &WaitEffect) -> Result<(), Cause> {
         let (family, imm) = (footprint.family, inst.immediate());
-        if waits.drains_loads() {
-            self.unread[0] = Registers::default();
-        }
-        if waits.drains_lds() {
-            self.unread[2] = Registers::default();
+        if let Some(unread) = &mut self.unread {
+            let drained = [waits.drains_loads(), inst.op == Op::s_waitcnt_vscnt && imm == 0, waits.drains_lds()];
+            unread.iter_mut().zip(drained).filter(|unit| unit.1).for_each(|unit| *unit.0 = Registers::default());
         }
         match (inst.op, inst.fields) {
             (Op::s_waitcnt_depctr, _) => self.wait_for_dependencies(imm),
             (Op::s_wait_idle, _) => *self = Self::default(),
-            (Op::s_waitcnt_vscnt, _) if imm == 0 => (self.unread[1], self.stores_scratch) = Default::default(),
+            (Op::s_waitcnt_vscnt, _) if imm == 0 => self.stores_scratch = false,
             (Op::s_sendmsg, _) if imm == RELEASE_VGPRS => self.release_vgprs()?,
-            (Op::s_cbranch_vccz | Op::s_cbranch_vccnz, _) => self.rewritten_masks &= !VCC_BITS,
+            (Op::s_cbranch_vccz | Op::s_cbranch_vccnz, _) => self.wait_for_dependencies(0xfffc),
             (_, Fields::Attribute { wait, .. }) if family == Family::Ldsdir => self.load_parameter(footprint, wait)?,
             _ => {}
         }
         // These wait for the VALU by themselves, and the memory instructions for the SALU too.
         if family.is_vmem() || matches!(family, Family::Ds | Family::Exp) {
-            self.recent.clear();
+            self.wait_for_valu(0);
             let unit = if family == Family::Ds { 2 } else { usize::from(!footprint.writes.has_vgprs()) };
-            self.unread[unit] = self.unread[unit] | (footprint.reads | footprint.writes).only_vgprs();
+            let unread = &mut self.unread.get_or_insert_default()[unit];
+            *unread = *unread | (footprint.reads | footprint.writes).only_vgprs();
             self.stores_scratch |= family == Family::Scratch && unit == 1;
         }
         if family == Family::Exp {
-            self.unread = Default::default();
+            self.unread = None;
         }
         if family.is_vmem() || family == Family::Smem {
-            self.rewritten_masks = 0;
+            (self.masks_from_salu, self.masks_from_valu) = (0, 0);
         }
         Ok(())
     }
@@ -185,16 +210,25 @@ impl Hazards {
     fn wait_for_dependencies(&mut self, fields: u16) {
         self.wait_for_valu((fields >> 12) as u8);
         if fields >> 2 & 7 == 0 {
-            self.unread = Default::default();
+            self.unread = None;
         }
         if fields & 1 == 0 {
-            (self.masks, self.rewritten_masks) = (0, 0);
+            (self.masks, self.masks_from_salu) = (0, 0);
+        }
+        if fields >> 1 & 1 == 0 {
+            self.masks_from_valu &= !VCC_BITS;
+        }
+        if fields >> 9 & 7 == 0 {
+            self.masks_from_valu &= !SGPR_BITS;
         }
     }
 
     /// Transcendental instructions finish out of order, so with one in flight only a wait for zero proves anything.
     fn wait_for_valu(&mut self, limit: u8) {
         let limit = usize::from(limit);
+        if limit == 0 {
+            self.masks_from_valu = 0;
+        }
         if limit == 0 || !self.recent.iter().take(limit + 1).any(|recent| recent.is_transcendental) {
             let last_transcendental = self.recent.iter().rposition(|recent| recent.is_transcendental);
             self.recent.truncate(last_transcendental.filter(|_| limit > 0).map_or(limit, |index| index + 1));
@@ -214,7 +248,7 @@ impl Hazards {
                 return hazard(format!("the VALU may still use {}; the load needs wait_vdst:{needed}", name()));
             }
         }
-        if self.unread.iter().any(|&unread| (unread & footprint.writes).has_vgprs()) {
+        if self.unread.iter().flatten().any(|&unread| (unread & footprint.writes).has_vgprs()) {
             return hazard(format!("a memory instruction may still use {}; the load needs vm_vsrc(0)", name()));
         }
         self.wait_for_valu(wait);

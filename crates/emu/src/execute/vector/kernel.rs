@@ -11,14 +11,24 @@ use crate::{Mode, Rounding};
 /// Half a wave64, which is also how the hardware issues it.
 pub(super) type Half = [u32; 32];
 
-/// The operands and results of one opcode for 32 lanes. Values are a low and a high dword.
+/// The low and the high dwords of an operand.
+pub(super) type Values = [Half; 2];
+
+/// Working space for one opcode on 32 lanes.
 #[derive(Default)]
+#[repr(align(64))]
 pub(crate) struct Pass {
-    pub(super) sources: [[Half; 2]; 3],
-    pub(super) result: [Half; 2],
-    /// The carries or conditions that come in, and then those that go out.
-    pub(super) flags: u32,
-    pub(super) first_lane: u32,
+    /// Holds the sources that cannot be read in place.
+    pub(super) sources: [Values; 3],
+    pub(super) result: Values,
+}
+
+pub(super) struct Inputs<'a> {
+    pub sources: [[&'a Half; 2]; 3],
+    /// Carries or conditions.
+    pub flags: u32,
+    pub first_lane: u32,
+    pub mode: Mode,
 }
 
 /// Bit `n` for lane `n`: a table vectorises where a variable shift does not.
@@ -79,7 +89,8 @@ values! {
     [f16; 2]: F16Pair, |bits| [f16::from_raw(bits), f16::from_raw(bits >> 16)], |pair| pair[0].raw() | pair[1].raw() << 16;
 }
 
-type Run = Box<dyn Fn(&mut Pass, Mode) + Send + Sync>;
+/// Returns the flags that go out.
+type Run = Box<dyn Fn(&Inputs, &mut Values) -> u32 + Send + Sync>;
 
 /// What an opcode does with denormal operands and results.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -101,13 +112,13 @@ pub(super) struct Kernel {
 
 impl Kernel {
     #[inline]
-    pub fn run(&self, pass: &mut Pass, mode: Mode) {
-        let bits = self.result.bits();
+    pub fn run(&self, inputs: &Inputs, result: &mut Values) -> u32 {
+        let (bits, mode) = (self.result.bits(), inputs.mode);
         match &self.directed {
             Some(directed) if mode.rounding(bits) != Rounding::NearestEven || bits == 16 && mode.saturates_f16() => {
-                directed(pass, mode);
+                directed(inputs, result)
             }
-            _ => (self.run)(pass, mode),
+            _ => (self.run)(inputs, result),
         }
     }
 
@@ -132,22 +143,22 @@ impl<T: Send + Sync + 'static> Function for T {}
 pub(super) fn flagged<A: Value, B: Value, C: Value, R: Value>(
     function: impl Fn(A, B, C, Lane) -> (R, bool) + Function,
 ) -> Kernel {
-    let run = move |pass: &mut Pass, mode| {
-        let [a, b, c] = &pass.sources;
+    let run = move |inputs: &Inputs, results: &mut Values| {
+        let [a, b, c] = inputs.sources;
         let mut flags = 0;
         for (i, bit) in LANE_BITS.into_iter().enumerate() {
-            let lane = Lane { index: pass.first_lane + i as u32, flag: pass.flags & bit != 0, mode };
+            let lane = Lane { index: inputs.first_lane + i as u32, flag: inputs.flags & bit != 0, mode: inputs.mode };
             let (result, flag) =
                 function(A::load(a[0][i], a[1][i]), B::load(b[0][i], b[1][i]), C::load(c[0][i], c[1][i]), lane);
             flags |= if flag { bit } else { 0 };
             if R::KIND != Kind::Absent {
-                pass.result[0][i] = result.store() as u32;
+                results[0][i] = result.store() as u32;
             }
             if matches!(R::KIND, Kind::U64 | Kind::I64 | Kind::F64) {
-                pass.result[1][i] = (result.store() >> 32) as u32;
+                results[1][i] = (result.store() >> 32) as u32;
             }
         }
-        pass.flags = flags;
+        flags
     };
     Kernel {
         sources: [A::KIND, B::KIND, C::KIND],

@@ -17,12 +17,16 @@ use half::f16;
 use wavesmith_amdgpu_isa::{Family, Fields, Inst, Modifiers, Op, Operand};
 
 pub(crate) use kernel::Pass;
-use kernel::{Denormals, Kernel};
+use kernel::{Denormals, Inputs, Kernel, LANE_BITS};
 use operands::{Destination, Gather, Part, Source, Unused};
 
 use super::source::Kind;
 use super::{Action, infallible, stem_and_type, vgpr};
 use crate::{EXEC, Setup, VCC, Wave};
+
+/// The operand codes of 0 and -1, the constants that can stand for a mask.
+const NO_LANES: usize = 128;
+const ALL_LANES: usize = 193;
 
 struct Operation {
     kernel: Kernel,
@@ -117,29 +121,27 @@ impl Operation {
         } else {
             inst.dst.iter().find(|dst| !dst.is_none() && !dst.is_vgpr()).map(|mask| mask.code().into())
         };
-        if kernel.reads_flags && flags_in >= 128 && !matches!(flags_in, 128 | 193) {
+        if kernel.reads_flags && flags_in >= 128 && !matches!(flags_in, NO_LANES | ALL_LANES) {
             return None;
         }
         let flags_in = kernel.reads_flags.then_some(flags_in);
         Some(Self { kernel, sources, destination, flags_in, flags_out })
     }
 
-    /// Fills in the pass's results, and returns the lanes that take them.
-    #[inline]
-    fn compute(&self, wave: &Wave, half: usize, pass: &mut Pass) -> u32 {
-        let exec = wave.sgprs[EXEC + half];
-        let mut enabled = exec;
-        for (source, values) in self.sources.iter().zip(&mut pass.sources) {
-            enabled &= source.fetch(wave, half, exec, values);
-        }
-        pass.first_lane = 32 * half as u32;
-        pass.flags = match self.flags_in {
-            None | Some(128) => 0,
-            Some(193) => u32::MAX,
+    /// Fills in the pass's results. Returns the lanes that take them, and the flags of those lanes.
+    #[inline(always)]
+    fn compute(&self, wave: &Wave, half: usize, pass: &mut Pass) -> (u32, u32) {
+        let mut enabled = wave.sgprs[EXEC + half];
+        let flags = match self.flags_in {
+            None | Some(NO_LANES) => 0,
+            Some(ALL_LANES) => u32::MAX,
             Some(mask) => (wave.mask(mask) >> (32 * half)) as u32,
         };
-        self.kernel.run(pass, wave.mode);
-        enabled
+        let mut inputs = Inputs { sources: [[&LANE_BITS; 2]; 3], flags, first_lane: 32 * half as u32, mode: wave.mode };
+        for ((source, spare), values) in self.sources.iter().zip(&mut pass.sources).zip(&mut inputs.sources) {
+            *values = source.fetch(wave, half, spare, &mut enabled);
+        }
+        (enabled, self.kernel.run(&inputs, &mut pass.result) & enabled)
     }
 }
 
@@ -180,7 +182,7 @@ fn source(
         (_, 2) if is_interpolation && stem.contains("p10") => source.gather = Some(Gather::quad(0)),
         _ => {}
     }
-    Some(source)
+    Some(source.finish())
 }
 
 fn issue<const N: usize>(operations: [Operation; N], halves: usize) -> Option<Action> {
@@ -191,13 +193,17 @@ fn issue<const N: usize>(operations: [Operation; N], halves: usize) -> Option<Ac
             if wave.sgprs[EXEC + half] == 0 {
                 continue;
             }
-            let enabled: [u32; N] = std::array::from_fn(|i| operations[i].compute(wave, half, &mut passes[i]));
-            for ((operation, pass), enabled) in operations.iter().zip(passes.iter_mut()).zip(enabled) {
-                if let Some(destination) = &operation.destination {
-                    destination.write(wave, half, enabled, &mut pass.result);
+            let mut enabled = [0; N];
+            for index in 0..N {
+                let (lanes, lane_flags) = operations[index].compute(wave, half, &mut passes[index]);
+                enabled[index] = lanes;
+                flags |= u64::from(lane_flags) << (32 * half);
+            }
+            for index in 0..N {
+                if let Some(destination) = &operations[index].destination {
+                    destination.write(wave, half, enabled[index], &mut passes[index].result);
                 }
             }
-            flags |= u64::from(passes[0].flags & enabled[0]) << (32 * half);
         }
         if let Some(mask) = operations[0].flags_out {
             wave.set_mask(mask, flags);

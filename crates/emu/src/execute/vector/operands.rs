@@ -3,12 +3,12 @@
 use half::f16;
 use wavesmith_amdgpu_isa::{Dpp, Operand};
 
-use super::kernel::{Denormals, Half, LANE_BITS, Value};
+use super::kernel::{Denormals, Half, LANE_BITS, Value, Values};
 use crate::execute::lanes::dpp_source;
 use crate::execute::source::{Kind, Scalar};
 use crate::execute::vgpr;
 use crate::float::Float;
-use crate::{Mode, Wave};
+use crate::{EXEC, Mode, Wave};
 
 /// A byte or a word of a register, or all of it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -94,6 +94,14 @@ enum Origin {
     Scalar(Scalar),
 }
 
+/// How to get a plain 32-bit source without copying it.
+enum Shortcut {
+    None,
+    Register(usize),
+    UnlessDenormal(usize),
+    Constant(Box<Half>),
+}
+
 pub(super) struct Source {
     origin: Origin,
     kind: Kind,
@@ -108,6 +116,7 @@ pub(super) struct Source {
     pub flipped: u32,
     /// Converts a 16-bit float to 32 bits.
     pub widens: bool,
+    shortcut: Shortcut,
 }
 
 impl Source {
@@ -127,6 +136,7 @@ impl Source {
             cleared: 0,
             flipped: 0,
             widens: false,
+            shortcut: Shortcut::None,
         })
     }
 
@@ -140,25 +150,54 @@ impl Source {
         self.flipped = if negate { sign } else { 0 };
     }
 
-    /// Returns the lanes that have a value.
-    #[inline]
-    pub fn fetch(&self, wave: &Wave, half: usize, exec: u32, values: &mut [Half; 2]) -> u32 {
-        let is_wide = self.kind.bits() == 64;
-        match self.origin {
-            Origin::Vector(register) => {
-                values[0] = wave.vgprs[register].as_chunks().0[half];
-                if is_wide {
-                    values[1] = wave.vgprs[register + 1].as_chunks().0[half];
-                }
+    /// Readies the source once its public fields are set.
+    pub fn finish(mut self) -> Self {
+        let is_rearranged = self.gather.is_some() || self.part != Part::WHOLE || self.halves.is_some();
+        let is_plain = !is_rearranged && self.cleared | self.flipped == 0 && !self.widens && self.kind.bits() == 32;
+        self.shortcut = match self.origin {
+            Origin::Vector(register) if is_plain && self.kind == Kind::F32 => Shortcut::UnlessDenormal(register),
+            Origin::Vector(register) if is_plain => Shortcut::Register(register),
+            Origin::Scalar(Scalar::Constant(value)) if is_plain => {
+                let is_denormal = self.kind == Kind::F32 && f32::from_raw(value).is_subnormal();
+                if is_denormal { Shortcut::None } else { Shortcut::Constant(Box::new([value as u32; 32])) }
             }
-            Origin::Scalar(scalar) => {
-                let value = scalar.read(wave);
-                values[0] = [value as u32; 32];
-                if is_wide {
-                    values[1] = [(value >> 32) as u32; 32];
-                }
+            _ => Shortcut::None,
+        };
+        self
+    }
+
+    #[inline]
+    fn flushes(&self, mode: Mode, bits: u32) -> bool {
+        self.denormals == Denormals::Flushes || self.denormals == Denormals::ByMode && mode.flushes_inputs(bits)
+    }
+
+    /// The values, in place if nothing changes them and else in `spare`. Lanes that get none leave `enabled`.
+    #[inline(always)]
+    pub fn fetch<'a>(&'a self, wave: &'a Wave, half: usize, spare: &'a mut Values, enabled: &mut u32) -> [&'a Half; 2] {
+        let register = |index: usize| &wave.vgprs[index].as_chunks().0[half];
+        match self.shortcut {
+            Shortcut::Register(index) => [register(index); 2],
+            Shortcut::UnlessDenormal(index) if !(self.flushes(wave.mode, 32) && has_denormal(register(index))) => {
+                [register(index); 2]
+            }
+            Shortcut::Constant(ref values) => [values; 2],
+            _ => {
+                *enabled &= self.compute(wave, half, spare);
+                spare.each_ref()
             }
         }
+    }
+
+    /// Returns the lanes that have a value.
+    fn compute(&self, wave: &Wave, half: usize, values: &mut Values) -> u32 {
+        let is_wide = self.kind.bits() == 64;
+        for (dword, values) in values.iter_mut().enumerate().take(1 + usize::from(is_wide)) {
+            *values = match self.origin {
+                Origin::Vector(first) => wave.vgprs[first + dword].as_chunks().0[half],
+                Origin::Scalar(scalar) => [(scalar.read(wave) >> (32 * dword)) as u32; 32],
+            };
+        }
+        let exec = wave.sgprs[EXEC + half];
         let enabled = self.gather.as_ref().map_or(u32::MAX, |gather| gather.apply(&mut values[0], half, exec));
         if self.part != Part::WHOLE {
             update(&mut values[0], |value| self.part.extend(value >> self.part.shift, self.extends_sign));
@@ -170,8 +209,7 @@ impl Source {
         if self.cleared | self.flipped != 0 {
             update(&mut values[usize::from(is_wide)], |value| value & !self.cleared ^ self.flipped);
         }
-        let by_mode = self.denormals == Denormals::ByMode && wave.mode.flushes_inputs(self.kind.bits());
-        if by_mode || self.denormals == Denormals::Flushes {
+        if self.flushes(wave.mode, self.kind.bits()) {
             flush(self.kind, values);
         }
         if self.widens {
@@ -182,6 +220,13 @@ impl Source {
 }
 
 #[inline]
+fn has_denormal(values: &Half) -> bool {
+    // Adding the largest integer takes zero to the top of the signed range, and denormals to the bottom.
+    let biased = |value: u32| ((value & 0x7fff_ffff) + 0x7fff_ffff) as i32;
+    values.iter().fold(0, |any, &value| any | -i32::from(biased(value) < i32::MIN + 0x7f_ffff)) != 0
+}
+
+#[inline]
 fn update(values: &mut Half, change: impl Fn(u32) -> u32) {
     for value in values {
         *value = change(*value);
@@ -189,7 +234,7 @@ fn update(values: &mut Half, change: impl Fn(u32) -> u32) {
 }
 
 #[inline]
-fn update_floats<F: Float + Value>([low, high]: &mut [Half; 2], change: impl Fn(F) -> F) {
+fn update_floats<F: Float + Value>([low, high]: &mut Values, change: impl Fn(F) -> F) {
     for (low, high) in low.iter_mut().zip(high) {
         let bits = change(F::load(*low, *high)).raw();
         *low = bits as u32;
@@ -200,10 +245,10 @@ fn update_floats<F: Float + Value>([low, high]: &mut [Half; 2], change: impl Fn(
 }
 
 #[inline]
-fn flush(kind: Kind, values: &mut [Half; 2]) {
+fn flush(kind: Kind, values: &mut Values) {
     match kind {
         Kind::F16 => update_floats(values, f16::flushed),
-        Kind::F32 => update_floats(values, f32::flushed),
+        Kind::F32 if has_denormal(&values[0]) => update_floats(values, f32::flushed),
         Kind::F64 => update_floats(values, f64::flushed),
         _ => {}
     }
@@ -228,8 +273,8 @@ pub(super) struct Destination {
 }
 
 impl Destination {
-    #[inline]
-    pub fn write(&self, wave: &mut Wave, half: usize, enabled: u32, values: &mut [Half; 2]) {
+    #[inline(always)]
+    pub fn write(&self, wave: &mut Wave, half: usize, enabled: u32, values: &mut Values) {
         if self.kind.is_float() {
             self.finish_floats(wave.mode, values);
         }
@@ -255,7 +300,7 @@ impl Destination {
     }
 
     #[inline]
-    fn finish_floats(&self, mode: Mode, values: &mut [Half; 2]) {
+    fn finish_floats(&self, mode: Mode, values: &mut Values) {
         let flushes = self.always_flushes || mode.flushes_results(self.kind.bits());
         // The output modifier is ignored in IEEE mode, and where denormal results are kept.
         let omod = if flushes && !mode.is_ieee() { self.omod } else { 0 };
@@ -271,7 +316,7 @@ impl Destination {
         }
     }
 
-    fn scale_and_clamp<F: Float + Value>(&self, omod: u8, mode: Mode, values: &mut [Half; 2]) {
+    fn scale_and_clamp<F: Float + Value>(&self, omod: u8, mode: Mode, values: &mut Values) {
         let [zero, one] = [0.0, 1.0].map(F::nearest);
         if omod != 0 {
             let factor = F::nearest([1.0, 2.0, 4.0, 0.5][usize::from(omod & 3)]);

@@ -1,0 +1,136 @@
+//! Outside test suites, run on the emulator. What the suites share: targets, sampling and the verdict.
+
+mod opencl;
+mod speed;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use rayon::prelude::*;
+use wavesmith_amdgpu_isa::Chip;
+
+#[derive(clap::Subcommand)]
+pub enum Suite {
+    /// Runs piglit's OpenCL tests, built by clang, against piglit's values
+    Opencl(Selection),
+    /// Measures the emulator's speed on an arithmetic kernel built by clang
+    Speed,
+}
+
+pub fn run(suite: &Suite) -> Result<()> {
+    match suite {
+        Suite::Opencl(selection) => opencl::run(selection),
+        Suite::Speed => speed::run(),
+    }
+}
+
+/// The folder that holds piglit's `tests` and `generated_tests`: under `$PIGLIT_HOME`, or `~/.cache/piglit`.
+pub fn piglit() -> Result<PathBuf> {
+    let default = || std::env::home_dir().unwrap_or_default().join(".cache/piglit");
+    let home = std::env::var_os("PIGLIT_HOME").map_or_else(default, PathBuf::from);
+    let folder = home.join("usr/lib/x86_64-linux-gnu/piglit");
+    ensure!(folder.is_dir(), "piglit is not unpacked in {}; `.ci/run tools` does that", home.display());
+    Ok(folder)
+}
+
+#[derive(Clone, Copy)]
+pub struct Target {
+    pub chip: &'static Chip,
+    pub wave: u32,
+}
+
+impl Target {
+    pub const ALL: [Self; 4] = [
+        Self { chip: Chip::GFX1100, wave: 32 },
+        Self { chip: Chip::GFX1100, wave: 64 },
+        Self { chip: Chip::GFX1030, wave: 32 },
+        Self { chip: Chip::GFX1030, wave: 64 },
+    ];
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}-wave{}", self.chip.name, self.wave)
+    }
+}
+
+/// Which tests of a suite to run.
+#[derive(clap::Args)]
+pub struct Selection {
+    /// Runs only the tests whose names contain this
+    #[arg(long, default_value = "")]
+    pub filter: String,
+    /// Runs only this many tests, picked by the seed
+    #[arg(long)]
+    pub sample: Option<usize>,
+    #[arg(long, default_value_t = 1)]
+    pub seed: u64,
+    /// Runs only on the targets whose names contain this, such as gfx1030 or wave64
+    #[arg(long, default_value = "")]
+    pub target: String,
+}
+
+/// How a test ended, other than by failing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    Passed,
+    /// It proves nothing, for this reason.
+    Skipped(&'static str),
+}
+
+impl Selection {
+    /// A larger sample with the same seed contains the smaller one.
+    pub fn pick(&self, mut names: Vec<String>) -> Vec<String> {
+        names.retain(|name| name.contains(&self.filter));
+        names.sort();
+        fastrand::Rng::with_seed(self.seed).shuffle(&mut names);
+        names.truncate(self.sample.unwrap_or(usize::MAX));
+        names.sort();
+        names
+    }
+
+    pub fn targets(&self) -> Vec<Target> {
+        Target::ALL.into_iter().filter(|target| target.to_string().contains(&self.target)).collect()
+    }
+
+    /// Runs the selected tests on each target and prints the counts.
+    ///
+    /// `expected` has a line for each known failure: the test, a part of the targets' names or `all`, and the
+    /// reason. Any other failure is an error, and so is a listed test that passes.
+    pub fn check(
+        &self,
+        names: Vec<String>,
+        expected: &str,
+        test: impl Fn(&str, Target) -> Result<Outcome> + Sync,
+    ) -> Result<()> {
+        let (names, targets) = (self.pick(names), self.targets());
+        let judge = |name: &str, target: Target| match (test(name, target), is_listed(expected, name, target)) {
+            (Ok(Outcome::Passed), false) => Ok("passed".to_owned()),
+            (Ok(Outcome::Skipped(reason)), _) => Ok(format!("skipped ({reason})")),
+            (Err(_), true) => Ok("failed as expected".to_owned()),
+            (Ok(Outcome::Passed), true) => Err(println!("{name} {target}: passes, but is listed as failing")),
+            (Err(error), false) => Err(println!("{name} {target}: {error:#}")),
+        };
+        let verdicts: Vec<Vec<_>> =
+            names.par_iter().map(|name| targets.iter().map(|&target| judge(name, target)).collect()).collect();
+        for (index, target) in targets.iter().enumerate() {
+            let mut counts = BTreeMap::<&str, usize>::new();
+            verdicts.iter().for_each(|row| *counts.entry(row[index].as_deref().unwrap_or("FAILED")).or_default() += 1);
+            let counts: Vec<String> = counts.iter().map(|(verdict, count)| format!("{count} {verdict}")).collect();
+            println!("{target}: {}", counts.join(", "));
+        }
+        let failures = verdicts.iter().flatten().filter(|verdict| verdict.is_err()).count();
+        ensure!(failures == 0, "{failures} runs did not go as expected");
+        ensure!(verdicts.iter().flatten().any(|verdict| verdict.as_deref() == Ok("passed")), "no test passed");
+        Ok(())
+    }
+}
+
+fn is_listed(expected: &str, name: &str, target: Target) -> bool {
+    expected.lines().any(|line| {
+        let mut words = line.split_whitespace();
+        words.next() == Some(name) && words.next().is_some_and(|on| on == "all" || target.to_string().contains(on))
+    })
+}
