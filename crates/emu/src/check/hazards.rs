@@ -65,7 +65,7 @@ impl Hazards {
         }
         if family.is_valu() {
             self.vector(inst, footprint, wave.setup.wave_size == 64)?;
-        } else if family.is_salu() {
+        } else if family.is_salu() && inst.op != Op::s_waitcnt_vscnt && !waits.drains_loads() && !waits.drains_lds() {
             self.masks_from_salu |= footprint.writes.scalar & self.masks;
             // The SALU waits by itself for the VALU's writes of the kind of register that it uses.
             for kind in [VCC_BITS, SGPR_BITS] {

@@ -1,6 +1,6 @@
 //! Rules that one instruction's operands must keep, whatever runs before it.
 
-use wavesmith_amdgpu_isa::{Family, Fields, Inst, Op, Operand};
+use wavesmith_amdgpu_isa::{Family, Fields, Inst, Op, Operand, Type};
 
 use crate::{Cause, Setup};
 
@@ -11,12 +11,21 @@ pub(crate) fn check_operands(inst: &Inst, setup: &Setup) -> Result<(), Cause> {
         if operand.is_vgpr() && first - 256 + count > setup.vgpr_count() {
             return Err(Cause::VgprOutOfRange { register: first - 256 + count - 1, declared: setup.vgpr_count() });
         }
+        if matches!(first, 209..=234 | 239 | 249 | 250 | 254) {
+            return illegal("an operand has a reserved code");
+        }
         if operand.is_scalar_register() && first % count.next_power_of_two().min(4) != 0 {
             return illegal("a range of SGPRs is misaligned");
         }
         if operand.is_scalar_register() && first < 124 && first + count > 108 {
             return illegal("only a trap handler may use the registers after VCC");
         }
+    }
+    if inst.src().iter().zip(inst.op.row().src).any(|(source, ty)| ty == Type::Mask && source.is_vgpr()) {
+        return illegal("a lane mask is in a VGPR");
+    }
+    if inst.dst.iter().any(|dst| (128..256).contains(&dst.code())) {
+        return illegal("a result goes to a constant");
     }
     if inst.op.family().is_valu() && scalar_values(inst) > scalar_value_limit(inst.op) {
         return illegal("a vector instruction reads too many SGPRs and literals");

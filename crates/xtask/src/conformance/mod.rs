@@ -110,11 +110,12 @@ impl Selection {
             (Ok(Outcome::Passed), false) => Ok("passed".to_owned()),
             (Ok(Outcome::Skipped(reason)), _) => Ok(format!("skipped ({reason})")),
             (Err(_), true) => Ok("failed as expected".to_owned()),
-            (Ok(Outcome::Passed), true) => Err(println!("{name} {target}: passes, but is listed as failing")),
-            (Err(error), false) => Err(println!("{name} {target}: {error:#}")),
+            (Ok(Outcome::Passed), true) => Err("passes, but is listed as failing".to_owned()),
+            (Err(error), false) => Err(format!("{error:#}")),
         };
+        let report = |name: &str, target| judge(name, target).map_err(|reason| println!("{name} {target}: {reason}"));
         let verdicts: Vec<Vec<_>> =
-            names.par_iter().map(|name| targets.iter().map(|&target| judge(name, target)).collect()).collect();
+            names.par_iter().map(|name| targets.iter().map(|&target| report(name, target)).collect()).collect();
         for (index, target) in targets.iter().enumerate() {
             let mut counts = BTreeMap::<&str, usize>::new();
             verdicts.iter().for_each(|row| *counts.entry(row[index].as_deref().unwrap_or("FAILED")).or_default() += 1);

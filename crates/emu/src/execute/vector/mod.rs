@@ -20,19 +20,15 @@ pub(crate) use kernel::Pass;
 use kernel::{Denormals, Inputs, Kernel, LANE_BITS};
 use operands::{Destination, Gather, Part, Source, Unused};
 
-use super::source::Kind;
+use super::source::{Kind, Scalar};
 use super::{Action, infallible, stem_and_type, vgpr};
-use crate::{EXEC, Setup, VCC, Wave};
-
-/// The operand codes of 0 and -1, the constants that can stand for a mask.
-const NO_LANES: usize = 128;
-const ALL_LANES: usize = 193;
+use crate::{EXEC, Setup, Wave};
 
 struct Operation {
     kernel: Kernel,
     sources: Vec<Source>,
     destination: Option<Destination>,
-    flags_in: Option<usize>,
+    flags_in: Option<Scalar>,
     flags_out: Option<usize>,
 }
 
@@ -89,7 +85,7 @@ impl Operation {
         let kernel = kernel(op, modifiers)?;
         let (stem, _) = stem_and_type(op);
         let count = kernel.sources.iter().filter(|&&kind| kind != Kind::Absent).count();
-        let flags_in = operands.get(count).filter(|mask| !mask.is_none()).map_or(VCC, |mask| mask.code().into());
+        let mask = operands.get(count).copied().filter(|mask| !mask.is_none()).unwrap_or(Operand::VCC);
         if count == 3 && operands[2].is_none() {
             // The destination is the accumulator.
             operands[2] = dst;
@@ -121,10 +117,8 @@ impl Operation {
         } else {
             inst.dst.iter().find(|dst| !dst.is_none() && !dst.is_vgpr()).map(|mask| mask.code().into())
         };
-        if kernel.reads_flags && flags_in >= 128 && !matches!(flags_in, NO_LANES | ALL_LANES) {
-            return None;
-        }
-        let flags_in = kernel.reads_flags.then_some(flags_in);
+        // A wave32 never looks at the upper half.
+        let flags_in = if kernel.reads_flags { Some(Scalar::new(mask, Kind::U64, inst.literal)?) } else { None };
         Some(Self { kernel, sources, destination, flags_in, flags_out })
     }
 
@@ -132,11 +126,7 @@ impl Operation {
     #[inline(always)]
     fn compute(&self, wave: &Wave, half: usize, pass: &mut Pass) -> (u32, u32) {
         let mut enabled = wave.sgprs[EXEC + half];
-        let flags = match self.flags_in {
-            None | Some(NO_LANES) => 0,
-            Some(ALL_LANES) => u32::MAX,
-            Some(mask) => (wave.mask(mask) >> (32 * half)) as u32,
-        };
+        let flags = self.flags_in.map_or(0, |mask| (mask.read(wave) >> (32 * half)) as u32);
         let mut inputs = Inputs { sources: [[&LANE_BITS; 2]; 3], flags, first_lane: 32 * half as u32, mode: wave.mode };
         for ((source, spare), values) in self.sources.iter().zip(&mut pass.sources).zip(&mut inputs.sources) {
             *values = source.fetch(wave, half, spare, &mut enabled);
