@@ -2,11 +2,13 @@
 
 pub mod abi;
 pub mod codegen;
+mod container;
 pub mod finish;
 pub mod intrinsic;
 mod options;
 mod shader;
 
+pub use container::{Statistics, disassemble};
 pub use options::Options;
 pub use shader::Shader;
 

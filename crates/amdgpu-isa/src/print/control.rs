@@ -21,7 +21,7 @@ impl Printer<'_, '_> {
             self.next(value(source, ty, inst.literal))?;
         }
         match op {
-            _ if let Fields::Label(label) = inst.fields => self.next(format_args!(".L{label}")),
+            _ if let Fields::Label(label) = inst.fields => self.next(format_args!(".L{label:x}")),
             Op::s_getreg_b32 => self.hardware_register(immediate),
             Op::s_sendmsg | Op::s_sendmsghalt | Op::s_sendmsg_rtn_b32 | Op::s_sendmsg_rtn_b64 => {
                 self.message(immediate)

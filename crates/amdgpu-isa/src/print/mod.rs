@@ -9,7 +9,7 @@ use std::fmt::{self, Display, Formatter};
 use crate::{Chip, Family, Inst, Operand, Type};
 
 impl Inst {
-    /// The instruction as `chip`'s assembler spells it. A [`Fields::Label`](crate::Fields::Label) `n` is `.Ln`.
+    /// The instruction as `chip`'s assembler spells it. A [`Fields::Label`](crate::Fields::Label) `n` is `.Ln`, in hex.
     pub fn display<'a>(&'a self, chip: &'a Chip) -> impl Display + 'a {
         fmt::from_fn(move |f| Printer { chip, inst: self, f, operands: 0 }.instruction())
     }
