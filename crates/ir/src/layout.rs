@@ -90,6 +90,31 @@ impl Types {
         }
     }
 
+    /// The offset and the stride of the array that ends the struct behind a pointer of this type.
+    pub fn runtime_array(&self, pointer: Type) -> Option<(u32, u32)> {
+        let TypeDef::Struct { members, .. } = self.def(self.pointee(pointer)?.1)? else { return None };
+        let last = members.last()?;
+        let &TypeDef::Array { stride, .. } = self.def(last.ty)? else { return None };
+        Some((last.offset?, stride.filter(|&stride| stride != 0)?))
+    }
+
+    /// Where each scalar of a type that has a natural size lies, in the order of an initialiser.
+    pub fn natural_offsets(&self, ty: Type) -> Vec<(u32, Scalar)> {
+        fn visit(types: &Types, ty: Type, start: u32, scalars: &mut Vec<(u32, Scalar)>) -> u32 {
+            let (start, size) = (start.next_multiple_of(types.natural_align(ty)), types.natural_size(ty).unwrap_or(0));
+            if ty.is_scalar() {
+                scalars.push((start, ty.scalar()));
+            } else if size > 0 {
+                let parts = (0..types.part_count(ty).unwrap_or(0)).filter_map(|index| types.part(ty, index));
+                parts.fold(start, |end, part| visit(types, part, end, scalars));
+            }
+            start + size
+        }
+        let mut scalars = Vec::new();
+        visit(self, ty, 0, &mut scalars);
+        scalars
+    }
+
     fn natural_end(&self, mut members: impl Iterator<Item = Type>) -> Option<u32> {
         members.try_fold(0u32, |end, ty| {
             end.checked_next_multiple_of(self.natural_align(ty))?.checked_add(self.natural_size(ty)?)
@@ -119,5 +144,26 @@ impl Types {
             }
             _ => self.summary(Type::VOID),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{MatrixLayout, Module, Scalar, Space};
+
+    #[test]
+    fn the_space_picks_the_layout() {
+        let text = "block $0 { i8 offset 0, f32x3x2 offset 16 stride 8 row_major, bool offset 48 }\nuniform @it: $0";
+        let mut decls = text.parse::<Module>().unwrap().decls;
+        let (types, ty) = (&mut decls.types, decls.globals[0].ty);
+        let strides = [Space::Uniform, Space::Private].map(|space| {
+            let whole = types.pointer(space, ty);
+            let matrix = types.part_pointer(whole, 1).unwrap();
+            let column = types.part_pointer(matrix, 0).unwrap();
+            [types.member_offset(whole, 1), types.element_stride(matrix), types.element_stride(column)]
+        });
+        assert_eq!(strides, [[16, 4, 8].map(Some), [4, 12, 4].map(Some)]);
+        assert_eq!((types.natural_size(ty), types.explicit_size(ty, MatrixLayout::default())), (Some(32), Some(52)));
+        assert_eq!(types.natural_offsets(ty)[..3], [(0, Scalar::I8), (4, Scalar::F32), (8, Scalar::F32)]);
     }
 }

@@ -20,6 +20,7 @@ mod facts;
 mod function;
 mod image;
 mod immediates;
+pub mod interpret;
 mod layout;
 mod op;
 mod rebuild;

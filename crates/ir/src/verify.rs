@@ -214,7 +214,7 @@ impl Verifier<'_> {
             arg.ty.is_vector() && !matches!(arg.op, Op::Construct | Op::Undef) && arg.op < Op::TargetPure
         };
         match inst.op {
-            Op::Extract => true,
+            Op::Extract => self.types[0].is_vector(),
             _ if self.body.args(value).iter().any(is_held_whole) => false,
             Op::Insert => false,
             Op::FDiv => inst.ty == Type::F64,

@@ -32,7 +32,7 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    const fn defined(bits: u64) -> Self {
+    pub const fn defined(bits: u64) -> Self {
         Self { bits, defined: true }
     }
 }
@@ -107,3 +107,6 @@ pub fn atomic(op: AtomicOp, ty: Scalar, old: u64, value: u64, comparator: u64) -
     };
     Operation::new(op, ty, ty).eval([old, value, 0]).expect("an atomic suits its type").bits
 }
+
+#[cfg(test)]
+mod tests;

@@ -55,7 +55,13 @@ fn implied_type(types: &mut Types, entry: &EntryPoint, op: Op, args: &[Type], im
         Op::TargetPure | Op::TargetRead | Op::TargetLanes | Op::TargetEffect => Some(Type::VOID),
         _ => {
             let shaped = |scalar| if first.is_numeric() { first.with_scalar(scalar) } else { Type::of(scalar) };
-            let candidates = args.iter().copied().chain([Type::VOID, shaped(Scalar::Bool), shaped(Scalar::I32)]);
+            let candidates = args.iter().copied().chain([
+                Type::VOID,
+                shaped(Scalar::Bool),
+                shaped(Scalar::I32),
+                Type::BOOL,
+                Type::I32,
+            ]);
             let widest_first = candidates.clone().filter(|ty| ty.is_vector()).chain(candidates);
             widest_first.into_iter().find(|&ty| crate::check_types(types, op, ty, args, imm).is_ok())
         }
