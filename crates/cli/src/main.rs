@@ -1,3 +1,51 @@
-//! The wavesmith command.
+//! The `wavesmith` command. `docs/cli.md` is its manual.
 
-fn main() {}
+mod arguments;
+mod batch;
+mod compile;
+mod inputs;
+mod inspect;
+mod output;
+mod stats;
+mod table;
+
+use std::io::{self, ErrorKind};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use output::Console;
+
+/// Compiles GPU shaders to AMD machine code, and reports what they cost
+#[derive(Parser)]
+#[command(name = "wavesmith", version)]
+enum Command {
+    /// Compile shaders to machine code
+    Compile(compile::Args),
+    /// Report each shader's instructions, registers and occupancy
+    Stats(stats::Args),
+    /// Print the instructions in an AMD GPU ELF file
+    Disasm(inspect::DisasmArgs),
+    /// List the GPUs that --gpu accepts
+    Gpus,
+}
+
+fn main() -> ExitCode {
+    let mut console = Console::default();
+    let result = match Command::parse() {
+        Command::Compile(args) => compile::run(&args, &mut console),
+        Command::Stats(args) => stats::run(&args, &mut console),
+        Command::Disasm(args) => inspect::disasm(&args, &mut console),
+        Command::Gpus => inspect::gpus(&mut console),
+    };
+    if let Err(error) = result {
+        if let Some(misuse) = error.downcast_ref::<clap::Error>() {
+            misuse.exit();
+        }
+        // A reader that has seen enough, such as `head`, is no failure.
+        if error.downcast_ref::<io::Error>().is_none_or(|error| error.kind() != ErrorKind::BrokenPipe) {
+            console.fail(format_args!("{error:#}"));
+        }
+    }
+    console.exit_code()
+}

@@ -15,8 +15,8 @@ pub use compiler::Compiler;
 pub use options::{Options, read_state};
 pub use source::{Language, Source, read_file, read_text};
 
-pub use wavesmith_amdgpu::Shader;
 pub use wavesmith_amdgpu::abi::{Abi, Layout, PipelineState};
+pub use wavesmith_amdgpu::{Shader, Statistics, disassemble};
 pub use wavesmith_amdgpu_isa::{Chip, Wave};
 pub use wavesmith_ir::{Error, Stage};
 pub use wavesmith_spirv::SpecValue;

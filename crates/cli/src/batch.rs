@@ -1,0 +1,53 @@
+//! Works through many inputs in parallel, and hands the results on in the inputs' order.
+
+use std::num::NonZeroUsize;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressDrawTarget};
+use rayon::prelude::*;
+use wavesmith::{Compiler, Error};
+
+use crate::arguments::Jobs;
+use crate::inputs::Input;
+
+/// How many results for each thread may wait to be handed on.
+const RESULTS_PER_THREAD: usize = 64;
+/// Front ends recurse as deeply as an expression nests. Pages that are never touched cost nothing.
+const STACK_BYTES: usize = 256 << 20;
+/// A run shorter than this shows no progress bar.
+const PATIENCE: Duration = Duration::from_millis(500);
+
+pub fn run<T: Send>(
+    inputs: &[Input],
+    jobs: &Jobs,
+    work: impl Fn(&mut Compiler, &Input) -> Result<T, Error> + Sync,
+    mut take: impl FnMut(&Input, Result<T, Error>) -> Result<()>,
+) -> Result<()> {
+    let threads = jobs.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+    let threads = threads.min(inputs.len());
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build()?;
+    let progress = ProgressBar::with_draw_target(Some(inputs.len() as u64), ProgressDrawTarget::hidden());
+    let step = |compiler: &mut Compiler, input: &Input| {
+        let result = input.fault.clone().map_or_else(|| contain(compiler, |compiler| work(compiler, input)), Err);
+        if progress.is_hidden() && progress.elapsed() > PATIENCE {
+            progress.set_draw_target(ProgressDrawTarget::stderr());
+        }
+        progress.inc(1);
+        result
+    };
+    for chunk in inputs.chunks(threads * RESULTS_PER_THREAD) {
+        let results: Vec<_> = pool.install(|| chunk.par_iter().map_init(Compiler::new, step).collect());
+        progress.suspend(|| chunk.iter().zip(results).try_for_each(|(input, result)| take(input, result)))?;
+    }
+    Ok(())
+}
+
+/// Keeps a bug that one input meets from stopping the others.
+fn contain<T>(compiler: &mut Compiler, work: impl FnOnce(&mut Compiler) -> Result<T, Error>) -> Result<T, Error> {
+    catch_unwind(AssertUnwindSafe(|| work(compiler))).unwrap_or_else(|_| {
+        *compiler = Compiler::new();
+        Err(Error::new("internal error: this is a bug in wavesmith"))
+    })
+}
