@@ -1,9 +1,11 @@
 //! Benchmarks and checks against outside tools. Each subcommand is one module, with `Args` and `run`.
 
+mod bench;
 pub mod conformance;
 pub mod lavapipe;
 pub mod shaders;
 pub mod tools;
+mod verify;
 
 use clap::Parser;
 
@@ -11,6 +13,12 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Compares our compile time and code with RADV's
+    Bench(bench::Args),
+    #[command(hide = true)]
+    RadvWorker,
+    /// Compiles shaders for every target, with the IR verifier and the allocation checker on
+    Verify(verify::Args),
     /// Validates a folder of shaders with spirv-val, so that a check never blames us for a bad input
     Inputs(shaders::Args),
     /// Runs an outside test suite on the emulator
@@ -21,6 +29,9 @@ enum Task {
 fn main() -> anyhow::Result<()> {
     lavapipe::select_driver();
     match Task::parse() {
+        Task::Bench(args) => bench::run(&args),
+        Task::RadvWorker => bench::radv::serve(),
+        Task::Verify(args) => verify::run(&args),
         Task::Inputs(args) => shaders::validate(&args),
         Task::Conformance(suite) => conformance::run(&suite),
     }

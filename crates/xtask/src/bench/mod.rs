@@ -1,0 +1,167 @@
+//! `bench`: our compile time and code beside RADV's. `docs/performance.md` gives the method.
+
+mod driver;
+mod interface;
+pub mod radv;
+mod report;
+mod saved;
+mod timing;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+use wavesmith::{Abi, Chip, Compiler, Options, Wave, spirv};
+
+use crate::shaders::{self, Shader};
+use interface::Interface;
+use radv::{Answer, Measurement, Radv, Request};
+use saved::Saved;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    shaders: shaders::Args,
+    #[arg(long, default_value = "gfx1100", value_parser = |name: &str| Chip::find(name).ok_or("unknown GPU"))]
+    gpu: &'static Chip,
+    /// The wave size of both compilers [default: our choice for each shader]
+    #[arg(long, value_parser = |lanes: &str| lanes.parse().ok().and_then(Wave::from_lanes).ok_or("expected 32 or 64"))]
+    wave: Option<Wave>,
+    /// Take the least time of this many compiles
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
+    repeat: u32,
+    /// Use RADV's results from earlier runs where there are any: for tuning, not for publishing
+    #[arg(long)]
+    reuse: bool,
+    /// List this many of the worst shaders by each measure
+    #[arg(long, value_name = "N", default_value_t = 5)]
+    worst: usize,
+    /// Also show where our time goes
+    #[arg(long)]
+    passes: bool,
+    /// Write each shader's results here
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+}
+
+/// One entry point, compiled by both.
+#[derive(Serialize)]
+struct Row {
+    file: PathBuf,
+    entry: String,
+    stage: &'static str,
+    spirv_instructions: u32,
+    ours: Measurement,
+    radv: Answer,
+    /// Seconds in each of our passes.
+    passes: Vec<(&'static str, f64)>,
+}
+
+struct Bench<'a> {
+    args: &'a Args,
+    compiler: Compiler,
+    radv: Radv,
+    saved: Saved,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let radv = Radv::start(args.gpu, args.wave.unwrap_or(Wave::W64))?;
+    let saved = Saved::load(args.gpu, &radv.version)?;
+    let mut bench = Bench { args, compiler: Compiler::new(), radv, saved };
+    let (mut rows, mut failures) = (Vec::new(), Vec::new());
+    for path in args.shaders.paths()? {
+        match shaders::contain(|| bench.module(&path)) {
+            Ok(entries) => rows.extend(entries),
+            Err(error) => {
+                failures.push((path, format!("{error:#}")));
+                bench.compiler = Compiler::new();
+            }
+        }
+    }
+    let peak_memory = peak_memory()?;
+    bench.saved.store()?;
+    if let Some(path) = &args.json {
+        std::fs::write(path, serde_json::to_string_pretty(&rows)?)?;
+    }
+    let reused = if args.reuse { " (results of earlier runs)" } else { "" };
+    let build = if cfg!(debug_assertions) { "; OUR BUILD HAS ASSERTIONS ON, so its times mean little" } else { "" };
+    println!("{}, against RADV of {}{reused}{build}\n", args.gpu.name, bench.radv.version);
+    report::print(&rows, &failures, args);
+    println!("Peak memory of the whole run, RADV apart: {peak_memory}");
+    anyhow::ensure!(rows.iter().any(|row| row.radv.is_ok()), "no shader was compiled by both");
+    Ok(())
+}
+
+impl Bench<'_> {
+    fn module(&mut self, path: &Path) -> Result<Vec<Row>> {
+        let shader = Shader::load(path)?;
+        let entries = spirv::entry_points(&shader.words)?;
+        entries.into_iter().map(|entry| self.entry_point(&shader, entry)).collect()
+    }
+
+    fn entry_point(&mut self, shader: &Shader, entry: spirv::EntryPointInfo) -> Result<Row> {
+        let &Args { gpu, wave, repeat, .. } = self.args;
+        let (name, stage) = (entry.name, entry.stage);
+        let options = Options { gpu, wave, abi: Abi::Vulkan, entry: Some(name.clone()), stage, ..Options::default() };
+        let radv = self.ask_radv(shader, &options)?;
+        let compiled = self.compiler.compile(&shader.words, &options)?.remove(0);
+        let statistics = compiled.statistics();
+        let ours = Measurement {
+            time: timing::least_of(repeat, || self.compiler.compile(&shader.words, &options)),
+            instructions: statistics.instructions - statistics.hints,
+            code_bytes: statistics.code_bytes,
+            waves_per_simd: statistics.waves_per_simd,
+            scratch_bytes: statistics.scratch_bytes,
+        };
+        let passes = if self.args.passes { self.pass_times(shader, options)? } else { Vec::new() };
+        let spirv_instructions = count_instructions(&shader.words);
+        let stage = compiled.stage.name();
+        Ok(Row { file: shader.path.clone(), entry: name, stage, spirv_instructions, ours, radv, passes })
+    }
+
+    fn ask_radv(&mut self, shader: &Shader, options: &Options) -> Result<Answer> {
+        let module = self.compiler.optimized_ir(&shader.words, options)?;
+        let entry = &module.functions[0].entry;
+        let request = Request {
+            words: shader.words.clone(),
+            entry: entry.name.clone(),
+            lanes: options.wave_for(entry).lanes(),
+            interface: Interface::of(&module.decls, entry),
+            repeat: self.args.repeat,
+        };
+        if let Some(answer) = self.saved.get(&request).filter(|_| self.args.reuse) {
+            return Ok(answer.clone());
+        }
+        let answer = self.radv.measure(&request)?;
+        self.saved.insert(&request, answer.clone());
+        Ok(answer)
+    }
+
+    /// The least time of each pass.
+    fn pass_times(&mut self, shader: &Shader, options: Options) -> Result<Vec<(&'static str, f64)>> {
+        let options = Options { time_passes: true, ..options };
+        let mut least: Vec<(&'static str, f64)> = Vec::new();
+        for _ in 0..self.args.repeat {
+            self.compiler.compile(&shader.words, &options)?;
+            let laps = self.compiler.pass_times();
+            least.resize(laps.len(), ("", f64::INFINITY));
+            for (least, &(pass, time)) in least.iter_mut().zip(laps) {
+                *least = (pass, least.1.min(time.as_secs_f64()));
+            }
+        }
+        Ok(least)
+    }
+}
+
+fn count_instructions(words: &[u32]) -> u32 {
+    let next = |&at: &usize| Some(at + (words[at] >> 16).max(1) as usize).filter(|&next| next < words.len());
+    std::iter::successors(Some(5), next).count() as u32
+}
+
+/// Modules are loaded one at a time, so this bounds what any one of them takes.
+fn peak_memory() -> Result<String> {
+    let status = std::fs::read_to_string("/proc/self/status")?;
+    let peak =
+        status.lines().find_map(|line| line.strip_prefix("VmHWM:")).context("the kernel gives no peak memory")?;
+    Ok(peak.trim().to_owned())
+}
