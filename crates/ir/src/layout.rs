@@ -4,7 +4,7 @@
 //! one: each scalar is aligned to its own size and to nothing more, and a boolean takes four bytes. A query gives
 //! `None` if a declaration or a length is missing, or if the answer is 4 GiB or more.
 
-use crate::{Length, MatrixLayout, Scalar, Space, Type, TypeDef, Types};
+use crate::{Length, MatrixLayout, Member, Scalar, Space, Type, TypeDef, Types};
 
 impl Scalar {
     /// The size in memory.
@@ -25,6 +25,7 @@ pub(crate) struct Summary {
     is_data: bool,
     size: Option<u32>,
     align: u32,
+    scalars: Option<u32>,
 }
 
 impl Types {
@@ -115,6 +116,24 @@ impl Types {
         scalars
     }
 
+    /// How many scalars a value of this type is made of, if that is fixed.
+    pub fn scalar_count(&self, ty: Type) -> Option<u32> {
+        self.summary(ty).scalars
+    }
+
+    /// How many of them lie before one of its parts.
+    pub fn scalars_before(&self, ty: Type, part: u32) -> Option<u32> {
+        match self.def(ty) {
+            _ if part >= self.part_count(ty)? => None,
+            Some(TypeDef::Struct { members, .. }) => self.scalars_in(&members[..part as usize]),
+            _ => self.scalar_count(self.part(ty, 0)?)?.checked_mul(part),
+        }
+    }
+
+    fn scalars_in(&self, members: &[Member]) -> Option<u32> {
+        members.iter().try_fold(0u32, |sum, member| sum.checked_add(self.scalar_count(member.ty)?))
+    }
+
     fn natural_end(&self, mut members: impl Iterator<Item = Type>) -> Option<u32> {
         members.try_fold(0u32, |end, ty| {
             end.checked_next_multiple_of(self.natural_align(ty))?.checked_add(self.natural_size(ty)?)
@@ -123,10 +142,10 @@ impl Types {
 
     fn summary(&self, ty: Type) -> Summary {
         if ty.is_numeric() {
-            let align = ty.scalar().bytes();
-            return Summary { is_data: true, size: Some(align * ty.lanes() * ty.columns()), align };
+            let (align, scalars) = (ty.scalar().bytes(), ty.lanes() * ty.columns());
+            return Summary { is_data: true, size: Some(align * scalars), align, scalars: Some(scalars) };
         }
-        self.interned_summary(ty).unwrap_or(Summary { is_data: false, size: None, align: 1 })
+        self.interned_summary(ty).unwrap_or(Summary { is_data: false, size: None, align: 1, scalars: None })
     }
 
     pub(crate) fn summarise(&self, def: &TypeDef) -> Summary {
@@ -135,12 +154,13 @@ impl Types {
                 is_data: self.is_data(element) && length != Length::Runtime,
                 size: self.natural_size(element).and_then(|size| size.checked_mul(length.fixed()?)),
                 align: self.natural_align(element),
+                scalars: self.scalar_count(element).and_then(|count| count.checked_mul(length.fixed()?)),
             },
             TypeDef::Struct { members, .. } => {
                 let mut types = members.iter().map(|member| member.ty);
                 let align = types.clone().map(|ty| self.natural_align(ty)).max().unwrap_or(1);
                 let size = self.natural_end(types.clone()).and_then(|end| end.checked_next_multiple_of(align));
-                Summary { is_data: types.all(|ty| self.is_data(ty)), size, align }
+                Summary { is_data: types.all(|ty| self.is_data(ty)), size, align, scalars: self.scalars_in(members) }
             }
             _ => self.summary(Type::VOID),
         }

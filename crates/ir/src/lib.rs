@@ -22,11 +22,14 @@ mod image;
 mod immediates;
 pub mod interpret;
 mod layout;
+mod matching;
 mod op;
 mod rebuild;
 mod simplify;
 mod stopwatch;
 mod target;
+#[cfg(test)]
+mod testing;
 mod text;
 mod types;
 mod typing;

@@ -4,7 +4,6 @@
 //! One backward sweep meets nearly every user before its operands. What comes alive behind the sweep (the next value
 //! of a parameter, an exit, a store) goes through a work list, so each instruction is still handled once.
 
-use crate::pointers::root;
 use wavesmith_ir::{Body, Declarations, Global, Op, Space, TypeDef, Value};
 
 #[derive(Clone, Copy)]
@@ -95,7 +94,7 @@ impl Liveness {
 
     /// If the store is not known to matter yet, leaves it for a read of its memory to find.
     fn is_observed(&mut self, body: &Body, store: Value) -> bool {
-        let Some(global) = root(body, body[store].arg(0)) else { return true };
+        let Some(global) = body.root_global(body[store].arg(0)) else { return true };
         let memory = &mut self.memories[global];
         self.nodes[store.index()].link = std::mem::replace(&mut memory.waiting_stores, store);
         memory.observed
@@ -149,7 +148,7 @@ impl Liveness {
     }
 
     fn observe(&mut self, body: &Body, pointer: Value) {
-        if let Some(global) = root(body, pointer)
+        if let Some(global) = body.root_global(pointer)
             && !std::mem::replace(&mut self.memories[global].observed, true)
         {
             self.mark_chain(self.memories[global].waiting_stores);

@@ -4,7 +4,6 @@
 //! the code shows that it has work, and nothing is repeated to a fixed point.
 
 mod dead_code;
-mod pointers;
 
 use wavesmith_ir::{Body, Builder, Declarations, Function, Rebuilder, Rewrite, Target, Workspace};
 

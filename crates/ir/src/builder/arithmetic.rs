@@ -28,16 +28,6 @@ impl Builder<'_> {
         self.convert(if to.bits() < self.ty(a).bits() { Op::Truncate } else { extend }, to, a)
     }
 
-    /// The value of a scalar float constant.
-    pub fn float_constant(&self, value: Value) -> Option<f64> {
-        let bits = self.constant(value)?;
-        Some(match self.ty(value).scalar() {
-            Scalar::F16 => half::f16::from_bits(bits as u16).to_f64(),
-            Scalar::F32 => f32::from_bits(bits as u32).into(),
-            _ => f64::from_bits(bits),
-        })
-    }
-
     /// Whether the request being served is exact.
     pub(crate) fn is_exact(&self) -> bool {
         self.precision.contains(Flags::EXACT)

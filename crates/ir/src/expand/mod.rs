@@ -8,6 +8,8 @@ mod integer;
 mod matrix;
 mod packing;
 mod real;
+#[cfg(test)]
+mod tests;
 mod trigonometry;
 
 use crate::{Builder, Draft, Op, Type, Value};

@@ -1,10 +1,14 @@
 //! The common and the exponential functions of scalar floats.
 
-use crate::{Builder, Draft, Op, Scalar, Type, Value};
+use crate::{Builder, Draft, Op, Scalar, Type, Value, simplify};
 use std::f64::consts::{LN_2, LOG2_E, PI};
 
 pub(super) fn expand(b: &mut Builder, draft: Draft) -> Option<Value> {
     Some(match (draft.op, draft.args) {
+        // Folded whole, a quotient of constants is correctly rounded.
+        (Op::FDiv, &[x, y]) if b.target.simplify && b.constant(x).and(b.constant(y)).is_some() => {
+            simplify::simplify(b, draft).expect("constants fold")
+        }
         (Op::FDiv, &[x, y]) => {
             let reciprocal = b.unary(Op::Reciprocal, y);
             b.mul(x, reciprocal)
