@@ -25,7 +25,7 @@ impl Step {
         check_operands(&inst, setup)?;
         let is_indexed = execute::is_indexed(inst.op);
         let plain = if is_indexed { execute::resolve_indexing(&inst, 0).unwrap_or(inst) } else { inst };
-        let action = execute::prepare(&plain, setup).ok_or_else(|| Cause::Unsupported("this instruction".into()))?;
+        let action = execute::prepare(&plain).ok_or_else(|| Cause::Unsupported("this instruction".into()))?;
         Ok(Self {
             inst,
             bytes,

@@ -120,12 +120,16 @@ pub(crate) struct Counters {
     flights: [Vec<Flight>; 3],
     /// The registers of all flights, which clears most instructions at a glance.
     busy: Registers,
+    is_idle: bool,
 }
 
 impl Counters {
     /// Applies the instruction's own wait, checks its registers, and records what it starts.
     #[inline]
     pub fn step(&mut self, effect: &WaitEffect, footprint: &Footprint, offset: u32, exec: u64) -> Result<(), Cause> {
+        if self.is_idle && effect.queues == [None; 2] {
+            return Ok(());
+        }
         if let Some(limits) = effect.limits {
             self.wait(limits);
         }
@@ -147,6 +151,7 @@ impl Counters {
         let counter = queue.counter();
         self.flights[counter].push(Flight { queue, offset, lanes, registers });
         self.busy = self.busy | registers;
+        self.is_idle = false;
         if self.flights[counter].len() > LIMITS[counter].into() {
             self.wait(LIMITS);
         }
@@ -163,6 +168,7 @@ impl Counters {
             });
         }
         self.busy = self.flights.iter().flatten().fold(Registers::default(), |all, flight| all | flight.registers);
+        self.is_idle = self.flights.iter().all(Vec::is_empty);
     }
 
     fn find_conflict(&self, effect: &WaitEffect, footprint: &Footprint, lanes: u64) -> Result<(), Cause> {

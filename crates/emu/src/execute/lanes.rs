@@ -6,7 +6,7 @@ use super::source::{Kind, Scalar, write_scalar};
 use super::{Action, infallible, nothing, vgpr};
 use crate::{Lanes, Wave};
 
-/// The lane of its half wave that a DPP control makes `lane` read. `Some(None)` is outside the row.
+/// The lane that a DPP control makes `lane` read. `Some(None)` is outside the row.
 pub(super) fn dpp_source(dpp: Dpp, lane: usize) -> Option<Option<usize>> {
     let (row, column, count) = (lane & !15, lane & 15, usize::from(dpp.control & 15));
     let column = match dpp.control {

@@ -24,12 +24,12 @@ use wavesmith_amdgpu_isa::{Family, Inst, Op, Operand};
 pub(crate) use export::{ExportKind, check_final_exports};
 pub(crate) use vector::Pass;
 
-use crate::{Cause, Context, Setup};
+use crate::{Cause, Context};
 
 pub(crate) type Action = Box<dyn Fn(&mut Context) -> Result<(), Cause> + Send + Sync>;
 
 /// Returns `None` for an instruction that is not emulated.
-pub(crate) fn prepare(inst: &Inst, setup: &Setup) -> Option<Action> {
+pub(crate) fn prepare(inst: &Inst) -> Option<Action> {
     let name = inst.op.row().name;
     match inst.op.family() {
         Family::Sop1 | Family::Sop2 | Family::Sopk | Family::Sopc | Family::Sopp => {
@@ -41,7 +41,7 @@ pub(crate) fn prepare(inst: &Inst, setup: &Setup) -> Option<Action> {
         Family::Vintrp | Family::Ldsdir => interpreted(inst, parameter::execute),
         Family::Vop3 if name.starts_with("v_interp_") => interpreted(inst, parameter::execute),
         Family::Vop1 | Family::Vop2 | Family::Vopc | Family::Vop3 | Family::Vop3p | Family::Vinterp => {
-            lanes::prepare(inst).or_else(|| vector::prepare(inst, setup))
+            lanes::prepare(inst).or_else(|| vector::prepare(inst))
         }
         Family::Ds => lanes::prepare(inst).or_else(|| shared::prepare(inst)),
         Family::Mubuf | Family::Mtbuf => buffer::prepare(inst),

@@ -1,4 +1,4 @@
-//! Turns the meaning of an opcode for one lane, a closure, into a loop over half a wave.
+//! Turns the meaning of an opcode for one lane, a closure, into a loop over the wave.
 //!
 //! The closure's Rust types say how the operands are read: their width, and whether they are floats.
 
@@ -6,16 +6,15 @@ use half::f16;
 
 use crate::execute::source::Kind;
 use crate::float::{Exact, Float};
-use crate::{Mode, Rounding};
+use crate::{Lanes, Mode, Rounding};
 
 /// Half a wave64, which is also how the hardware issues it.
 pub(super) type Half = [u32; 32];
 
 /// The low and the high dwords of an operand.
-pub(super) type Values = [Half; 2];
+pub(super) type Values = [Lanes; 2];
 
-/// Working space for one opcode on 32 lanes.
-#[derive(Default)]
+/// Working space for one opcode.
 #[repr(align(64))]
 pub(crate) struct Pass {
     /// Holds the sources that cannot be read in place.
@@ -23,11 +22,55 @@ pub(crate) struct Pass {
     pub(super) result: Values,
 }
 
+impl Default for Pass {
+    fn default() -> Self {
+        Self { sources: [[[0; 64]; 2]; 3], result: [[0; 64]; 2] }
+    }
+}
+
+/// How much of a wave to work on. Loops of a fixed 32 lanes compile to straight vector code.
+#[derive(Clone, Copy)]
+pub(super) struct Extent {
+    has_upper_half: bool,
+}
+
+impl Extent {
+    #[inline]
+    pub fn of(exec: u64) -> Self {
+        Self { has_upper_half: exec >> 32 != 0 }
+    }
+
+    #[inline]
+    pub fn halves(self, lanes: &Lanes) -> &[Half] {
+        &lanes.as_chunks().0[..1 + usize::from(self.has_upper_half)]
+    }
+
+    #[inline]
+    pub fn halves_mut(self, lanes: &mut Lanes) -> &mut [Half] {
+        &mut lanes.as_chunks_mut().0[..1 + usize::from(self.has_upper_half)]
+    }
+
+    #[inline]
+    pub fn update(self, lanes: &mut Lanes, change: impl Fn(u32) -> u32) {
+        for half in self.halves_mut(lanes) {
+            half.iter_mut().for_each(|value| *value = change(*value));
+        }
+    }
+
+    #[inline]
+    pub fn copy(self, from: &Lanes, to: &mut Lanes) {
+        to[..32].copy_from_slice(&from[..32]);
+        if self.has_upper_half {
+            to[32..].copy_from_slice(&from[32..]);
+        }
+    }
+}
+
 pub(super) struct Inputs<'a> {
-    pub sources: [[&'a Half; 2]; 3],
+    pub sources: [[&'a Lanes; 2]; 3],
     /// Carries or conditions.
-    pub flags: u32,
-    pub first_lane: u32,
+    pub flags: u64,
+    pub extent: Extent,
     pub mode: Mode,
 }
 
@@ -90,7 +133,7 @@ values! {
 }
 
 /// Returns the flags that go out.
-type Run = Box<dyn Fn(&Inputs, &mut Values) -> u32 + Send + Sync>;
+type Run = Box<dyn Fn(&Inputs, &mut Values) -> u64 + Send + Sync>;
 
 /// What an opcode does with denormal operands and results.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -112,7 +155,7 @@ pub(super) struct Kernel {
 
 impl Kernel {
     #[inline]
-    pub fn run(&self, inputs: &Inputs, result: &mut Values) -> u32 {
+    pub fn run(&self, inputs: &Inputs, result: &mut Values) -> u64 {
         let (bits, mode) = (self.result.bits(), inputs.mode);
         match &self.directed {
             Some(directed) if mode.rounding(bits) != Rounding::NearestEven || bits == 16 && mode.saturates_f16() => {
@@ -145,20 +188,24 @@ pub(super) fn flagged<A: Value, B: Value, C: Value, R: Value>(
 ) -> Kernel {
     let run = move |inputs: &Inputs, results: &mut Values| {
         let [a, b, c] = inputs.sources;
-        let mut flags = 0;
-        for (i, bit) in LANE_BITS.into_iter().enumerate() {
-            let lane = Lane { index: inputs.first_lane + i as u32, flag: inputs.flags & bit != 0, mode: inputs.mode };
-            let (result, flag) =
-                function(A::load(a[0][i], a[1][i]), B::load(b[0][i], b[1][i]), C::load(c[0][i], c[1][i]), lane);
-            flags |= if flag { bit } else { 0 };
-            if R::KIND != Kind::Absent {
-                results[0][i] = result.store() as u32;
+        let mut all_flags = 0;
+        for half in 0..inputs.extent.halves(a[0]).len() {
+            let (flags_in, mut flags) = ((inputs.flags >> (32 * half)) as u32, 0);
+            for (i, bit) in (0..32).map(|lane| (32 * half + lane, LANE_BITS[lane])) {
+                let lane = Lane { index: i as u32, flag: flags_in & bit != 0, mode: inputs.mode };
+                let (result, flag) =
+                    function(A::load(a[0][i], a[1][i]), B::load(b[0][i], b[1][i]), C::load(c[0][i], c[1][i]), lane);
+                flags |= if flag { bit } else { 0 };
+                if R::KIND != Kind::Absent {
+                    results[0][i] = result.store() as u32;
+                }
+                if matches!(R::KIND, Kind::U64 | Kind::I64 | Kind::F64) {
+                    results[1][i] = (result.store() >> 32) as u32;
+                }
             }
-            if matches!(R::KIND, Kind::U64 | Kind::I64 | Kind::F64) {
-                results[1][i] = (result.store() >> 32) as u32;
-            }
+            all_flags |= u64::from(flags) << (32 * half);
         }
-        flags
+        all_flags
     };
     Kernel {
         sources: [A::KIND, B::KIND, C::KIND],

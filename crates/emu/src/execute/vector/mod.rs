@@ -1,7 +1,7 @@
 //! The vector ALU.
 //!
 //! An instruction is one operation, or two for packed and dual-issue ones. Each fetches its sources with their
-//! selections and modifiers, runs its [`Kernel`] on 32 lanes at a time, and writes under EXEC. Both compute
+//! selections and modifiers, runs its [`Kernel`] on every lane, and writes under EXEC. Both compute
 //! before either writes.
 
 mod compare;
@@ -17,12 +17,12 @@ use half::f16;
 use wavesmith_amdgpu_isa::{Family, Fields, Inst, Modifiers, Op, Operand};
 
 pub(crate) use kernel::Pass;
-use kernel::{Denormals, Inputs, Kernel, LANE_BITS};
+use kernel::{Denormals, Extent, Inputs, Kernel};
 use operands::{Destination, Gather, Part, Source, Unused};
 
 use super::source::{Kind, Scalar};
 use super::{Action, infallible, stem_and_type, vgpr};
-use crate::{EXEC, Setup, Wave};
+use crate::{EXEC, Wave};
 
 struct Operation {
     kernel: Kernel,
@@ -32,8 +32,7 @@ struct Operation {
     flags_out: Option<usize>,
 }
 
-pub(super) fn prepare(inst: &Inst, setup: &Setup) -> Option<Action> {
-    let halves = setup.wave_size as usize / 32;
+pub(super) fn prepare(inst: &Inst) -> Option<Action> {
     let (stem, _) = stem_and_type(inst.op);
     let modifiers = inst.modifiers();
     let sources = [0, 1, 2].map(|index| inst.source(index));
@@ -42,21 +41,21 @@ pub(super) fn prepare(inst: &Inst, setup: &Setup) -> Option<Action> {
         Fields::Dual(second) => {
             let second_sources = [3, 4, 5].map(|index| inst.source(index));
             let x = plain(inst.op, inst.dst[0], sources, modifiers)?;
-            issue([x, plain(second, inst.dst[1], second_sources, modifiers)?], halves)
+            issue([x, plain(second, inst.dst[1], second_sources, modifiers)?])
         }
         _ if stem == "swap" => {
             let op = if inst.op == Op::v_swap_b32 { Op::v_mov_b32 } else { Op::v_mov_b16 };
             let reversed = Modifiers { opsel: modifiers.opsel >> 3 | (modifiers.opsel & 1) << 3, ..modifiers };
             let back = plain(op, sources[0], [inst.dst[0], Operand::NONE, Operand::NONE], reversed)?;
-            issue([plain(op, inst.dst[0], sources, modifiers)?, back], halves)
+            issue([plain(op, inst.dst[0], sources, modifiers)?, back])
         }
         _ if stem.starts_with("pk_") => {
             let is_short = inst.op.family() == Family::Vop2;
             let (opsel_hi, neg_hi) = if is_short { (7, modifiers.neg) } else { (modifiers.opsel_hi, modifiers.abs) };
             let half = |opsel, neg| plain(inst.op, inst.dst[0], sources, Modifiers { opsel, neg, abs: 0, ..modifiers });
-            issue([half(modifiers.opsel & 7, modifiers.neg)?, half(opsel_hi | 8, neg_hi)?], halves)
+            issue([half(modifiers.opsel & 7, modifiers.neg)?, half(opsel_hi | 8, neg_hi)?])
         }
-        _ => issue([plain(inst.op, inst.dst[0], sources, modifiers)?], halves),
+        _ => issue([plain(inst.op, inst.dst[0], sources, modifiers)?]),
     }
 }
 
@@ -124,12 +123,12 @@ impl Operation {
 
     /// Fills in the pass's results. Returns the lanes that take them, and the flags of those lanes.
     #[inline(always)]
-    fn compute(&self, wave: &Wave, half: usize, pass: &mut Pass) -> (u32, u32) {
-        let mut enabled = wave.sgprs[EXEC + half];
-        let flags = self.flags_in.map_or(0, |mask| (mask.read(wave) >> (32 * half)) as u32);
-        let mut inputs = Inputs { sources: [[&LANE_BITS; 2]; 3], flags, first_lane: 32 * half as u32, mode: wave.mode };
+    fn compute(&self, wave: &Wave, exec: u64, pass: &mut Pass) -> (u64, u64) {
+        let (mut enabled, extent) = (exec, Extent::of(exec));
+        let flags = self.flags_in.map_or(0, |mask| mask.read(wave));
+        let mut inputs = Inputs { sources: [[&[0; 64]; 2]; 3], flags, extent, mode: wave.mode };
         for ((source, spare), values) in self.sources.iter().zip(&mut pass.sources).zip(&mut inputs.sources) {
-            *values = source.fetch(wave, half, spare, &mut enabled);
+            *values = source.fetch(wave, extent, spare, &mut enabled);
         }
         (enabled, self.kernel.run(&inputs, &mut pass.result) & enabled)
     }
@@ -175,23 +174,17 @@ fn source(
     Some(source.finish())
 }
 
-fn issue<const N: usize>(operations: [Operation; N], halves: usize) -> Option<Action> {
+fn issue<const N: usize>(operations: [Operation; N]) -> Option<Action> {
     infallible(move |wave| {
         let Some(mut passes) = wave.passes.take() else { return };
-        let mut flags = 0;
-        for half in 0..halves.min(2) {
-            if wave.sgprs[EXEC + half] == 0 {
-                continue;
-            }
-            let mut enabled = [0; N];
+        let (exec, mut enabled, mut flags) = (wave.exec(), [0; N], 0);
+        if exec != 0 {
             for index in 0..N {
-                let (lanes, lane_flags) = operations[index].compute(wave, half, &mut passes[index]);
-                enabled[index] = lanes;
-                flags |= u64::from(lane_flags) << (32 * half);
+                (enabled[index], flags) = operations[index].compute(wave, exec, &mut passes[index]);
             }
             for index in 0..N {
                 if let Some(destination) = &operations[index].destination {
-                    destination.write(wave, half, enabled[index], &mut passes[index].result);
+                    destination.write(wave, enabled[index], &mut passes[index].result);
                 }
             }
         }

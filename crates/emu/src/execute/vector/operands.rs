@@ -3,12 +3,12 @@
 use half::f16;
 use wavesmith_amdgpu_isa::{Dpp, Operand};
 
-use super::kernel::{Denormals, Half, LANE_BITS, Value, Values};
+use super::kernel::{Denormals, Extent, LANE_BITS, Value, Values};
 use crate::execute::lanes::dpp_source;
 use crate::execute::source::{Kind, Scalar};
 use crate::execute::vgpr;
 use crate::float::Float;
-use crate::{EXEC, Mode, Wave};
+use crate::{Lanes, Mode, Wave};
 
 /// A byte or a word of a register, or all of it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,9 +41,9 @@ impl Part {
     }
 }
 
-/// Which lane of its half wave each lane reads.
+/// Which lane each lane reads.
 pub(super) struct Gather {
-    from: [Option<u8>; 32],
+    from: [Option<u8>; 64],
     fetch_inactive: bool,
     /// A lane with nothing to read takes zero, rather than sitting the instruction out.
     zero_fill: bool,
@@ -76,16 +76,16 @@ impl Gather {
     }
 
     /// Returns the lanes that may write.
-    fn apply(&self, values: &mut Half, half: usize, exec: u32) -> u32 {
+    fn apply(&self, values: &mut Lanes, exec: u64) -> u64 {
         let source = *values;
-        let readable = if self.fetch_inactive { u32::MAX } else { exec };
+        let readable = if self.fetch_inactive { u64::MAX } else { exec };
         let mut starved = 0;
-        for (lane, from) in self.from.iter().enumerate() {
-            let from = from.filter(|from| readable >> from & 1 == 1);
-            values[lane] = from.map_or(0, |from| source[usize::from(from % 32)]);
-            starved |= u32::from(from.is_none()) << lane;
+        for lane in crate::set_bits(exec) {
+            let from = self.from[lane].filter(|from| readable >> from & 1 == 1);
+            values[lane] = from.map_or(0, |from| source[usize::from(from % 64)]);
+            starved |= u64::from(from.is_none()) << lane;
         }
-        (self.enabled >> (32 * half)) as u32 & if self.zero_fill { u32::MAX } else { !starved }
+        self.enabled & if self.zero_fill { u64::MAX } else { !starved }
     }
 }
 
@@ -99,7 +99,7 @@ enum Shortcut {
     None,
     Register(usize),
     UnlessDenormal(usize),
-    Constant(Box<Half>),
+    Constant(Box<Lanes>),
 }
 
 pub(super) struct Source {
@@ -159,7 +159,7 @@ impl Source {
             Origin::Vector(register) if is_plain => Shortcut::Register(register),
             Origin::Scalar(Scalar::Constant(value)) if is_plain => {
                 let is_denormal = self.kind == Kind::F32 && f32::from_raw(value).is_subnormal();
-                if is_denormal { Shortcut::None } else { Shortcut::Constant(Box::new([value as u32; 32])) }
+                if is_denormal { Shortcut::None } else { Shortcut::Constant(Box::new([value as u32; 64])) }
             }
             _ => Shortcut::None,
         };
@@ -173,83 +173,82 @@ impl Source {
 
     /// The values, in place if nothing changes them and else in `spare`. Lanes that get none leave `enabled`.
     #[inline(always)]
-    pub fn fetch<'a>(&'a self, wave: &'a Wave, half: usize, spare: &'a mut Values, enabled: &mut u32) -> [&'a Half; 2] {
-        let register = |index: usize| &wave.vgprs[index].as_chunks().0[half];
+    pub fn fetch<'a>(
+        &'a self,
+        wave: &'a Wave,
+        extent: Extent,
+        spare: &'a mut Values,
+        enabled: &mut u64,
+    ) -> [&'a Lanes; 2] {
+        let needs_flush = |index: usize| self.flushes(wave.mode, 32) && has_denormal(&wave.vgprs[index], extent);
         match self.shortcut {
-            Shortcut::Register(index) => [register(index); 2],
-            Shortcut::UnlessDenormal(index) if !(self.flushes(wave.mode, 32) && has_denormal(register(index))) => {
-                [register(index); 2]
-            }
+            Shortcut::Register(index) => [&wave.vgprs[index]; 2],
+            Shortcut::UnlessDenormal(index) if !needs_flush(index) => [&wave.vgprs[index]; 2],
             Shortcut::Constant(ref values) => [values; 2],
             _ => {
-                *enabled &= self.compute(wave, half, spare);
+                *enabled &= self.compute(wave, extent, spare);
                 spare.each_ref()
             }
         }
     }
 
     /// Returns the lanes that have a value.
-    fn compute(&self, wave: &Wave, half: usize, values: &mut Values) -> u32 {
+    fn compute(&self, wave: &Wave, extent: Extent, values: &mut Values) -> u64 {
         let is_wide = self.kind.bits() == 64;
         for (dword, values) in values.iter_mut().enumerate().take(1 + usize::from(is_wide)) {
-            *values = match self.origin {
-                Origin::Vector(first) => wave.vgprs[first + dword].as_chunks().0[half],
-                Origin::Scalar(scalar) => [(scalar.read(wave) >> (32 * dword)) as u32; 32],
-            };
+            match self.origin {
+                Origin::Vector(first) => extent.copy(&wave.vgprs[first + dword], values),
+                Origin::Scalar(scalar) => {
+                    let value = (scalar.read(wave) >> (32 * dword)) as u32;
+                    extent.update(values, |_| value);
+                }
+            }
         }
-        let exec = wave.sgprs[EXEC + half];
-        let enabled = self.gather.as_ref().map_or(u32::MAX, |gather| gather.apply(&mut values[0], half, exec));
+        let enabled = self.gather.as_ref().map_or(u64::MAX, |gather| gather.apply(&mut values[0], wave.exec()));
         if self.part != Part::WHOLE {
-            update(&mut values[0], |value| self.part.extend(value >> self.part.shift, self.extends_sign));
+            extent.update(&mut values[0], |value| self.part.extend(value >> self.part.shift, self.extends_sign));
         }
         if let Some(halves) = self.halves {
             let [low, high] = halves.map(|is_high| Part::half(is_high).shift);
-            update(&mut values[0], |value| value >> low & 0xffff | value >> high << 16);
+            extent.update(&mut values[0], |value| value >> low & 0xffff | value >> high << 16);
         }
         if self.cleared | self.flipped != 0 {
-            update(&mut values[usize::from(is_wide)], |value| value & !self.cleared ^ self.flipped);
+            extent.update(&mut values[usize::from(is_wide)], |value| value & !self.cleared ^ self.flipped);
         }
         if self.flushes(wave.mode, self.kind.bits()) {
-            flush(self.kind, values);
+            flush(self.kind, extent, values);
         }
         if self.widens {
-            update(&mut values[0], |value| f16::from_bits(value as u16).to_f32().to_bits());
+            extent.update(&mut values[0], |value| f16::from_bits(value as u16).to_f32().to_bits());
         }
         enabled
     }
 }
 
 #[inline]
-fn has_denormal(values: &Half) -> bool {
+fn has_denormal(lanes: &Lanes, extent: Extent) -> bool {
     // Adding the largest integer takes zero to the top of the signed range, and denormals to the bottom.
-    let biased = |value: u32| ((value & 0x7fff_ffff) + 0x7fff_ffff) as i32;
-    values.iter().fold(0, |any, &value| any | -i32::from(biased(value) < i32::MIN + 0x7f_ffff)) != 0
+    let is_denormal = |value: u32| (((value & 0x7fff_ffff) + 0x7fff_ffff) as i32) < i32::MIN + 0x7f_ffff;
+    extent.halves(lanes).iter().any(|half| half.iter().fold(0, |any, &value| any | -i32::from(is_denormal(value))) != 0)
 }
 
 #[inline]
-fn update(values: &mut Half, change: impl Fn(u32) -> u32) {
-    for value in values {
-        *value = change(*value);
+fn update_floats<F: Float + Value>(extent: Extent, [low, high]: &mut Values, change: impl Fn(F) -> F) {
+    if F::BITS < 64 {
+        return extent.update(low, |value| change(F::load(value, 0)).raw() as u32);
     }
-}
-
-#[inline]
-fn update_floats<F: Float + Value>([low, high]: &mut Values, change: impl Fn(F) -> F) {
-    for (low, high) in low.iter_mut().zip(high) {
+    for (low, high) in extent.halves_mut(low).as_flattened_mut().iter_mut().zip(high) {
         let bits = change(F::load(*low, *high)).raw();
-        *low = bits as u32;
-        if F::BITS == 64 {
-            *high = (bits >> 32) as u32;
-        }
+        (*low, *high) = (bits as u32, (bits >> 32) as u32);
     }
 }
 
 #[inline]
-fn flush(kind: Kind, values: &mut Values) {
+fn flush(kind: Kind, extent: Extent, values: &mut Values) {
     match kind {
-        Kind::F16 => update_floats(values, f16::flushed),
-        Kind::F32 if has_denormal(&values[0]) => update_floats(values, f32::flushed),
-        Kind::F64 => update_floats(values, f64::flushed),
+        Kind::F16 => update_floats(extent, values, f16::flushed),
+        Kind::F32 if has_denormal(&values[0], extent) => update_floats(extent, values, f32::flushed),
+        Kind::F64 => update_floats(extent, values, f64::flushed),
         _ => {}
     }
 }
@@ -274,57 +273,61 @@ pub(super) struct Destination {
 
 impl Destination {
     #[inline(always)]
-    pub fn write(&self, wave: &mut Wave, half: usize, enabled: u32, values: &mut Values) {
+    pub fn write(&self, wave: &mut Wave, enabled: u64, values: &mut Values) {
+        let extent = Extent::of(enabled);
         if self.kind.is_float() {
-            self.finish_floats(wave.mode, values);
+            self.finish_floats(wave.mode, extent, values);
         }
         let mut kept = 0;
         if self.part != Part::WHOLE {
-            update(&mut values[0], |value| self.part.extend(value, self.unused == Unused::Sign) << self.part.shift);
+            let place = |value| self.part.extend(value, self.unused == Unused::Sign) << self.part.shift;
+            extent.update(&mut values[0], place);
             if self.unused == Unused::Keep {
-                kept = !(self.part.extend(u32::MAX, false) << self.part.shift);
+                kept = !place(u32::MAX);
             }
         }
         let count = if self.kind.bits() == 64 { 2 } else { 1 };
         for (register, values) in wave.vgprs[self.register..][..count].iter_mut().zip(values) {
-            let register: &mut Half = &mut register.as_chunks_mut().0[half];
-            if enabled == u32::MAX && kept == 0 {
-                *register = *values;
+            if kept == 0 && (enabled == u64::MAX || enabled == u32::MAX.into()) {
+                extent.copy(values, register);
                 continue;
             }
-            for ((old, new), bit) in register.iter_mut().zip(*values).zip(LANE_BITS) {
-                let kept = if enabled & bit == 0 { u32::MAX } else { kept };
-                *old = *old & kept | new & !kept;
+            let halves = extent.halves_mut(register).iter_mut().zip(extent.halves(values));
+            for ((old, new), enabled) in halves.zip([enabled as u32, (enabled >> 32) as u32]) {
+                for lane in 0..32 {
+                    let kept = if enabled & LANE_BITS[lane] == 0 { u32::MAX } else { kept };
+                    old[lane] = old[lane] & kept | new[lane] & !kept;
+                }
             }
         }
     }
 
     #[inline]
-    fn finish_floats(&self, mode: Mode, values: &mut Values) {
+    fn finish_floats(&self, mode: Mode, extent: Extent, values: &mut Values) {
         let flushes = self.always_flushes || mode.flushes_results(self.kind.bits());
         // The output modifier is ignored in IEEE mode, and where denormal results are kept.
         let omod = if flushes && !mode.is_ieee() { self.omod } else { 0 };
         if omod != 0 || self.clamp {
             match self.kind {
-                Kind::F16 => self.scale_and_clamp::<f16>(omod, mode, values),
-                Kind::F32 => self.scale_and_clamp::<f32>(omod, mode, values),
-                _ => self.scale_and_clamp::<f64>(omod, mode, values),
+                Kind::F16 => self.scale_and_clamp::<f16>(omod, mode, extent, values),
+                Kind::F32 => self.scale_and_clamp::<f32>(omod, mode, extent, values),
+                _ => self.scale_and_clamp::<f64>(omod, mode, extent, values),
             }
         }
         if flushes {
-            flush(self.kind, values);
+            flush(self.kind, extent, values);
         }
     }
 
-    fn scale_and_clamp<F: Float + Value>(&self, omod: u8, mode: Mode, values: &mut Values) {
+    fn scale_and_clamp<F: Float + Value>(&self, omod: u8, mode: Mode, extent: Extent, values: &mut Values) {
         let [zero, one] = [0.0, 1.0].map(F::nearest);
         if omod != 0 {
             let factor = F::nearest([1.0, 2.0, 4.0, 0.5][usize::from(omod & 3)]);
-            update_floats(values, |value: F| (value * factor).flushed() + zero);
+            update_floats(extent, values, |value: F| (value * factor).flushed() + zero);
         }
         if self.clamp {
             let keeps_nan = !mode.clamps_nan_to_zero();
-            update_floats(values, |value: F| match value {
+            update_floats(extent, values, |value: F| match value {
                 _ if value > one => one,
                 _ if value > zero || keeps_nan && value.is_nan() => value,
                 _ => zero,
