@@ -60,6 +60,8 @@ pub struct Wave {
     pub(crate) flat_scratch: u64,
     pub(crate) scratch: Vec<u8>,
     pub(crate) quads: Option<Box<Quads>>,
+    /// By VGPR, the lanes that hold a flushed 32-bit float, which spares the vector ALU a search for denormals.
+    pub(crate) flushed_lanes: [u64; 256],
     /// The vector ALU's working space, which it takes out while it runs.
     pub(crate) passes: Option<Box<[Pass; 2]>>,
 }
@@ -85,6 +87,7 @@ impl Wave {
             flat_scratch: Memory::SCRATCH_ADDRESS,
             scratch: junk_bytes(setup.scratch_bytes_per_wave as usize),
             quads: None,
+            flushed_lanes: [0; 256],
             passes: Some(Box::default()),
         };
         // On gfx10.3 the code has to do this itself.

@@ -30,6 +30,19 @@ pub(crate) type Action = Box<dyn Fn(&mut Context) -> Result<(), Cause> + Send + 
 
 /// Returns `None` for an instruction that is not emulated.
 pub(crate) fn prepare(inst: &Inst) -> Option<Action> {
+    if let Some(arithmetic) = inst.op.family().is_valu().then(|| vector::prepare(inst)).flatten() {
+        return Some(arithmetic);
+    }
+    let run = prepare_other(inst)?;
+    let Some(first) = vgpr(inst.dst[0]) else { return Some(run) };
+    let results = first..first + usize::from(inst.dst[0].dwords());
+    action(move |cx| {
+        cx.wave.flushed_lanes[results.clone()].fill(0);
+        run(cx)
+    })
+}
+
+fn prepare_other(inst: &Inst) -> Option<Action> {
     let name = inst.op.row().name;
     match inst.op.family() {
         Family::Sop1 | Family::Sop2 | Family::Sopk | Family::Sopc | Family::Sopp => {
@@ -41,7 +54,7 @@ pub(crate) fn prepare(inst: &Inst) -> Option<Action> {
         Family::Vintrp | Family::Ldsdir => interpreted(inst, parameter::execute),
         Family::Vop3 if name.starts_with("v_interp_") => interpreted(inst, parameter::execute),
         Family::Vop1 | Family::Vop2 | Family::Vopc | Family::Vop3 | Family::Vop3p | Family::Vinterp => {
-            lanes::prepare(inst).or_else(|| vector::prepare(inst))
+            lanes::prepare(inst)
         }
         Family::Ds => lanes::prepare(inst).or_else(|| shared::prepare(inst)),
         Family::Mubuf | Family::Mtbuf => buffer::prepare(inst),

@@ -180,7 +180,11 @@ impl Source {
         spare: &'a mut Values,
         enabled: &mut u64,
     ) -> [&'a Lanes; 2] {
-        let needs_flush = |index: usize| self.flushes(wave.mode, 32) && has_denormal(&wave.vgprs[index], extent);
+        let needs_flush = |index: usize| {
+            *enabled & !wave.flushed_lanes[index % 256] != 0
+                && self.flushes(wave.mode, 32)
+                && has_denormal(&wave.vgprs[index], extent)
+        };
         match self.shortcut {
             Shortcut::Register(index) => [&wave.vgprs[index]; 2],
             Shortcut::UnlessDenormal(index) if !needs_flush(index) => [&wave.vgprs[index]; 2],
@@ -229,7 +233,11 @@ impl Source {
 fn has_denormal(lanes: &Lanes, extent: Extent) -> bool {
     // Adding the largest integer takes zero to the top of the signed range, and denormals to the bottom.
     let is_denormal = |value: u32| (((value & 0x7fff_ffff) + 0x7fff_ffff) as i32) < i32::MIN + 0x7f_ffff;
-    extent.halves(lanes).iter().any(|half| half.iter().fold(0, |any, &value| any | -i32::from(is_denormal(value))) != 0)
+    let mut any = 0;
+    for half in extent.halves(lanes) {
+        any = half.iter().fold(any, |any, &value| any | -i32::from(is_denormal(value)));
+    }
+    any != 0
 }
 
 #[inline]
@@ -275,8 +283,9 @@ impl Destination {
     #[inline(always)]
     pub fn write(&self, wave: &mut Wave, enabled: u64, values: &mut Values) {
         let extent = Extent::of(enabled);
+        let flushes = self.always_flushes || wave.mode.flushes_results(self.kind.bits());
         if self.kind.is_float() {
-            self.finish_floats(wave.mode, extent, values);
+            self.finish_floats(wave.mode, flushes, extent, values);
         }
         let mut kept = 0;
         if self.part != Part::WHOLE {
@@ -287,6 +296,8 @@ impl Destination {
             }
         }
         let count = if self.kind.bits() == 64 { 2 } else { 1 };
+        let flushed = if flushes && self.kind == Kind::F32 && self.part == Part::WHOLE { enabled } else { 0 };
+        wave.flushed_lanes[self.register..][..count].iter_mut().for_each(|lanes| *lanes = *lanes & !enabled | flushed);
         for (register, values) in wave.vgprs[self.register..][..count].iter_mut().zip(values) {
             if kept == 0 && (enabled == u64::MAX || enabled == u32::MAX.into()) {
                 extent.copy(values, register);
@@ -303,8 +314,7 @@ impl Destination {
     }
 
     #[inline]
-    fn finish_floats(&self, mode: Mode, extent: Extent, values: &mut Values) {
-        let flushes = self.always_flushes || mode.flushes_results(self.kind.bits());
+    fn finish_floats(&self, mode: Mode, flushes: bool, extent: Extent, values: &mut Values) {
         // The output modifier is ignored in IEEE mode, and where denormal results are kept.
         let omod = if flushes && !mode.is_ieee() { self.omod } else { 0 };
         if omod != 0 || self.clamp {
