@@ -19,6 +19,8 @@ pub struct Fault {
 pub enum Cause {
     #[error("{register} is used before the wait on {counter} for the instruction at {producer:#06x}")]
     MissingWait { register: String, counter: &'static str, producer: u32 },
+    #[error("wave {wave} stored to {address:#x} in LDS, and reached the barrier before its wait on lgkmcnt")]
+    UnsettledStore { address: u32, wave: usize },
     #[error("hazard: {0}")]
     Hazard(String),
     #[error("v{register} is beyond the {declared} VGPRs declared")]

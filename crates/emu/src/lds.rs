@@ -3,16 +3,18 @@
 use std::ops::Range;
 
 use crate::Cause;
+use crate::check::StoreLog;
 use crate::junk::junk_bytes;
 
 pub struct Lds {
     bytes: Vec<u8>,
+    pub(crate) log: StoreLog,
 }
 
 impl Lds {
     /// `size` bytes of junk.
     pub fn new(size: u32) -> Self {
-        Self { bytes: junk_bytes(size as usize) }
+        Self { bytes: junk_bytes(size as usize), log: StoreLog::default() }
     }
 
     #[inline]

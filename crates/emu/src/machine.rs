@@ -51,15 +51,15 @@ impl Machine<'_> {
     /// Runs waves that share LDS and barriers, from the program's entry to their ends.
     pub fn run(&self, program: &Program, waves: &mut [Wave], lds: &mut Lds) -> Result<(), Fault> {
         let mut checks: Vec<Checks> = waves.iter().map(|_| Checks::default()).collect();
-        for wave in waves.iter_mut() {
+        for (index, wave) in waves.iter_mut().enumerate() {
+            wave.index = index;
             wave.pc = program.entry_address();
             let follows_quads = wave.setup.stage == Stage::Pixel && self.options.checks_derivatives;
             wave.quads = follows_quads.then(|| Box::new(Quads::new(wave)));
         }
         while waves.iter().any(|wave| wave.status != Status::Ended) {
             if waves.iter().all(|wave| wave.status != Status::Running) {
-                let waiting = waves.iter_mut().filter(|wave| wave.status == Status::AtBarrier);
-                waiting.for_each(|wave| wave.status = Status::Running);
+                pass_barrier(waves, &checks, lds);
             }
             for (wave, checks) in waves.iter_mut().zip(&mut checks) {
                 self.take_turn(program, &mut Context { wave, lds, memory: self.memory }, checks)?;
@@ -97,14 +97,14 @@ impl Machine<'_> {
         }
 
         let exec = cx.wave.exec();
-        checks.counters.step(&step.waits, &step.footprint, offset, exec)?;
+        cx.wave.executed += 1;
+        checks.counters.step(&step.waits, &step.footprint, offset, cx.wave)?;
         if program.setup.generation == Generation::Gfx11 {
             checks.hazards.step(&step.inst, &step.footprint, &step.waits, cx.wave)?;
         }
         let change = cx.wave.quads.as_ref().map(|quads| quads.foresee(&step.quads, &step.footprint, cx.wave));
         let change = change.transpose()?;
 
-        cx.wave.executed += 1;
         cx.wave.pc += u64::from(step.bytes);
         (step.action)(cx)?;
 
@@ -118,6 +118,14 @@ impl Machine<'_> {
             return Err(Cause::Illegal(format!("the wave leaves its code, for address {:#x}", cx.wave.pc)));
         }
         Ok(())
+    }
+}
+
+fn pass_barrier(waves: &mut [Wave], checks: &[Checks], lds: &mut Lds) {
+    lds.log.unsettled.clear();
+    for (wave, checks) in waves.iter_mut().zip(checks).filter(|(wave, _)| wave.status == Status::AtBarrier) {
+        wave.status = Status::Running;
+        lds.log.unsettled.extend(checks.counters.oldest_in_lds().map(|oldest| (wave.index, oldest..wave.executed)));
     }
 }
 

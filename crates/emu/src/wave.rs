@@ -54,6 +54,8 @@ pub struct Wave {
     pub output_request: Option<u32>,
     /// The lane that [`Options::trace`](crate::Options::trace) follows.
     pub traced_lane: Option<usize>,
+    /// Its place in the workgroup.
+    pub(crate) index: usize,
     /// The address of the next instruction.
     pub(crate) pc: u64,
     pub(crate) status: Status,
@@ -82,6 +84,7 @@ impl Wave {
             must_export_pixels: setup.stage == Stage::Pixel,
             output_request: None,
             traced_lane: None,
+            index: 0,
             pc: 0,
             status: Status::Running,
             flat_scratch: Memory::SCRATCH_ADDRESS,

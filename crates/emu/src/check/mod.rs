@@ -3,12 +3,14 @@
 //! Instructions take effect at once and in order. These checks follow beside them, and fault wherever real
 //! hardware, which overlaps them, could give another result.
 
+mod barriers;
 mod footprint;
 mod hazards;
 mod quads;
 mod rules;
 mod waits;
 
+pub(crate) use barriers::StoreLog;
 pub(crate) use footprint::Footprint;
 pub(crate) use hazards::Hazards;
 pub(crate) use quads::{QuadEffect, Quads};

@@ -7,7 +7,7 @@ use wavesmith_amdgpu_isa::{Family, Fields, Flags, Inst, Op, Operand};
 
 use super::footprint::{EXEC_BITS, Footprint, Registers};
 use crate::execute::ExportKind;
-use crate::{Cause, Generation, Setup};
+use crate::{Cause, Generation, Setup, Wave};
 
 const VM: usize = 0;
 const LGKM: usize = 1;
@@ -109,6 +109,8 @@ fn limits(inst: &Inst, generation: Generation) -> Option<[u8; 3]> {
 struct Flight {
     queue: Queue,
     offset: u32,
+    /// The wave's instruction count when it started.
+    count: u64,
     lanes: u64,
     /// What it will write; for an export, what it has yet to read.
     registers: Registers,
@@ -126,31 +128,38 @@ pub(crate) struct Counters {
 impl Counters {
     /// Applies the instruction's own wait, checks its registers, and records what it starts.
     #[inline]
-    pub fn step(&mut self, effect: &WaitEffect, footprint: &Footprint, offset: u32, exec: u64) -> Result<(), Cause> {
+    pub fn step(&mut self, effect: &WaitEffect, footprint: &Footprint, offset: u32, wave: &Wave) -> Result<(), Cause> {
         if self.is_idle && effect.queues == [None; 2] {
             return Ok(());
         }
         if let Some(limits) = effect.limits {
             self.wait(limits);
         }
-        let lanes = if effect.is_lanewise { exec } else { u64::MAX };
+        let lanes = if effect.is_lanewise { wave.exec() } else { u64::MAX };
         if !(self.busy & (footprint.reads | footprint.writes)).is_empty() {
             self.find_conflict(effect, footprint, lanes)?;
         }
         if effect.queues != [None; 2] {
-            effect.queues.into_iter().flatten().for_each(|queue| self.start(queue, footprint, offset, lanes));
+            for queue in effect.queues.into_iter().flatten() {
+                let registers = match queue {
+                    Queue::Export(_) => Registers { scalar: EXEC_BITS, ..footprint.reads },
+                    _ => footprint.writes,
+                };
+                self.start(Flight { queue, offset, count: wave.executed, lanes, registers });
+            }
         }
         Ok(())
     }
 
-    fn start(&mut self, queue: Queue, footprint: &Footprint, offset: u32, lanes: u64) {
-        let registers = match queue {
-            Queue::Export(_) => Registers { scalar: EXEC_BITS, ..footprint.reads },
-            _ => footprint.writes,
-        };
-        let counter = queue.counter();
-        self.flights[counter].push(Flight { queue, offset, lanes, registers });
-        self.busy = self.busy | registers;
+    /// The instruction count at the oldest LDS instruction in flight.
+    pub fn oldest_in_lds(&self) -> Option<u64> {
+        self.flights[LGKM].iter().find(|flight| flight.queue == Queue::Lds).map(|flight| flight.count)
+    }
+
+    fn start(&mut self, flight: Flight) {
+        let counter = flight.queue.counter();
+        self.flights[counter].push(flight);
+        self.busy = self.busy | flight.registers;
         self.is_idle = false;
         if self.flights[counter].len() > LIMITS[counter].into() {
             self.wait(LIMITS);

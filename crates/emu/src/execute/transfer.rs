@@ -86,6 +86,9 @@ impl Transfer {
         };
         match self.direction {
             Direction::Load { .. } => {
+                if let Place::Lds(address) = locate(0, self.bytes as u32) {
+                    cx.lds.log.check_load(address, self.bytes, cx.wave)?;
+                }
                 let mut bytes = [0; 16];
                 load(cx, locate, 0, &mut bytes[..self.bytes])?;
                 Ok(u128::from_le_bytes(bytes))
@@ -160,7 +163,10 @@ fn store(cx: &mut Context, locate: impl Locate, offset: u32, bytes: &[u8]) -> Re
             Some(range) => cx.wave.scratch[range].copy_from_slice(bytes),
             None => cx.memory.write(address, bytes)?,
         },
-        Place::Lds(address) => cx.lds.write(address, bytes)?,
+        Place::Lds(address) => {
+            cx.lds.write(address, bytes)?;
+            cx.lds.log.record(address, bytes.len(), cx.wave);
+        }
         Place::Nowhere => {}
         Place::Scattered => {
             let size = piece_size(bytes.len());

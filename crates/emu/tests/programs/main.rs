@@ -11,6 +11,7 @@
 //! A pixel wave covers the first lane of each quad.
 
 mod coverage;
+mod division;
 mod workgroups;
 
 use wavesmith_amdgpu_isa::{self as isa, Chip, Inst, Op};

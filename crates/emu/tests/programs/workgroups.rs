@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use wavesmith_amdgpu_isa::Chip;
-use wavesmith_emu::{Dispatch, Fault, Machine, Memory, Options, Trace};
+use wavesmith_emu::{Cause, Dispatch, Fault, Machine, Memory, Options, Trace};
 
 use super::{Line, program, setup, words};
 
@@ -31,6 +31,12 @@ fn waves_meet_at_a_barrier_and_see_junk_without_it() {
     let expected: Vec<u32> = (0..3).flat_map(|group| (96 * group..96 * (group + 1)).rev()).collect();
     assert_eq!(reverse(|_| true, 3, &Options::default()).unwrap(), expected);
     assert_eq!(reverse(|line| line.text != "s_barrier", 3, &Options::default()).unwrap()[0] >> 16, 0xdead);
+}
+
+#[test]
+fn a_store_must_finish_before_the_barrier() {
+    let fault = reverse(|line| !line.notes.contains(&"settles the store"), 3, &Options::default()).unwrap_err();
+    assert_eq!(fault.cause, Cause::UnsettledStore { address: 380, wave: 1 });
 }
 
 #[test]

@@ -17,7 +17,7 @@ use script::{Script, Test};
 
 const FOLDERS: [&str; 2] = ["tests/cl/program/execute", "generated_tests/cl"];
 const LIBRARY: &str = "/usr/lib/clc/amdgcn-amd-amdhsa.bc";
-/// Some tests read a little past their inputs.
+/// Some tests go a little past their buffers.
 const PADDING: usize = 16;
 const STEP_LIMIT: u64 = 200_000_000;
 const PRELUDE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/conformance/opencl/prelude.cl");
@@ -83,7 +83,7 @@ fn run_test(object: &CodeObject, test: &Test, memory: &mut Memory) -> Result<()>
             (Some(input), _) if !input.is_null() => {
                 Argument::Pointer(memory.allocate(&[input.bytes(), vec![0; PADDING]].concat()))
             }
-            (_, Some(output)) => Argument::Pointer(memory.allocate(&vec![0xcd; output.size()])),
+            (_, Some(output)) => Argument::Pointer(memory.allocate(&vec![0xcd; output.size() + PADDING])),
             (Some(_), None) => Argument::Pointer(0),
             (None, None) => bail!("the test leaves out argument {index}"),
         });
