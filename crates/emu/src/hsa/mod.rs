@@ -70,6 +70,10 @@ impl CodeObject {
         Ok(Self { chip, kernels, image, address })
     }
 
+    pub fn unload(self, memory: &mut Memory) {
+        memory.free(self.address);
+    }
+
     pub fn kernel(&self, name: &str) -> Option<&Kernel> {
         self.kernels.iter().find(|kernel| kernel.name == name)
     }

@@ -1,0 +1,192 @@
+//! The interpreter as the rasteriser's shader stages. A vertex holds its varyings by location.
+
+use wavesmith::ir::interpret::{Interpolate, Lanes, first_lanes};
+use wavesmith::ir::{Builtin, Interpolation, Modes, Op, Sampling, Slot, Varying};
+use wavesmith_emu::Memory;
+use wavesmith_emu::graphics::{Batch, Draw, Fragment, FragmentMode, Location, Quad, Shaders, Vertex, sample_position};
+
+use super::Loaded;
+use super::host::Invocations;
+use crate::{Attribute, Error};
+
+/// Where a vertex keeps its viewport index: after every location that Vulkan devices have.
+const VIEWPORT_LOCATION: u32 = 64;
+
+pub(super) struct Stages<'a> {
+    pub vertex: Loaded<'a>,
+    pub fragment: Loaded<'a>,
+    pub attributes: &'a [Attribute],
+    pub draw: &'a Draw,
+    pub subgroup_size: usize,
+}
+
+impl Shaders for Stages<'_> {
+    type Error = Error;
+
+    fn shade_vertices(&mut self, batch: &mut Batch) -> Result<Vec<Vertex>, Error> {
+        let mut shaded = vec![Vertex::default(); batch.vertices.len()];
+        for (indices, results) in batch.vertices.chunks(self.subgroup_size).zip(shaded.chunks_mut(self.subgroup_size)) {
+            let (draw, attributes, instance) = (self.draw, self.attributes, batch.instance);
+            let vertices = Invocations::Vertices(Vertices { draw, attributes, instance, indices, results });
+            let lanes = first_lanes(indices.len() as u32);
+            self.vertex.with_host(vertices, |interpreter, host| interpreter.shade(host, lanes, 0))?;
+        }
+        Ok(shaded)
+    }
+
+    fn fragment_mode(&self) -> FragmentMode {
+        let function = &self.fragment.module.functions[0];
+        let modes = function.entry.modes;
+        let asks_for_sample = |(_, inst): (_, &wavesmith::ir::Inst)| {
+            inst.op == Op::Builtin
+                && matches!(Builtin::from_imm(inst.imm()), Builtin::SampleId | Builtin::SamplePosition)
+        };
+        FragmentMode {
+            quads: self.subgroup_size / 4,
+            per_sample: self.draw.samples > 1
+                && (modes.contains(Modes::SAMPLE_SHADING)
+                    || function.entry.inputs.iter().any(|input| input.sampling == Sampling::Sample)
+                    || function.body.iter().any(asks_for_sample)),
+            early_tests: modes.contains(Modes::EARLY_FRAGMENT_TESTS),
+        }
+    }
+
+    fn shade_fragments(&mut self, quads: &[Quad], results: &mut [Fragment]) -> Result<(), Error> {
+        let is_helper = |&lane: &usize| quads[lane / 4].sample_mask(lane % 4) == 0;
+        let helpers: Lanes = (0..results.len()).filter(is_helper).map(|lane| 1 << lane).sum();
+        let lanes = first_lanes(results.len() as u32);
+        let fragments = Invocations::Fragments(Fragments { quads, results });
+        let survivors =
+            self.fragment.with_host(fragments, |interpreter, host| interpreter.shade(host, lanes, helpers))?;
+        for (_, discarded) in results.iter_mut().enumerate().filter(|(lane, _)| survivors >> lane & 1 == 0) {
+            discarded.sample_mask = 0;
+        }
+        Ok(())
+    }
+}
+
+/// The location and the component of a varying's `word`th word.
+fn locate(slot: Slot, word: usize) -> Option<(usize, usize)> {
+    let first = match slot {
+        Slot::Location { location, component, index } => 4 * (location + index) + component,
+        Slot::ViewportIndex => 4 * VIEWPORT_LOCATION,
+        _ => return None,
+    };
+    Some(((first as usize + word) / 4, (first as usize + word) % 4))
+}
+
+fn grown<T: Clone + Default>(items: &mut Vec<T>, index: usize) -> &mut T {
+    items.resize(items.len().max(index + 1), T::default());
+    &mut items[index]
+}
+
+pub(super) struct Vertices<'a> {
+    draw: &'a Draw,
+    attributes: &'a [Attribute],
+    instance: u32,
+    indices: &'a [u32],
+    results: &'a mut [Vertex],
+}
+
+impl Vertices<'_> {
+    pub fn builtin(&self, builtin: Builtin, lane: usize) -> u32 {
+        match builtin {
+            Builtin::VertexIndex => self.indices[lane],
+            Builtin::InstanceIndex => self.instance,
+            Builtin::BaseInstance => self.draw.instances.start,
+            Builtin::ViewIndex => self.draw.layer,
+            _ => 0,
+        }
+    }
+
+    pub fn input(&self, memory: &Memory, input: &Varying, word: usize, lane: usize) -> u32 {
+        let fetch = |(location, component): (usize, usize)| {
+            let attribute = self.attributes.iter().find(|attribute| attribute.location as usize == location)?;
+            let index = if attribute.per_instance { self.instance } else { self.indices[lane] };
+            let (offset, size) = (u64::from(index) * u64::from(attribute.stride), attribute.format.bytes());
+            let mut bytes = [0; 16];
+            if offset + size as u64 <= attribute.buffer.size.into() {
+                memory.read(attribute.buffer.address + offset, &mut bytes[..size]).ok()?;
+            }
+            Some(attribute.format.decode(&bytes)[component])
+        };
+        locate(input.slot, word).and_then(fetch).unwrap_or(0)
+    }
+
+    pub fn output(&mut self, slot: Slot, word: usize, lane: usize, bits: u32) {
+        let (vertex, float) = (&mut self.results[lane], f32::from_bits(bits));
+        match (slot, locate(slot, word)) {
+            (_, Some((location, component))) => grown(&mut vertex.attributes, location)[component] = bits,
+            (Slot::Position, _) => vertex.position[word % 4] = float,
+            (Slot::PointSize, _) => vertex.point_size = float,
+            (Slot::ClipDistance(index), _) => *grown(&mut vertex.clip_distances, index as usize) = float,
+            (Slot::CullDistance(index), _) => *grown(&mut vertex.cull_distances, index as usize) = float,
+            (Slot::Layer, _) => vertex.layer = Some(bits),
+            _ => {}
+        }
+    }
+}
+
+pub(super) struct Fragments<'a> {
+    pub quads: &'a [Quad<'a>],
+    results: &'a mut [Fragment],
+}
+
+impl Fragments<'_> {
+    pub fn builtin(&self, builtin: Builtin, lane: usize) -> [u32; 4] {
+        let (quad, corner) = (&self.quads[lane / 4], lane % 4);
+        let sample = quad.sample.unwrap_or(0);
+        let word = match builtin {
+            Builtin::FragCoord => return quad.frag_coord(corner).map(f32::to_bits),
+            Builtin::SamplePosition => {
+                return [0, 1, 0, 1].map(|axis| sample_position(quad.draw.samples, sample)[axis].to_bits());
+            }
+            Builtin::FrontFacing => quad.front_facing().into(),
+            Builtin::SampleId => sample,
+            Builtin::SampleMask => quad.sample_mask(corner),
+            Builtin::ViewIndex => quad.draw.layer,
+            _ => 0,
+        };
+        [word; 4]
+    }
+
+    pub fn input(&self, input: &Varying, word: usize, lane: usize, at: Interpolate) -> u32 {
+        let quad = &self.quads[lane / 4];
+        let location = match (at, input.sampling) {
+            (Interpolate::AsDeclared, Sampling::Center) => Location::Center,
+            (Interpolate::AsDeclared, Sampling::Sample) => quad.location(),
+            (Interpolate::AsDeclared | Interpolate::Centroid, _) => Location::Centroid,
+            (Interpolate::Sample(sample), _) => Location::Sample(sample),
+            (Interpolate::Offset(offset), _) => Location::Offset(offset),
+        };
+        let of_vertex = |vertex: &Vertex| match input.slot {
+            Slot::ClipDistance(index) => vertex.clip_distances.get(index as usize).map(|distance| distance.to_bits()),
+            Slot::CullDistance(index) => vertex.cull_distances.get(index as usize).map(|distance| distance.to_bits()),
+            slot => locate(slot, word).and_then(|(at, component)| Some(vertex.attributes.get(at)?[component])),
+        };
+        let words = quad.vertices().map(|vertex| of_vertex(vertex).unwrap_or(0));
+        let weights = || quad.barycentrics(lane % 4, location);
+        match (input.slot, input.interpolation) {
+            (Slot::Layer, _) => quad.layer(),
+            (Slot::PrimitiveId, _) => quad.primitive().id,
+            (Slot::PointCoord, _) => weights().perspective[word % 2].to_bits(),
+            _ if !input.ty.is_float() || input.ty.bits() == 64 => words[0],
+            (_, Interpolation::Flat) => words[0],
+            (_, Interpolation::Linear) => Quad::interpolate(words.map(f32::from_bits), weights().linear).to_bits(),
+            _ => Quad::interpolate(words.map(f32::from_bits), weights().perspective).to_bits(),
+        }
+    }
+
+    pub fn output(&mut self, slot: Slot, word: usize, lane: usize, bits: u32) {
+        let fragment = &mut self.results[lane];
+        match (slot, locate(slot, word)) {
+            (_, Some((location, component))) if location < fragment.colors.len() => {
+                fragment.colors[location][component] = bits;
+                fragment.written[location] |= 1 << component;
+            }
+            (Slot::Depth, _) => fragment.depth = Some(f32::from_bits(bits)),
+            (Slot::SampleMask, _) => fragment.sample_mask = bits,
+            _ => {}
+        }
+    }
+}
