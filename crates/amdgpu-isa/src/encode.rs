@@ -281,9 +281,7 @@ impl Packer<'_> {
             self.require(modifiers.omod == 0, "packed instructions have no output modifier");
         } else {
             self.header(Family::Vop3, opcode + long_opcode_base(row.family));
-            // The accumulator is read as the third source, so it takes the result's half.
-            let accumulator = if inst.op == Op::v_fmac_f16 { modifiers.opsel >> 1 & 4 } else { 0 };
-            self.put(long::OPSEL, modifiers.opsel | accumulator);
+            self.put(long::OPSEL, modifiers.opsel);
             self.put(long::OMOD, modifiers.omod);
         }
         self.put(long::ABS, modifiers.abs);
@@ -315,6 +313,7 @@ impl Packer<'_> {
             return self.sdwa();
         }
         self.require(!inst.is_long() || self.chip.has(Features::LONG_DPP), "the chip has DPP only in short forms");
+        self.require(inst.op.takes_dpp(), "it has no DPP form");
         self.vgpr(SRC0, first);
         match inst.fields {
             Fields::Dpp(modifiers, dpp) => {

@@ -50,6 +50,24 @@ impl Op {
         matches!(self.family(), Family::Vop1 | Family::Vop2 | Family::Vopc)
     }
 
+    /// Whether a VALU opcode can take its first source from another lane.
+    pub fn takes_dpp(self) -> bool {
+        let row = self.row();
+        let is_narrow = row.src.iter().chain(&row.dst).all(|ty| ty.data_dwords() < 2);
+        let special =
+            Flags::SHORT_ONLY | Flags::QUARTER_RATE | Flags::CROSSES_LANES | Flags::READS_M0 | Flags::READS_VCC;
+        let is_excepted = matches!(
+            self,
+            Op::v_div_scale_f32 | Op::v_div_fixup_f32 | Op::v_fma_dx9_zero_f32 | Op::v_fmac_dx9_zero_f32
+        );
+        let is_mixed = row.src[0] == Type::F32;
+        is_narrow
+            && row.src[0] != Type::None
+            && !self.has(special)
+            && !is_excepted
+            && (row.family != Family::Vop3p || is_mixed)
+    }
+
     /// Which source a short form keeps in its second field, which holds only a VGPR.
     pub(crate) const fn second_field(self) -> usize {
         if matches!(self, Op::v_fmamk_f32 | Op::v_fmamk_f16) { 2 } else { 1 }

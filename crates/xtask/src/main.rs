@@ -3,6 +3,7 @@
 mod bench;
 pub mod conformance;
 pub mod lavapipe;
+pub mod llvm;
 pub mod shaders;
 pub mod tools;
 mod verify;
@@ -21,6 +22,9 @@ enum Task {
     Verify(verify::Args),
     /// Validates a folder of shaders with spirv-val, so that a check never blames us for a bad input
     Inputs(shaders::Args),
+    /// Checks our machine code, listings and ELF files against LLVM's assembler and disassembler
+    #[command(subcommand)]
+    Llvm(llvm::Check),
     /// Runs an outside test suite on the emulator
     #[command(subcommand)]
     Conformance(conformance::Suite),
@@ -33,6 +37,7 @@ fn main() -> anyhow::Result<()> {
         Task::RadvWorker => bench::radv::serve(),
         Task::Verify(args) => verify::run(&args),
         Task::Inputs(args) => shaders::validate(&args),
+        Task::Llvm(check) => llvm::run(&check),
         Task::Conformance(suite) => conformance::run(&suite),
     }
 }

@@ -24,10 +24,10 @@ impl Printer<'_, '_> {
             self.next(if inst.dst[1].is_none() { Operand::NULL } else { inst.dst[1] })?;
         }
         (0..row.src_count()).try_for_each(|index| self.source(index))?;
-        if inst.is_long() && row.family != Family::Vop3p {
-            self.opsel()?;
-        } else if row.family == Family::Vop3p {
+        if row.family == Family::Vop3p {
             self.packed_modifiers()?;
+        } else if inst.is_long() || row.family == Family::Vinterp {
+            self.opsel()?;
         }
         let modifiers = inst.modifiers();
         self.when(modifiers.clamp, "clamp")?;
@@ -83,8 +83,9 @@ impl Printer<'_, '_> {
         let sources = op.row().src_count();
         let text = match op {
             Op::v_permlane16_b32 | Op::v_permlanex16_b32 => digits(opsel, 1, 2),
-            _ if op.family() == Family::Vopc => digits(opsel, 1, 2),
-            Op::v_fmac_f16 => digits(opsel | opsel >> 1 & 4, 1, 4),
+            Op::v_cndmask_b16 => return Ok(()),
+            Op::v_fmac_f16 => digits(opsel, 1, 4),
+            _ if op.has(Flags::WRITES_EXEC) => digits(opsel, 1, sources),
             _ => digits(opsel & 7 | opsel >> 3 << sources, 1, sources + 1),
         };
         self.when(opsel != 0, format_args!("op_sel:[{text}]"))

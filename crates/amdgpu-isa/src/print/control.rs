@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Printer, list, value};
-use crate::{Dependency, Family, Features, Fields, Flags, Op, Waits, message};
+use crate::{Dependency, Family, Features, Fields, Flags, Generation, Op, Waits, message};
 
 impl Printer<'_, '_> {
     pub(super) fn scalar(&mut self) -> fmt::Result {
@@ -90,6 +90,9 @@ impl Printer<'_, '_> {
             message::INTERRUPT => self.next("sendmsg(MSG_INTERRUPT)"),
             message::DEALLOC_VGPRS if self.chip.has(Features::DEALLOC_VGPRS) => self.next("sendmsg(MSG_DEALLOC_VGPRS)"),
             message::GS_ALLOC_REQ => self.next("sendmsg(MSG_GS_ALLOC_REQ)"),
+            ..=255 if self.chip.generation >= Generation::Gfx11 => {
+                self.next(format_args!("sendmsg({immediate}, 0, 0)"))
+            }
             _ => self.next(immediate),
         }
     }

@@ -396,7 +396,7 @@ Mimg {
     image_atomic_inc      () [ATOMIC]                                                    { Gfx10: 0x1b, Gfx11: 0x15 }
     image_atomic_dec      () [ATOMIC]                                                    { Gfx10: 0x1c, Gfx11: 0x16 }
     image_get_resinfo     () [LOADS, LEVEL]                                              { Gfx10: 0x0e, Gfx11: 0x17 }
-    image_msaa_load       () [LOADS, FOUR_TEXELS]                                        { Gfx10: 0x80, Gfx11: 0x18 }
+    image_msaa_load       () [LOADS, FOUR_TEXELS]                                        { Gfx11: 0x18 }
     image_sample          () [LOADS, SAMPLER, DERIVATIVES]                               { Gfx10: 0x20, Gfx11: 0x1b }
     image_sample_d        () [LOADS, SAMPLER, GRADIENTS]                                 { Gfx10: 0x22, Gfx11: 0x1c }
     image_sample_l        () [LOADS, SAMPLER, LEVEL]                                     { Gfx10: 0x24, Gfx11: 0x1d }

@@ -1,0 +1,125 @@
+//! Compiled shaders, on each target: the listing assembles to the same bytes, LLVM disassembles the ELF file to the
+//! same instructions, and it reads the metadata of a kernel. Starting a tool costs more than a shader, so each takes
+//! a batch.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use object::{Object, ObjectSection};
+use rayon::prelude::*;
+use wavesmith::{Abi, Compiler, Options, Shader};
+
+use super::toolchain::{Toolchain, differences, instructions};
+use crate::{shaders, tools};
+
+const BATCH: usize = 32;
+
+struct Compiled<'a> {
+    path: &'a Path,
+    shader: Shader,
+    listing: String,
+}
+
+#[derive(Default)]
+struct Tally {
+    programs: usize,
+    instructions: usize,
+    faults: Vec<String>,
+}
+
+pub fn run(args: &shaders::Args) -> Result<()> {
+    let modules: Vec<_> = args.paths()?.par_iter().map(|path| shaders::Shader::load(path)).collect::<Result<_>>()?;
+    let toolchains = super::toolchains();
+    let jobs: Vec<_> =
+        modules.chunks(BATCH).flat_map(|batch| toolchains.iter().map(move |&tools| (batch, tools))).collect();
+    let tallies: Vec<Tally> =
+        jobs.par_iter().map(|&(batch, toolchain)| check(batch, toolchain)).collect::<Result<_>>()?;
+    super::verdict(&tallies.iter().flat_map(|tally| tally.faults.clone()).collect::<Vec<_>>())?;
+    let total = |count: fn(&Tally) -> usize| tallies.iter().map(count).sum::<usize>();
+    let (programs, instructions) = (total(|tally| tally.programs), total(|tally| tally.instructions));
+    println!("{} modules, {programs} programs and {instructions} instructions agree with LLVM", modules.len());
+    Ok(())
+}
+
+fn check(modules: &[shaders::Shader], toolchain: Toolchain) -> Result<Tally> {
+    let options = Options { gpu: toolchain.chip, wave: Some(toolchain.wave), ..Options::default() };
+    let (mut compiler, mut tally, mut batch) = (Compiler::new(), Tally::default(), Vec::new());
+    let mut fail = |path: &Path, fault: &str| tally.faults.push(format!("{}, {toolchain}: {fault}", path.display()));
+    for shaders::Shader { path, words } in modules {
+        match compiler.compile(words, &options) {
+            Ok(shaders) => {
+                batch.extend(shaders.into_iter().map(|shader| Compiled { path, listing: shader.listing(), shader }))
+            }
+            Err(error) => fail(path, &error.to_string()),
+        }
+    }
+    if batch.is_empty() {
+        return Ok(tally);
+    }
+    let folder = tempfile::tempdir()?;
+    let files: Vec<PathBuf> = (0..batch.len()).map(|index| folder.path().join(format!("{index}.elf"))).collect();
+    batch.iter().zip(&files).try_for_each(|(compiled, file)| std::fs::write(file, compiled.shader.elf()))?;
+    for ((compiled, theirs), notes) in batch.iter().zip(toolchain.disassemble(&files)?).zip(notes(&files)?) {
+        let ours = instructions(&compiled.listing);
+        tally.instructions += ours.len();
+        let faults = differences(&ours, &theirs).into_iter().chain(missing_metadata(&compiled.shader, &notes));
+        faults.for_each(|fault| fail(compiled.path, &fault));
+    }
+    // A batch that fails is tried again one by one, to name the shaders.
+    if reassemble(&batch, toolchain, folder.path()).is_err() {
+        let results = batch.chunks(1).map(|one| (one[0].path, reassemble(one, toolchain, folder.path())));
+        let errors: Vec<_> = results.filter_map(|(path, result)| Some((path, result.err()?))).collect();
+        ensure!(!errors.is_empty(), "listings that assemble alone do not assemble together");
+        errors.iter().for_each(|(path, error)| fail(path, &format!("{error:#}")));
+    }
+    Ok(Tally { programs: batch.len(), ..tally })
+}
+
+fn reassemble(batch: &[Compiled], toolchain: Toolchain, folder: &Path) -> Result<()> {
+    let source: String = batch.iter().enumerate().map(|(index, compiled)| renamed(&compiled.listing, index)).collect();
+    let object = std::fs::read(toolchain.assemble(&source, folder)?)?;
+    let file = object::File::parse(&*object)?;
+    let theirs = file.section_by_name(".text").context("the listing has no code")?.data()?;
+    let ours: Vec<u8> = batch.iter().flat_map(|compiled| compiled.shader.binary()).collect();
+    let same = ours.iter().zip(theirs).take_while(|(ours, theirs)| ours == theirs).count();
+    ensure!(ours == theirs, "the listing assembles to other bytes from {same:#x} on");
+    Ok(())
+}
+
+/// The listing with symbols and labels that no other in the batch has.
+fn renamed(listing: &str, index: usize) -> String {
+    let unique = format!("s{index}_");
+    let listing = listing.replace(".L", &format!(".L{unique}"));
+    listing
+        .replace(".globl ", &format!(".globl {unique}"))
+        .replace(".type ", &format!(".type {unique}"))
+        .replace("@function\n", &format!("@function\n{unique}"))
+}
+
+/// What `llvm-readelf --notes` prints for each file, with single spaces between words.
+fn notes(files: &[PathBuf]) -> Result<Vec<String>> {
+    let text = String::from_utf8(tools::run(tools::command("llvm-readelf-22").arg("--notes").args(files))?)?;
+    // It names the files only if there are several.
+    let parts = text.split("\nFile: ").skip(usize::from(files.len() > 1));
+    let notes: Vec<String> =
+        parts.map(|part| part.split_whitespace().map(|word| format!("{word} ")).collect()).collect();
+    ensure!(notes.len() == files.len(), "llvm-readelf listed {} of {} files", notes.len(), files.len());
+    Ok(notes)
+}
+
+fn missing_metadata(shader: &Shader, notes: &str) -> Option<String> {
+    let layout = &shader.layout;
+    let [x, y, z] = layout.workgroup_size;
+    let expected = [
+        // LLVM says "Invalid AMDGPU Metadata" if the note breaks its schema.
+        "(AMDGPU Metadata) AMDGPU Metadata: ".to_owned(),
+        format!("amdhsa.target: amdgcn-amd-amdhsa--{} ", shader.chip.name),
+        format!(".group_segment_fixed_size: {} ", layout.lds_bytes),
+        format!(".kernarg_segment_size: {} ", layout.kernel_argument_bytes),
+        format!(".reqd_workgroup_size: - {x} - {y} - {z} "),
+        format!(".vgpr_count: {} ", shader.usage.vgprs),
+        format!(".wavefront_size: {} ", shader.wave.lanes()),
+    ];
+    let missing = expected.iter().find(|part| layout.abi == Abi::Hsa && !notes.contains(*part))?;
+    Some(format!("its metadata lacks `{missing}`: {notes}"))
+}
