@@ -30,15 +30,21 @@ pub struct ShaderArgs {
     /// Take pipeline state from this file
     #[arg(long, value_name = "FILE.toml")]
     pub state: Option<PathBuf>,
-    /// Define a preprocessor macro, as 1 if no value is given
-    #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = parse_define)]
-    pub defines: Vec<(String, String)>,
-    /// Search this folder for headers
-    #[arg(short = 'I', value_name = "FOLDER")]
-    pub include_folders: Vec<PathBuf>,
+    #[command(flatten)]
+    pub preprocessor: Preprocessor,
     /// Check the IR after each pass, and the register allocation
     #[arg(long)]
     pub verify: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Preprocessor {
+    /// Define a preprocessor macro, as 1 if no value is given
+    #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = parse_define)]
+    defines: Vec<(String, String)>,
+    /// Search this folder for headers
+    #[arg(short = 'I', value_name = "FOLDER")]
+    include_folders: Vec<PathBuf>,
 }
 
 #[derive(clap::Args)]
@@ -58,11 +64,19 @@ impl ShaderArgs {
             stage: self.stage,
             specs: last_of_each(&self.specs),
             state: self.state.as_ref().map(read_state).transpose()?.unwrap_or_default(),
+            verify: self.verify,
+            ..self.preprocessor.options()
+        })
+    }
+}
+
+impl Preprocessor {
+    pub fn options(&self) -> Options {
+        Options {
             defines: last_of_each(&self.defines),
             include_folders: self.include_folders.clone(),
-            verify: self.verify,
             ..Options::default()
-        })
+        }
     }
 }
 
@@ -85,7 +99,7 @@ pub fn parse_abi() -> impl TypedValueParser<Value = wavesmith::Abi> {
     PossibleValuesParser::new([Hsa.name(), Vulkan.name()]).map(|name| if name == Hsa.name() { Hsa } else { Vulkan })
 }
 
-fn parse_wave(lanes: &str) -> Result<Wave, &'static str> {
+pub fn parse_wave(lanes: &str) -> Result<Wave, &'static str> {
     lanes.parse().ok().and_then(Wave::from_lanes).ok_or("expected 32 or 64")
 }
 

@@ -8,6 +8,7 @@ mod inspect;
 mod output;
 mod stats;
 mod table;
+mod test;
 
 use std::io::{self, ErrorKind};
 use std::process::ExitCode;
@@ -24,6 +25,8 @@ enum Command {
     Compile(compile::Args),
     /// Report each shader's instructions, registers and occupancy
     Stats(stats::Args),
+    /// Run AmberScript tests without a GPU
+    Test(test::Args),
     /// Print the instructions in an AMD GPU ELF file
     Disasm(inspect::DisasmArgs),
     /// List the GPUs that --gpu accepts
@@ -35,6 +38,7 @@ fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Compile(args) => compile::run(&args, &mut console),
         Command::Stats(args) => stats::run(&args, &mut console),
+        Command::Test(args) => test::run(&args, &mut console),
         Command::Disasm(args) => inspect::disasm(&args, &mut console),
         Command::Gpus => inspect::gpus(&mut console),
     };

@@ -72,10 +72,7 @@ impl Shader {
     pub fn load(path: &Path) -> Result<Self> {
         let mut source = Source::read(path)?;
         if source.language == Language::Glsl {
-            let output = tempfile::NamedTempFile::new()?;
-            let mut glslang = tools::command("glslangValidator");
-            tools::run(glslang.args(["--target-env", "vulkan1.3", "-o"]).arg(output.path()).arg(path))?;
-            (source.language, source.bytes) = (Language::Spirv, std::fs::read(output.path())?);
+            (source.language, source.bytes) = (Language::Spirv, tools::glslang(path, "vulkan1.3")?);
         }
         Ok(Self { path: path.to_owned(), words: source.to_spirv(&Options::default())?.into_owned() })
     }

@@ -1,7 +1,7 @@
 //! Outside programs. A missing one is an error: no check is ever skipped.
 
 use std::ffi::OsStr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -25,4 +25,11 @@ pub fn run(command: &mut Command) -> Result<Vec<u8>> {
     let printed = || String::from_utf8_lossy(&[&output.stdout[..], &output.stderr[..]].concat()).into_owned();
     ensure!(output.status.success(), "{name} failed ({}):\n{}", output.status, printed().trim_end());
     Ok(output.stdout)
+}
+
+/// The SPIR-V that `glslangValidator` makes of a GLSL file, for a target environment such as `vulkan1.3`.
+pub fn glslang(path: &Path, environment: &str) -> Result<Vec<u8>> {
+    let output = tempfile::NamedTempFile::new()?;
+    run(command("glslangValidator").args(["-V", "--target-env", environment, "-o"]).arg(output.path()).arg(path))?;
+    Ok(std::fs::read(output.path())?)
 }

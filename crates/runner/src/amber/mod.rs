@@ -17,7 +17,7 @@ use std::fmt::Display;
 use std::ops::{Index, IndexMut};
 use std::path::Path;
 
-use wavesmith::{Error, Source, Stage};
+use wavesmith::{Error, Source, Stage, Wave};
 use wavesmith_emu::Memory;
 use wavesmith_emu::texture::Sampler;
 
@@ -49,8 +49,22 @@ pub trait Host {
 pub struct Report {
     /// How many `EXPECT` commands were checked.
     pub expectations: usize,
-    /// Each of them that failed, and last whatever stopped the script, with their lines. Empty if it passed.
-    pub failures: Vec<Error>,
+    /// What differed, for each of them that failed.
+    pub differences: Vec<Error>,
+    /// Why the script did not reach its end.
+    pub stopped_by: Option<Error>,
+}
+
+impl Report {
+    /// Empty if the script passed.
+    pub fn failures(&self) -> impl Iterator<Item = &Error> {
+        self.differences.iter().chain(&self.stopped_by)
+    }
+}
+
+/// The wave size for a script's required subgroup size.
+pub fn required_wave(lanes: u32) -> Result<Wave> {
+    Wave::from_lanes(lanes).ok_or_else(|| Error::new(format!("subgroups of {lanes} are not supported, only 32 and 64")))
 }
 
 /// Runs a script. `path` names it in messages and locates the files that it reads.
@@ -67,10 +81,8 @@ pub fn run(text: &str, path: &Path, host: &mut dyn Host) -> Report {
         report: Report::default(),
     };
     let mut lexer = Lexer::new(text);
-    if let Err(error) = script.run_all(text, &mut lexer) {
-        script.record(error, &lexer);
-    }
-    script.report
+    let stopped_by = script.run_all(text, &mut lexer).err().map(|error| script.place(error, &lexer));
+    Report { stopped_by, ..script.report }
 }
 
 struct Script<'a> {
@@ -155,7 +167,7 @@ impl<'a> Script<'a> {
             }
             "EXPECT" => {
                 if let Some(difference) = self.expect(lexer)? {
-                    self.record(Error::new(difference), lexer);
+                    self.report.differences.push(self.place(Error::new(difference), lexer));
                 }
                 self.report.expectations += 1;
             }
@@ -165,11 +177,14 @@ impl<'a> Script<'a> {
     }
 
     /// An error that has no source line of its own gets the script's.
-    fn record(&mut self, error: Error, lexer: &Lexer) {
+    fn place(&self, error: Error, lexer: &Lexer) -> Error {
         let file = self.path.display();
         let in_script = error.place.as_ref().is_some_and(|place| place.starts_with(&format!("{file}:")));
-        let placed = || Error { message: error.to_string(), place: Some(format!("{file}:{}", lexer.line)) };
-        self.report.failures.push(if in_script { error.clone() } else { placed() });
+        if in_script {
+            error
+        } else {
+            Error { message: error.to_string(), place: Some(format!("{file}:{}", lexer.line)) }
+        }
     }
 
     fn folder(&self) -> &'a Path {
@@ -230,6 +245,15 @@ impl<T> Index<usize> for Names<'_, T> {
 impl<T> IndexMut<usize> for Names<'_, T> {
     fn index_mut(&mut self, number: usize) -> &mut T {
         &mut self.items[number]
+    }
+}
+
+impl From<crate::Error> for Error {
+    fn from(error: crate::Error) -> Self {
+        match error {
+            crate::Error::Compile(error) | crate::Error::Interpreted(error) => error,
+            other => plain(other),
+        }
     }
 }
 

@@ -25,7 +25,7 @@ impl Host for Recorder {
 
 fn failures(body: &str) -> Vec<String> {
     let report = run(&format!("#!amber\n{body}"), Path::new("t"), &mut Recorder::default());
-    report.failures.iter().map(ToString::to_string).collect()
+    report.failures().map(ToString::to_string).collect()
 }
 
 #[test]
@@ -78,7 +78,7 @@ fn a_pipeline_becomes_a_job() {
         BIND BUFFER a AS storage_dynamic DESCRIPTOR_SET 1 BINDING 2 OFFSET 256\nEND\n\
         REPEAT 2\nRUN p 1 2 3\nEND";
     let mut host = Recorder::default();
-    assert_eq!(run(script, Path::new("t"), &mut host).failures, []);
+    assert_eq!(run(script, Path::new("t"), &mut host).failures().next(), None);
     let [(job, Some(32)), _] = &host.jobs[..] else { panic!("{:?}", host.jobs) };
     let Work::Dispatch { shader, groups: [1, 2, 3] } = &job.work else { panic!("{job:?}") };
     assert_eq!(

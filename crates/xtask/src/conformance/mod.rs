@@ -1,5 +1,6 @@
 //! Outside test suites, run on the emulator. What the suites share: targets, sampling and the verdict.
 
+mod amber;
 mod opencl;
 mod speed;
 
@@ -13,6 +14,8 @@ use wavesmith_amdgpu_isa::Chip;
 
 #[derive(clap::Subcommand)]
 pub enum Suite {
+    /// Runs the Vulkan CTS's AmberScript compute tests on our code
+    Amber(amber::Args),
     /// Runs piglit's OpenCL tests, built by clang, against piglit's values
     Opencl(Selection),
     /// Measures the emulator's speed on an arithmetic kernel built by clang
@@ -21,6 +24,7 @@ pub enum Suite {
 
 pub fn run(suite: &Suite) -> Result<()> {
     match suite {
+        Suite::Amber(args) => amber::run(args),
         Suite::Opencl(selection) => opencl::run(selection),
         Suite::Speed => speed::run(),
     }
