@@ -4,6 +4,7 @@
 
 #[macro_use]
 mod binary;
+mod opcodes;
 mod read;
 
 pub use binary::{EntryPointInfo, entry_points, words_from_bytes};

@@ -25,6 +25,7 @@ struct Slot {
     /// The last scan that met it, and the row that the scan gave it.
     scan: u32,
     row: u32,
+    retired: bool,
 }
 
 /// A variable's value on one edge of a construct.
@@ -90,7 +91,7 @@ impl Variables {
         self.scan += 1;
         for &(var, _) in &self.log[start.log as usize..] {
             let slot = &mut self.slots[var.0 as usize];
-            if var.0 < start.vars && std::mem::replace(&mut slot.scan, self.scan) != self.scan {
+            if var.0 < start.vars && !slot.retired && std::mem::replace(&mut slot.scan, self.scan) != self.scan {
                 values.push(EdgeValue { edge, var, value: slot.value });
             }
         }
@@ -103,6 +104,9 @@ impl Variables {
         self.rows.clear();
         for &EdgeValue { edge, var, value } in values {
             let slot = &mut self.slots[var.0 as usize];
+            if slot.retired {
+                continue;
+            }
             if std::mem::replace(&mut slot.scan, self.scan) != self.scan {
                 slot.row = self.rows.len() as u32;
                 self.merging.push(var);
@@ -125,13 +129,24 @@ impl Builder<'_> {
     #[inline]
     pub fn declare_var(&mut self, initial: Value) -> Var {
         let slots = &mut self.state.variables.slots;
-        slots.push(Slot { value: initial, logged_at: u32::MAX, scan: 0, row: 0 });
+        slots.push(Slot { value: initial, logged_at: u32::MAX, scan: 0, row: 0, retired: false });
         Var(slots.len() as u32 - 1)
     }
 
     #[inline]
     pub fn get(&self, var: Var) -> Value {
         self.state.variables.slots[var.0 as usize].value
+    }
+
+    /// Promises that nothing reads the variable after the next `end`, so that it needs no more results.
+    /// A loop that this `end` closes still carries it.
+    pub fn retire(&mut self, var: Var) {
+        self.state.variables.slots[var.0 as usize].retired = true;
+    }
+
+    /// A bound on the work of an exit from here, which looks at each write that is still undoable.
+    pub fn exit_cost(&self) -> usize {
+        self.state.variables.log.len()
     }
 
     /// `value` must have the type of the variable's first value, which must not be a pointer.

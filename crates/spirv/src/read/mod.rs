@@ -1,7 +1,19 @@
-//! The reader.
+//! The reader, in three steps.
+//!
+//! 1. [`index`] walks the module once. It declares types, constants and resources, and finds each function's blocks.
+//! 2. [`plan`] turns each function that an entry point reaches into a list of structured steps, and learns which
+//!    variables each loop stores, where each variable dies, and which ids are used outside their construct.
+//! 3. [`translate`] follows the steps through the IR's builder, once for each call, so every call is inlined.
 
-use crate::binary::Instruction;
-use wavesmith_ir::{Error, Module, Stage, Target, Workspace};
+mod index;
+mod limits;
+mod plan;
+mod translate;
+
+use crate::binary::{self, Instruction, Result};
+use index::Index;
+use plan::Plan;
+use wavesmith_ir::{Builder, Declarations, EntryPoint, Error, Module, Stage, Target, Workspace};
 
 /// A value for a specialisation constant. It must suit the constant's type.
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -14,7 +26,7 @@ pub enum SpecValue {
     Bits(u64),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct ReadOptions<'a> {
     /// Reads only the entry points of this name.
     pub entry: Option<&'a str>,
@@ -25,23 +37,74 @@ pub struct ReadOptions<'a> {
     /// Leaves the other specialisation constants open, rather than at their defaults. Not for the scalar form.
     pub open_specs: bool,
     pub target: Target,
+    /// Replaces `target` for each entry point, knowing its stage and modes but not yet its inputs and outputs.
+    pub target_for: Option<&'a dyn Fn(&EntryPoint) -> Target>,
 }
 
 impl ReadOptions<'_> {
     /// Every entry point, with specialisation constants at their defaults.
     pub const fn new(target: Target) -> Self {
-        Self { entry: None, stage: None, specs: &[], open_specs: false, target }
+        Self { entry: None, stage: None, specs: &[], open_specs: false, target, target_for: None }
     }
 }
 
 /// Reads modules, and keeps its buffers from one to the next.
 #[derive(Default)]
-pub struct Reader {}
+pub struct Reader {
+    index: Index,
+    plan: Plan,
+    buffers: translate::Buffers,
+}
 
 impl Reader {
     /// Gives one function for each entry point that `options` selects, of which there must be one at least.
-    pub fn read(&mut self, words: &[u32], _: &ReadOptions, _: &mut Workspace) -> Result<Module, Error> {
-        crate::entry_points(words)?;
-        Err(Error::new(format!("instructions from word {} on cannot be read yet", Instruction::at(words, 5).end())))
+    pub fn read(&mut self, words: &[u32], options: &ReadOptions, workspace: &mut Workspace) -> Result<Module, Error> {
+        self.read_module(words, options, workspace).map_err(|fault| fault.into_error(words))
     }
+
+    fn read_module(&mut self, words: &[u32], options: &ReadOptions, workspace: &mut Workspace) -> Result<Module> {
+        let (mut decls, mut functions) = (Declarations::default(), Vec::new());
+        self.index.walk(words, options, &mut decls)?;
+        self.plan.clear();
+        self.buffers.begin_module();
+        for number in 0..self.index.entry_points.len() {
+            let inst = Instruction::at(words, self.index.entry_points[number]);
+            if is_selected(inst, options).map_err(|fault| fault.at(inst.at))? {
+                let (index, plan) = (&mut self.index, &mut self.plan);
+                let entry = index.entry_point(words, inst).map_err(|fault| fault.at(inst.at))?;
+                plan.add_with_callees(words, index, entry.function, 0)?;
+                let target = options.target_for.map_or(options.target, |choose| choose(&entry.contract));
+                ensure!(
+                    !(options.open_specs && target.scalar),
+                    "machine code cannot leave specialisation constants open"
+                );
+                let builder = Builder::new(workspace, &mut decls, entry.contract, target);
+                let translator = translate::Translator::new(builder, words, index, plan, &mut self.buffers);
+                functions.push(translator.run(entry.function, entry.interface, entry.exact)?);
+            }
+        }
+        if functions.is_empty() {
+            return Err(nothing_selected(words, options));
+        }
+        Ok(Module { decls, functions })
+    }
+}
+
+fn is_selected(entry_point: Instruction, options: &ReadOptions) -> Result<bool> {
+    let has_stage = options.stage.is_none() || binary::stage(entry_point.word(1)?) == options.stage;
+    Ok(has_stage && (options.entry.is_none() || options.entry == Some(&entry_point.string(3)?.0)))
+}
+
+#[cold]
+fn nothing_selected(words: &[u32], options: &ReadOptions) -> Box<binary::Fault> {
+    let Ok(present) = binary::entry_points(words) else { return fault!("the module has no entry point") };
+    let describe = |entry: &binary::EntryPointInfo| {
+        format!("`{}` ({})", entry.name, entry.stage.map_or("unsupported stage", Stage::name))
+    };
+    fault!(
+        "there is no {}entry point{}; the module has {}",
+        options.stage.map(|stage| format!("{} ", stage.name())).unwrap_or_default(),
+        options.entry.map(|name| format!(" named `{name}`")).unwrap_or_default(),
+        present.iter().map(describe).collect::<Vec<_>>().join(", ")
+    )
 }

@@ -1,0 +1,98 @@
+//! An entry point's stage and execution modes.
+
+use super::Index;
+use super::ids::allows_everything;
+use crate::binary::{self, Instruction, Result};
+use crate::read::limits::unsupported;
+use spirv::{ExecutionMode, ExecutionModel, FPFastMathMode};
+use wavesmith_ir::{EntryPoint, FloatControls, Length, Modes, Stage};
+
+pub struct Entry<'w> {
+    /// Still without its inputs and outputs.
+    pub contract: EntryPoint,
+    pub function: u32,
+    /// The ids of its variables.
+    pub interface: &'w [u32],
+    /// Its default fast-math mode forbids something.
+    pub exact: bool,
+}
+
+impl Index {
+    pub fn entry_point<'w>(&mut self, words: &[u32], inst: Instruction<'w>) -> Result<Entry<'w>> {
+        let (model, id, (name, after)) = (inst.word(1)?, inst.word(2)?, inst.string(3)?);
+        let stage =
+            binary::stage(model).ok_or_else(|| unsupported("the stage ", ExecutionModel::from_u32(model), model))?;
+        let contract = EntryPoint::new(name, stage);
+        let mut entry =
+            Entry { contract, function: self.function_named(id)?, interface: inst.rest(after), exact: false };
+        entry.contract.workgroup_size[0] = if stage == Stage::Compute { Length::Runtime } else { Length::Fixed(1) };
+        self.work.charge(self.modes.len() + self.module_variables)?;
+        for &at in &self.modes {
+            let mode = Instruction::at(words, at);
+            if mode.rest(1).first() == Some(&id) {
+                self.apply_mode(mode, &mut entry).map_err(|fault| fault.at(at))?;
+            }
+        }
+        if let (Stage::Compute, Some(size)) = (stage, self.workgroup_size) {
+            for axis in 0..3 {
+                let part = self.constant_part(size, axis)?;
+                entry.contract.workgroup_size[axis as usize] = self.length_of(part)?;
+            }
+        }
+        let size = entry.contract.workgroup_size;
+        ensure!(!size.contains(&Length::Runtime), "a compute shader has no workgroup size");
+        ensure!(!size.contains(&Length::Fixed(0)), "a workgroup size is zero");
+        let is_open = size.iter().any(|size| size.fixed().is_none());
+        ensure!(is_open || entry.contract.workgroup_invocations().is_some(), "the workgroup size overflows");
+        Ok(entry)
+    }
+
+    fn apply_mode(&self, inst: Instruction, entry: &mut Entry) -> Result<()> {
+        use ExecutionMode::*;
+        let (number, contract) = (inst.word(2)?, &mut entry.contract);
+        let mut control = |width, control| {
+            let Some(index) = [16, 32, 64].iter().position(|&known| known == width) else {
+                bail!("there are no floats of {width} bits")
+            };
+            contract.float_controls[index] |= control;
+            Ok(())
+        };
+        match ExecutionMode::from_u32(number) {
+            Some(OriginUpperLeft | DepthReplacing | StencilRefReplacingEXT) => {}
+            // The size that counts may be a built-in constant, which replaces these.
+            Some(LocalSize | LocalSizeId) if self.workgroup_size.is_some() => {}
+            Some(mode @ (LocalSize | LocalSizeId)) if contract.stage == Stage::Compute => {
+                for (axis, size) in contract.workgroup_size.iter_mut().enumerate() {
+                    let word = inst.word(3 + axis)?;
+                    *size = if mode == LocalSize {
+                        Length::Fixed(word)
+                    } else {
+                        self.length_of(self.constant_named(word)?)?
+                    };
+                }
+            }
+            Some(EarlyFragmentTests) => contract.modes |= Modes::EARLY_FRAGMENT_TESTS,
+            Some(PostDepthCoverage) => contract.modes |= Modes::POST_DEPTH_COVERAGE,
+            Some(DepthGreater) => contract.modes |= Modes::DEPTH_GREATER,
+            Some(DepthLess) => contract.modes |= Modes::DEPTH_LESS,
+            Some(DepthUnchanged) => contract.modes |= Modes::DEPTH_UNCHANGED,
+            Some(MaximallyReconvergesKHR) => contract.modes |= Modes::MAXIMAL_RECONVERGENCE,
+            Some(SubgroupUniformControlFlowKHR) => contract.modes |= Modes::SUBGROUP_UNIFORM_CONTROL_FLOW,
+            Some(DenormPreserve) => control(inst.word(3)?, FloatControls::DENORM_PRESERVE)?,
+            Some(DenormFlushToZero) => control(inst.word(3)?, FloatControls::DENORM_FLUSH)?,
+            Some(SignedZeroInfNanPreserve) => control(inst.word(3)?, FloatControls::SIGNED_ZERO_INF_NAN_PRESERVE)?,
+            Some(RoundingModeRTE) => control(inst.word(3)?, FloatControls::ROUND_TO_EVEN)?,
+            Some(RoundingModeRTZ) => control(inst.word(3)?, FloatControls::ROUND_TO_ZERO)?,
+            Some(FPFastMathDefault) => {
+                let (ty, mode) = (self[self.type_named(inst.word(3)?)?].ir, self.literal(inst.word(4)?)?);
+                let careless = FPFastMathMode::NOT_NAN | FPFastMathMode::NOT_INF | FPFastMathMode::NSZ;
+                if !FPFastMathMode::from_bits_retain(mode).contains(careless) {
+                    control(ty.bits(), FloatControls::SIGNED_ZERO_INF_NAN_PRESERVE)?;
+                }
+                entry.exact |= !allows_everything(mode);
+            }
+            other => return Err(unsupported("the execution mode ", other, number)),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,346 @@
+//! Inputs and outputs, flattened to their scalars and vectors.
+//!
+//! An input is read where it is loaded. Each leaf of an output is a builder variable, written out at the very end.
+
+use super::Translator;
+use super::places::{Home, Place, Reading};
+use crate::binary::Result;
+use crate::opcodes;
+use crate::read::index::{Holds, Kind, NONE, Note, Shape, Traits, TypeRef};
+use crate::read::limits::{MAX_INTERFACE_LEAVES, unsupported};
+use spirv::{BuiltIn, Decoration, StorageClass};
+use wavesmith_ir::{
+    Builtin, Draft, Interpolation, Modes, Op, Sampling, Scalar, Slot, Space, Stage, Type, Value, Var, Varying,
+};
+
+#[derive(Clone, Copy)]
+pub enum Leaf {
+    /// An index into the entry point's inputs.
+    Input(u32),
+    Builtin(Builtin),
+    IsHelper,
+    WorkgroupSize,
+    /// The outputs are in the same order as their leaves.
+    Output {
+        var: Var,
+        written: bool,
+    },
+    /// A built-in that is refused only if it is used, since blocks declare more than shaders use.
+    Unsupported(u32),
+}
+
+/// What the decorations on the way down to a leaf have said.
+#[derive(Clone, Copy, Default)]
+struct Placement {
+    builtin: Option<u32>,
+    component: u32,
+    index: u32,
+    traits: Traits,
+}
+
+/// The walk over one variable.
+struct Walk {
+    variable: usize,
+    is_output: bool,
+    /// The location of the next leaf.
+    location: Option<u32>,
+    path: Vec<u32>,
+}
+
+impl Walk {
+    fn apply(&mut self, note: Note, placement: &mut Placement) {
+        match note.decoration {
+            Decoration::Location => self.location = Some(note.value),
+            Decoration::Component => placement.component = note.value,
+            Decoration::Index => placement.index = note.value,
+            Decoration::BuiltIn => placement.builtin = Some(note.value),
+            _ => placement.traits |= note.traits(),
+        }
+    }
+}
+
+impl Translator<'_, '_> {
+    pub(super) fn declare_interface(&mut self, ids: &[u32]) -> Result<()> {
+        for &id in ids {
+            let def = self.index.ids.find(id);
+            let definition = self.index.ids[def];
+            let (Kind::Variable, Some(number)) = (definition.kind, definition.variable) else {
+                bail!("%{id}, in the entry point's interface, is not a variable")
+            };
+            let variable = self.index.variables[number as usize];
+            if !matches!(variable.class, StorageClass::Input | StorageClass::Output)
+                || definition.call == self.module_call
+            {
+                continue;
+            }
+            self.at = definition.at;
+            let (info, first_leaf) = (self.index[variable.ty], self.buffers.leaves.len() as u32);
+            ensure!(
+                !info.holds.contains(Holds::OPEN_ARRAY),
+                "the length of an input or an output must not be left open"
+            );
+            ensure!(
+                info.leaves <= MAX_INTERFACE_LEAVES,
+                "an input or an output has more than {MAX_INTERFACE_LEAVES} vectors"
+            );
+            let is_output = variable.class == StorageClass::Output;
+            let mut walk = Walk { variable: number as usize, is_output, location: None, path: Vec::new() };
+            let mut placement = Placement::default();
+            self.index.ids.notes(def).for_each(|note| walk.apply(note, &mut placement));
+            self.flatten(variable.ty, placement, &mut walk)?;
+            let home = Home::Interface { first_leaf, whole: variable.ty, path: NONE };
+            self.set_place(def, Place { ty: variable.ty, home }, self.module_call);
+            if let Some(initializer) = variable.initializer {
+                let value = self.constant(initializer)?;
+                self.write_leaves(first_leaf, variable.ty, value)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn flatten(&mut self, ty: TypeRef, placement: Placement, walk: &mut Walk) -> Result<()> {
+        let info = self.index[ty];
+        self.index.work.charge(32)?;
+        if matches!(info.shape, Shape::Simple | Shape::Vector(_) | Shape::Pointer { .. }) {
+            let leaf = self.leaf(ty, placement, walk)?;
+            self.buffers.leaves.push(leaf);
+            return Ok(());
+        }
+        let count = self.index.part_count(ty).unwrap_or(0);
+        ensure!(count > 0, "an input or an output has an empty struct");
+        for index in 0..count {
+            let mut placement = placement;
+            if let Shape::Struct { .. } = info.shape {
+                let notes = self.index.ids.notes(info.def).inspect(|&note| {
+                    if note.member == index {
+                        walk.apply(note, &mut placement);
+                    }
+                });
+                let count = notes.count();
+                self.index.work.charge(count)?;
+            }
+            walk.path.push(index);
+            self.flatten(self.index.part(ty, index)?.ty, placement, walk)?;
+            walk.path.pop();
+        }
+        Ok(())
+    }
+
+    fn leaf(&mut self, source: TypeRef, placement: Placement, walk: &mut Walk) -> Result<Leaf> {
+        let (ty, stage) = (self.index[source].ir, self.b.entry.stage);
+        ensure!(!placement.traits.contains(Traits::PER_VERTEX), "per-vertex fragment inputs are not supported");
+        ensure!(!placement.traits.contains(Traits::PER_PRIMITIVE), "mesh shading is not supported (PerPrimitiveEXT)");
+        let is_used = self.index.variables[walk.variable].used;
+        let slot = match placement.builtin {
+            None => {
+                ensure!(stage != Stage::Compute, "a compute shader has no inputs or outputs but the built-in ones");
+                location_slot(ty, placement, walk)?
+            }
+            Some(number) => match builtin_slot(number, stage, walk) {
+                Some((slot, expected)) if is_used || walk.is_output => {
+                    ensure!(ty == expected, "a built-in has the wrong type");
+                    slot
+                }
+                _ => return self.system_value(number, ty, walk),
+            },
+        };
+        let varying = self.varying(source, slot, placement.traits, walk);
+        if walk.is_output {
+            self.b.entry.outputs.push(varying);
+            return Ok(Leaf::Output { var: self.undefined_var(source)?, written: false });
+        }
+        if varying.sampling == Sampling::Sample && stage == Stage::Fragment {
+            self.b.entry.modes |= Modes::SAMPLE_SHADING;
+        }
+        self.b.entry.inputs.push(varying);
+        Ok(Leaf::Input(self.b.entry.inputs.len() as u32 - 1))
+    }
+
+    fn varying(&mut self, ty: TypeRef, slot: Slot, traits: Traits, walk: &Walk) -> Varying {
+        let info = self.index[ty];
+        let is_rasterised = self.b.entry.stage == Stage::Fragment && !walk.is_output;
+        let interpolation = match traits {
+            _ if traits.contains(Traits::FLAT) || (is_rasterised && !info.ir.is_float()) => Interpolation::Flat,
+            _ if traits.contains(Traits::NO_PERSPECTIVE) => Interpolation::Linear,
+            _ => Interpolation::Perspective,
+        };
+        let sampling = match traits {
+            _ if traits.contains(Traits::SAMPLE) => Sampling::Sample,
+            _ if traits.contains(Traits::CENTROID) => Sampling::Centroid,
+            _ => Sampling::Center,
+        };
+        Varying {
+            ty: info.ir,
+            signed: info.signed,
+            slot,
+            interpolation,
+            sampling,
+            invariant: traits.contains(Traits::INVARIANT),
+            relaxed: traits.contains(Traits::RELAXED),
+            global: self.own_global(walk.variable, if walk.is_output { Space::Output } else { Space::Input }),
+            path: walk.path.clone(),
+        }
+    }
+
+    /// A built-in that is no varying.
+    fn system_value(&mut self, number: u32, ty: Type, walk: &Walk) -> Result<Leaf> {
+        let (known, stage) = (BuiltIn::from_u32(number), self.b.entry.stage);
+        let (leaf, expected) = match (known, known.and_then(opcodes::from_builtin)) {
+            _ if walk.is_output => return Ok(Leaf::Unsupported(number)),
+            (_, Some(Builtin::SampleMask)) if walk.path.last() > Some(&0) => return Ok(Leaf::Unsupported(number)),
+            (_, Some(builtin)) if builtin.is_allowed_in(stage) => (Leaf::Builtin(builtin), builtin.ty()),
+            (Some(BuiltIn::HelperInvocation), _) if stage == Stage::Fragment => (Leaf::IsHelper, Type::BOOL),
+            (Some(BuiltIn::WorkgroupSize), _) => (Leaf::WorkgroupSize, Type::vector(Scalar::I32, 3)),
+            _ => return Ok(Leaf::Unsupported(number)),
+        };
+        ensure!(ty == expected, "a built-in has the wrong type");
+        if matches!(leaf, Leaf::Builtin(Builtin::SampleId | Builtin::SamplePosition)) {
+            self.b.entry.modes |= Modes::SAMPLE_SHADING;
+        }
+        Ok(leaf)
+    }
+
+    pub(super) fn read_interface(&mut self, place: Place, reading: Reading) -> Result<Value> {
+        let Home::Interface { first_leaf, whole, path } = place.home else {
+            bail!("only an input can be interpolated")
+        };
+        let whole = self.read_leaves(first_leaf, whole, reading)?;
+        self.follow(whole, path)
+    }
+
+    fn read_leaves(&mut self, first: u32, source: TypeRef, reading: Reading) -> Result<Value> {
+        let ty = self.value_type(source)?;
+        if !ty.is_scalar() && !ty.is_vector() {
+            return self.assemble(ty, self.index.part_count(source).unwrap_or(0), |this, index| {
+                let part = this.index.part(source, index)?;
+                this.read_leaves(first + part.first_leaf, part.ty, reading)
+            });
+        }
+        Ok(match self.buffers.leaves[first as usize] {
+            Leaf::Input(input) => {
+                let is_flat = self.b.entry.inputs[input as usize].interpolation == Interpolation::Flat;
+                match reading {
+                    Reading { op: Op::Input, .. } => self.b.build(Draft::new(Op::Input, ty, &[]).imm(input)),
+                    _ if is_flat => self.b.build(Draft::new(Op::Input, ty, &[]).imm(input)),
+                    Reading { op, at } => self.emit_with(op, ty, at.as_slice(), input)?,
+                }
+            }
+            Leaf::Unsupported(number) => return Err(self.unsupported_builtin(number)),
+            _ if reading.op != Op::Input => bail!("only an input that has a location can be interpolated"),
+            Leaf::Builtin(builtin) => self.b.builtin(builtin),
+            Leaf::IsHelper => self.b.emit(Op::IsHelper, ty, &[]),
+            Leaf::WorkgroupSize => {
+                self.assemble(ty, 3, |this, axis| this.length(this.b.entry.workgroup_size[axis as usize]))?
+            }
+            Leaf::Output { var, .. } => self.b.get(var),
+        })
+    }
+
+    fn unsupported_builtin(&self, number: u32) -> Box<crate::binary::Fault> {
+        let what = format!("in a {} shader, the built-in ", self.b.entry.stage.name());
+        unsupported(&what, BuiltIn::from_u32(number), number)
+    }
+
+    pub(super) fn write_interface(
+        &mut self,
+        first_leaf: u32,
+        whole: TypeRef,
+        path: u32,
+        mut value: Value,
+    ) -> Result<()> {
+        if path != NONE {
+            let old = self.read_leaves(first_leaf, whole, Reading { op: Op::Input, at: None })?;
+            value = self.replace(old, path, value)?;
+        }
+        self.write_leaves(first_leaf, whole, value)
+    }
+
+    fn write_leaves(&mut self, first: u32, source: TypeRef, value: Value) -> Result<()> {
+        let ty = self.value_type(source)?;
+        if !ty.is_scalar() && !ty.is_vector() {
+            return (0..self.index.part_count(source).unwrap_or(0)).try_for_each(|index| {
+                let (part, value) = (self.index.part(source, index)?, self.b.extract(value, index));
+                self.write_leaves(first + part.first_leaf, part.ty, value)
+            });
+        }
+        match self.buffers.leaves[first as usize] {
+            Leaf::Output { var, .. } => {
+                self.buffers.leaves[first as usize] = Leaf::Output { var, written: true };
+                self.b.set(var, value);
+                Ok(())
+            }
+            Leaf::Unsupported(number) => Err(self.unsupported_builtin(number)),
+            _ => bail!("an input cannot be written"),
+        }
+    }
+
+    pub(super) fn output_vars(&self, first_leaf: u32, whole: TypeRef) -> impl Iterator<Item = Var> {
+        let leaves = &self.buffers.leaves[first_leaf as usize..][..self.index[whole].leaves as usize];
+        leaves.iter().filter_map(|leaf| if let Leaf::Output { var, .. } = *leaf { Some(var) } else { None })
+    }
+
+    /// Drops the built-in outputs that are only declared, and writes out the rest.
+    pub(super) fn write_outputs(&mut self) {
+        let leaves = std::mem::take(&mut self.buffers.leaves);
+        let states = leaves.iter().filter_map(|leaf| match *leaf {
+            Leaf::Output { var, written } => Some((var, written)),
+            _ => None,
+        });
+        let outputs = std::mem::take(&mut self.b.entry.outputs);
+        let is_written =
+            |kind: fn(Slot) -> bool| states.clone().zip(&outputs).any(|(state, output)| state.1 && kind(output.slot));
+        let clips = is_written(|slot| matches!(slot, Slot::ClipDistance(_)));
+        let culls = is_written(|slot| matches!(slot, Slot::CullDistance(_)));
+        for ((var, written), output) in states.zip(outputs) {
+            let is_kept = match output.slot {
+                Slot::Location { .. } => true,
+                Slot::ClipDistance(_) => clips,
+                Slot::CullDistance(_) => culls,
+                _ => written,
+            };
+            if is_kept {
+                self.b.entry.outputs.push(output);
+            }
+            if written && self.b.is_reachable() {
+                let (value, index) = (self.b.get(var), self.b.entry.outputs.len() as u32 - 1);
+                self.b.build(Draft::new(Op::Output, Type::VOID, &[value]).imm(index));
+            }
+        }
+        self.buffers.leaves = leaves;
+    }
+}
+
+fn location_slot(ty: Type, placement: Placement, walk: &mut Walk) -> Result<Slot> {
+    const MAX_LOCATION: u32 = 4095;
+    let Some(location) = walk.location else { bail!("an input or an output has no location") };
+    let Placement { component, index, .. } = placement;
+    ensure!(ty.bits() >= 16, "an input or an output cannot be a boolean or an 8-bit integer");
+    let dwords = ty.lanes() * ty.bits().div_ceil(32);
+    let fits =
+        if dwords > 4 { component == 0 } else { component <= 4 - dwords && (ty.bits() < 64 || component % 2 == 0) };
+    ensure!(fits && index <= 1 && location <= MAX_LOCATION, "a location, component or index is out of range");
+    walk.location = Some(location + dwords.div_ceil(4));
+    Ok(Slot::Location { location, component, index })
+}
+
+/// The slot and the type of a built-in that passes from one stage to the next.
+fn builtin_slot(number: u32, stage: Stage, walk: &Walk) -> Option<(Slot, Type)> {
+    const MAX_DISTANCES: u32 = 8;
+    let element = walk.path.last().copied().unwrap_or(0);
+    let (produced, received) = (stage == Stage::Vertex && walk.is_output, stage == Stage::Fragment && !walk.is_output);
+    let (passed, exported) = (produced || received, stage == Stage::Fragment && walk.is_output);
+    Some(match BuiltIn::from_u32(number)? {
+        BuiltIn::Position if produced => (Slot::Position, Type::vector(Scalar::F32, 4)),
+        BuiltIn::PointSize if produced => (Slot::PointSize, Type::F32),
+        BuiltIn::ClipDistance if passed && element < MAX_DISTANCES => (Slot::ClipDistance(element), Type::F32),
+        BuiltIn::CullDistance if passed && element < MAX_DISTANCES => (Slot::CullDistance(element), Type::F32),
+        BuiltIn::Layer if passed => (Slot::Layer, Type::I32),
+        BuiltIn::ViewportIndex if passed => (Slot::ViewportIndex, Type::I32),
+        BuiltIn::PrimitiveId if received => (Slot::PrimitiveId, Type::I32),
+        BuiltIn::PointCoord if received => (Slot::PointCoord, Type::vector(Scalar::F32, 2)),
+        BuiltIn::FragDepth if exported => (Slot::Depth, Type::F32),
+        BuiltIn::FragStencilRefEXT if exported => (Slot::StencilReference, Type::I32),
+        BuiltIn::SampleMask if exported && element == 0 => (Slot::SampleMask, Type::I32),
+        _ => return None,
+    })
+}

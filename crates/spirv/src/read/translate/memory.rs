@@ -1,0 +1,162 @@
+//! Loads, stores and copies, and what their memory operands ask for.
+
+use super::Translator;
+use super::places::{Home, Place};
+use crate::binary::{Instruction, Result};
+use crate::opcodes;
+use crate::read::index::{Form, Holds, Kind, NONE, Operand, Shape, Traits};
+use crate::read::limits::{unsupported, unsupported_instruction};
+use spirv::{MemoryAccess, Op as Spv};
+use wavesmith_ir::{Access, Flags, Op, Scope, Space, Type, Value};
+
+/// What one instruction says about its access.
+#[derive(Clone, Copy)]
+pub struct Manner {
+    pub access: Access,
+    pub volatile: bool,
+}
+
+impl Default for Manner {
+    fn default() -> Self {
+        Self { access: Access::PLAIN, volatile: false }
+    }
+}
+
+impl Manner {
+    /// Adds what the declarations say. The flags are those of a read.
+    #[inline]
+    pub fn within(self, space: Space, traits: Traits) -> (Access, Flags) {
+        let mut access = self.access;
+        match space {
+            Space::Private => return (Access::PLAIN, Flags::empty()),
+            Space::Constant | Space::Uniform | Space::PushConstant => return (Access::PLAIN, Flags::READ_ONLY),
+            Space::Physical => {}
+            _ => access.align_log2 = 0,
+        }
+        let is_shared = space == Space::Workgroup;
+        if traits.intersects(Traits::COHERENT | Traits::VOLATILE) {
+            access.coherent = if is_shared { Scope::Workgroup } else { Scope::Device };
+        }
+        let volatile =
+            self.volatile || traits.contains(Traits::VOLATILE) || (!is_shared && access.coherent > Scope::Invocation);
+        let read_only = traits & (Traits::NON_WRITABLE | Traits::ALIASED) == Traits::NON_WRITABLE;
+        (
+            access,
+            if volatile {
+                Flags::VOLATILE
+            } else if read_only {
+                Flags::READ_ONLY
+            } else {
+                Flags::empty()
+            },
+        )
+    }
+}
+
+impl Translator<'_, '_> {
+    /// Translates again an instruction that gives a pointer or a handle.
+    pub(super) fn remake(&mut self, inst: Instruction) -> Result<()> {
+        match inst.op() {
+            Some(Spv::Load) => self.load(inst),
+            Some(Spv::AccessChain | Spv::InBoundsAccessChain) => self.access_chain(inst),
+            Some(op @ (Spv::SampledImage | Spv::Image | Spv::ImageTexelPointer)) => self.handle(op, inst),
+            Some(Spv::CopyObject) => self.copy_object(inst),
+            _ => Err(unsupported_instruction(inst.words[0])),
+        }
+    }
+
+    pub(super) fn copy_object(&mut self, inst: Instruction) -> Result<()> {
+        let operand = self.copy_of(inst.word(3)?, self.index.type_named(inst.word(1)?)?)?;
+        self.define(inst, operand)
+    }
+
+    pub(super) fn scope(&self, id: u32) -> Result<Scope> {
+        let number = self.index.literal(id)?;
+        let known = spirv::Scope::from_u32(number);
+        known.and_then(opcodes::from_scope).ok_or_else(|| unsupported("the scope ", known, number))
+    }
+
+    /// Takes one set of memory operands, if there is one, from the front of `words`.
+    #[inline]
+    fn manner(&self, words: &mut &[u32]) -> Result<Manner> {
+        match words.split_off_first() {
+            None => Ok(Manner::default()),
+            Some(&mask) => self.memory_operands(MemoryAccess::from_bits_retain(mask), words),
+        }
+    }
+
+    fn memory_operands(&self, mask: MemoryAccess, words: &mut &[u32]) -> Result<Manner> {
+        let mut next = || words.split_off_first().copied().ok_or_else(|| fault!("an operand is missing"));
+        let mut access = Access {
+            non_private: mask.contains(MemoryAccess::NON_PRIVATE_POINTER),
+            non_temporal: mask.contains(MemoryAccess::NONTEMPORAL),
+            ..Access::PLAIN
+        };
+        if mask.contains(MemoryAccess::ALIGNED) {
+            access.align_log2 = (next()?.trailing_zeros() % 32) as u8;
+        }
+        for _ in (mask & (MemoryAccess::MAKE_POINTER_AVAILABLE | MemoryAccess::MAKE_POINTER_VISIBLE)).iter() {
+            access.coherent = access.coherent.max(self.scope(next()?)?);
+        }
+        Ok(Manner { access, volatile: mask.contains(MemoryAccess::VOLATILE) })
+    }
+
+    #[inline]
+    pub(super) fn load(&mut self, inst: Instruction) -> Result<()> {
+        let place = self.place(inst.word(3)?)?;
+        if let Home::Memory { pointer, space: Space::Handle, traits } = place.home {
+            let is_one = self.index[place.ty].shape == Shape::Simple;
+            ensure!(is_one, "an array of images or samplers cannot be loaded whole");
+            let handle =
+                self.add_place(Place { home: Home::Handle { image: pointer, sampler: pointer, traits }, ..place });
+            return self.define(inst, handle);
+        }
+        let value = self.read(place, self.manner(&mut inst.rest(4))?)?;
+        self.define_value(inst, value)
+    }
+
+    #[inline]
+    pub(super) fn store(&mut self, inst: Instruction) -> Result<()> {
+        let (place, id) = (self.place(inst.word(1)?)?, inst.word(2)?);
+        let manner = self.manner(&mut inst.rest(3))?;
+        if let (Home::Memory { traits, .. }, Kind::Constant(constant)) = (place.home, self.index.ids.get(id).kind) {
+            if traits.contains(Traits::TABLE) {
+                return Ok(());
+            }
+            if self.index[constant].form == Form::Null
+                && self.index[self.index[constant].ty].ir == self.index[place.ty].ir
+            {
+                return self.clear(place, manner);
+            }
+        }
+        let value = self.value(id)?;
+        self.store_through(inst.words[1], place, value, manner)
+    }
+
+    #[inline]
+    fn store_through(&mut self, pointer: u32, place: Place, value: Value, manner: Manner) -> Result<()> {
+        let Home::Unborn = place.home else { return self.write(place, value, manner) };
+        ensure!(self.b.ty(value) == self.index[place.ty].ir, "the value stored has the wrong type");
+        if let Operand::Place(slot) = self.index.ids.get(pointer).operand {
+            self.buffers.places[slot as usize].home = Home::Register { var: self.b.declare_var(value), path: NONE };
+        }
+        Ok(())
+    }
+
+    pub(super) fn copy_memory(&mut self, inst: Instruction) -> Result<()> {
+        let (target, source, mut rest) = (self.place(inst.word(1)?)?, self.place(inst.word(2)?)?, inst.rest(3));
+        let writing = self.manner(&mut rest)?;
+        let reading = if rest.is_empty() { writing } else { self.manner(&mut rest)? };
+        let value = self.read(source, reading)?;
+        ensure!(!self.index[target.ty].holds.contains(Holds::NO_DATA), "this cannot be stored to");
+        let value = self.copy_logical(value, self.index[target.ty].ir)?;
+        self.store_through(inst.words[1], target, value, writing)
+    }
+
+    pub(super) fn array_length(&mut self, inst: Instruction, ty: Type) -> Result<Value> {
+        let place = self.place(inst.word(3)?)?;
+        let Home::Memory { pointer, .. } = place.home else { bail!("a pointer to a buffer is expected") };
+        let length = self.emit(Op::ArrayLength, Type::I32, &[pointer])?;
+        self.resize(Op::ZeroExtend, ty.scalar(), length)
+    }
+}
