@@ -193,6 +193,12 @@ impl Body {
         self.insts[value.index()] = Inst::NOP;
     }
 
+    /// Records what an analysis knows of a value.
+    pub fn assume(&mut self, value: Value, facts: Facts) {
+        let known = &mut self.facts[value.index()];
+        *known = known.both(facts);
+    }
+
     pub fn flags_mut(&mut self, value: Value) -> &mut Flags {
         &mut self.insts[value.index()].flags
     }

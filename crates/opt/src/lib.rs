@@ -1,11 +1,20 @@
 //! The analyses and passes that suit every target.
 //!
-//! The builder has already folded and numbered what it could see while reading, so a pass runs only where a survey of
-//! the code shows that it has work, and nothing is repeated to a fixed point.
+//! The builder has already folded and numbered what it could see while reading, so a function is copied again only
+//! when a survey finds work for the copy, and nothing is repeated to a fixed point.
 
 mod dead_code;
+mod loops;
+mod private;
 
-use wavesmith_ir::{Body, Builder, Declarations, Function, Rebuilder, Rewrite, Target, Workspace};
+use loops::Unrolling;
+use private::Promotion;
+use wavesmith_ir::{
+    Body, Builder, Declarations, Error, Function, Op, Rebuilder, Rewrite, Target, Value, Var, Workspace,
+};
+
+/// Unrolling makes indices constant, and promotion may then show more trip counts, but rarely more than this.
+const ROUNDS: usize = 5;
 
 /// Runs the passes, and keeps their buffers from one function to the next.
 #[derive(Default)]
@@ -23,10 +32,23 @@ impl Optimizer {
         target: Target,
     ) -> Function {
         self.remove_dead_code(decls, &mut function.body);
-        // A back end copies the function once more as it lowers it, which tidies up as well.
-        if target.simplify && !target.scalar {
-            function = rebuild(workspace, decls, function, target, &mut ());
-            self.remove_dead_code(decls, &mut function.body);
+        if !target.simplify {
+            return function;
+        }
+        for round in 1..=ROUNDS {
+            let loops = loops::find_loops(decls, &function.body);
+            loops::bound_counters(&mut function.body, &loops);
+            let unrolling = if round < ROUNDS { Unrolling::plan(&function, &loops) } else { Unrolling::default() };
+            let promotion = Promotion::plan(decls, &function.body, target, unrolling.is_empty());
+            let is_done = unrolling.is_empty() && promotion.is_empty();
+            // A back end copies the function once more as it lowers it, which tidies up as well.
+            if !(is_done && target.scalar) {
+                function = Round { unrolling, promotion }.run(workspace, decls, function, target);
+                self.remove_dead_code(decls, &mut function.body);
+            }
+            if is_done {
+                break;
+            }
         }
         function
     }
@@ -37,16 +59,41 @@ impl Optimizer {
     }
 }
 
-fn rebuild(
-    workspace: &mut Workspace,
-    decls: &mut Declarations,
-    function: Function,
-    target: Target,
-    rewrite: &mut impl Rewrite,
-) -> Function {
-    let mut b = Builder::new(workspace, decls, function.entry, target);
-    Rebuilder::new(&mut b, &function.body).run(rewrite).expect("no optimisation refuses its input");
-    let rebuilt = b.finish();
-    workspace.recycle(function.body);
-    rebuilt
+/// All that one copy of a function does.
+struct Round {
+    unrolling: Unrolling,
+    promotion: Promotion,
+}
+
+impl Round {
+    fn run(
+        mut self,
+        workspace: &mut Workspace,
+        decls: &mut Declarations,
+        function: Function,
+        target: Target,
+    ) -> Function {
+        let mut b = Builder::new(workspace, decls, function.entry, target);
+        self.promotion.declare_variables(&mut b);
+        Rebuilder::new(&mut b, &function.body).run(&mut self).expect("no optimisation refuses its input");
+        let rebuilt = b.finish();
+        workspace.recycle(function.body);
+        rebuilt
+    }
+}
+
+impl Rewrite for Round {
+    #[inline]
+    fn instruction(&mut self, r: &mut Rebuilder, source: Value) -> Result<Option<Value>, Error> {
+        Ok(if matches!(r.source[source].op, Op::Load | Op::Store) { self.promotion.access(r, source) } else { None })
+    }
+
+    fn whole_loop(&mut self, r: &mut Rebuilder, opener: Value) -> Result<bool, Error> {
+        let Some(trips) = self.unrolling.trips(opener) else { return Ok(false) };
+        loops::unroll(r, self, opener, trips).map(|()| true)
+    }
+
+    fn carried(&mut self, r: &Rebuilder, opener: Value, vars: &mut Vec<Var>) {
+        self.promotion.carried(r.source, opener, vars);
+    }
 }

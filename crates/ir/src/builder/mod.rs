@@ -186,8 +186,7 @@ impl<'a> Builder<'a> {
 
     /// Records what the caller knows of a value and the builder cannot see.
     pub fn assume(&mut self, value: Value, facts: Facts) {
-        let known = &mut self.body.facts[value.index()];
-        *known = known.both(facts);
+        self.body.assume(value, facts);
     }
 
     /// Serves the requests that are not one instruction in the target's form.

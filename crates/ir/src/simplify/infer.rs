@@ -1,7 +1,7 @@
 //! The range and the zero bits of each integer, from those of its operands.
 
 use super::{has_facts, known, low_bits};
-use crate::{Builder, Builtin, Draft, Facts, Flags, Op, Value};
+use crate::{Builder, Builtin, Draft, Facts, Flags, Op, Type, Value};
 
 /// What is known of the integer that `draft` computes.
 #[inline]
@@ -20,6 +20,19 @@ pub(crate) fn infer_facts(b: &Builder, draft: Draft) -> Facts {
         }
         _ => None,
     };
+    settle(facts, mask)
+}
+
+impl Facts {
+    /// What is known of a binary operation on 32-bit integers.
+    pub fn of_operation(op: Op, x: Self, y: Self) -> Self {
+        settle(binary(Draft::new(op, Type::I32, &[]), x, y, u32::MAX), u32::MAX)
+    }
+}
+
+/// Lets the range and the zero bits tighten each other.
+#[inline]
+fn settle(facts: Option<Facts>, mask: u32) -> Facts {
     let Some(Facts { min, max, ones }) = facts else { return with_ones(mask) };
     let max = max.min(ones & mask);
     Facts { min: min.min(max), max, ones: ones & Facts::between(0, max).ones }

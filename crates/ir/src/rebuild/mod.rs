@@ -4,6 +4,8 @@
 //! Parameters and results travel as builder variables, so the copy has only the edges and merges that it needs:
 //! a constant condition leaves one arm, and a rewrite may build a loop's body any number of times.
 
+mod early_exits;
+
 use crate::{Body, Builder, Draft, Error, Label, Op, Value, Var};
 
 /// The hooks of a pass. Each gives `None` or `false` to have the original copied.
@@ -149,6 +151,7 @@ impl<'a, 'b> Rebuilder<'a, 'b> {
             Op::If => self.copy_if(rewrite, opener)?,
             Op::Loop if rewrite.whole_loop(self, opener)? => {}
             Op::Loop => self.copy_loop(rewrite, opener)?,
+            _ if self.copy_as_chain(rewrite, opener)? => {}
             _ => {
                 let label = self.b.begin_block();
                 self.redirect_exits(label);
@@ -167,25 +170,34 @@ impl<'a, 'b> Rebuilder<'a, 'b> {
 
     fn copy_if(&mut self, rewrite: &mut impl Rewrite, opener: Value) -> Result<(), Error> {
         let inst = &self.source[opener];
-        let mut arms = [(opener, inst.else_mark()), (inst.else_mark(), inst.end())];
-        let mut condition = self.get(inst.arg(0));
-        if let Some(bits) = self.b.constant(condition) {
-            let (start, end) = arms[usize::from(bits == 0)];
-            return self.copy_arm(rewrite, start, end);
-        }
+        let arms = [(opener, inst.else_mark()), (inst.else_mark(), inst.end())];
         // The builder and the back ends do best when the arm that exits, or the only arm with work, comes first.
         let exits = |(_, end): (Value, Value)| self.source[end].edge().is_none();
         let is_empty = |(start, end): (Value, Value)| {
             (start.0 + 1..end.0).all(|at| self.source[Value(at)].op == Op::Nop || self.source[Value(at)].floats())
         };
-        if self.b.target.simplify && !exits(arms[0]) && (exits(arms[1]) || (is_empty(arms[0]) && !is_empty(arms[1]))) {
-            arms.reverse();
-            condition = self.b.unary(Op::Not, condition);
+        let swaps = !exits(arms[0]) && (exits(arms[1]) || (is_empty(arms[0]) && !is_empty(arms[1])));
+        self.copy_arms(opener, swaps && self.b.target.simplify, |this, arm| {
+            this.copy_arm(rewrite, arms[arm].0, arms[arm].1)
+        })
+    }
+
+    /// Builds the if at `opener` around the copies of its arms, or just the arm that a constant condition picks.
+    fn copy_arms(
+        &mut self,
+        opener: Value,
+        swaps: bool,
+        mut copy: impl FnMut(&mut Self, usize) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let condition = self.get(self.source[opener].arg(0));
+        if let Some(bits) = self.b.constant(condition) {
+            return copy(self, usize::from(bits == 0));
         }
+        let condition = if swaps { self.b.unary(Op::Not, condition) } else { condition };
         self.b.begin_if(condition);
-        self.copy_arm(rewrite, arms[0].0, arms[0].1)?;
+        copy(self, usize::from(swaps))?;
         self.b.begin_else();
-        self.copy_arm(rewrite, arms[1].0, arms[1].1)?;
+        copy(self, usize::from(!swaps))?;
         self.b.end();
         Ok(())
     }

@@ -1,0 +1,102 @@
+//! Loops: what they hold, how often they run, and unrolling.
+
+mod induction;
+mod trips;
+mod unroll;
+
+pub use induction::bound_counters;
+pub use unroll::{Unrolling, unroll};
+
+use wavesmith_ir::{Body, Declarations, Op, Space, Value};
+
+/// An if that every iteration reaches, and that leaves the loop one way.
+#[derive(Clone, Copy)]
+pub struct Test {
+    pub condition: Value,
+    pub leaves_if: bool,
+}
+
+pub struct Loop {
+    pub opener: Value,
+    /// The index of the enclosing loop.
+    pub parent: Option<usize>,
+    pub tests: Vec<Test>,
+    /// The instructions that cost anything, not counting inner loops.
+    pub size: u32,
+    /// It picks from private memory by an index that is not constant, in an inner loop or not.
+    pub indexes_private_memory: bool,
+    /// Some iterations may skip the code before this place.
+    skippable_until: Value,
+}
+
+/// A construct that the survey is inside.
+struct Open {
+    opener: Value,
+    /// The innermost loop around it, or itself.
+    within: Option<usize>,
+}
+
+/// Lists the loops, each before those inside it.
+pub fn find_loops(decls: &Declarations, body: &Body) -> Vec<Loop> {
+    let (mut loops, mut open): (Vec<Loop>, Vec<Open>) = (Vec::new(), Vec::new());
+    for (value, inst) in body.iter() {
+        let within = open.last().and_then(|open| open.within);
+        if inst.op == Op::Loop {
+            open.push(Open { opener: value, within: Some(loops.len()) });
+            let (opener, parent, tests) = (value, within, Vec::new());
+            loops.push(Loop { opener, parent, tests, size: 0, indexes_private_memory: false, skippable_until: value });
+        }
+        let Some(index) = within else {
+            continue;
+        };
+        let innermost = &mut loops[index];
+        innermost.size += u32::from(!is_free(inst.op) && !inst.floats());
+        match inst.op {
+            Op::Block | Op::If => open.push(Open { opener: value, within }),
+            Op::Else | Op::End => {
+                if inst.op == Op::End {
+                    open.pop();
+                }
+                note_arm(body, innermost, &open, value);
+            }
+            Op::Exit => {
+                if let Ok(target) = open.binary_search_by_key(&inst.opener(), |open| open.opener)
+                    && let Some(around) = open[target].within.filter(|_| body[inst.opener()].op == Op::Block)
+                {
+                    loops[around].skippable_until = loops[around].skippable_until.max(body[inst.opener()].end());
+                }
+            }
+            Op::Element if body.constant(inst.arg(1)).is_none() => {
+                let space = decls.types.pointee(inst.ty).map(|(space, _)| space);
+                innermost.indexes_private_memory |= matches!(space, Some(Space::Private | Space::Constant));
+            }
+            _ => {}
+        }
+    }
+    for index in (0..loops.len()).rev() {
+        if let Some(parent) = loops[index].parent {
+            loops[parent].indexes_private_memory |= loops[index].indexes_private_memory;
+        }
+    }
+    loops
+}
+
+/// Records the test that the arm ending at `mark` makes, if it is one.
+fn note_arm(body: &Body, around: &mut Loop, open: &[Open], mark: Value) {
+    let opener = body[mark].opener();
+    if body[opener].op != Op::If || body[mark].edge().is_some() || around.skippable_until > opener {
+        return;
+    }
+    let outside = open.iter().rev().skip_while(|open| open.opener >= opener);
+    if outside.take_while(|open| open.opener != around.opener).all(|open| body[open.opener].op == Op::Block) {
+        around.tests.push(Test { condition: body[opener].arg(0), leaves_if: body[mark].op == Op::Else });
+    }
+}
+
+const fn is_free(op: Op) -> bool {
+    use Op::*;
+    matches!(
+        op,
+        Nop | Block | Loop | Else | End | Exit | Param | Result | Construct | Extract | Member | Element | Bitcast
+    )
+}

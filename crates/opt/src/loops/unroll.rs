@@ -1,0 +1,86 @@
+//! Full unrolling. The copies go through the builder, so the counter and its tests fold as they are made.
+
+use super::Loop;
+use super::trips;
+use wavesmith_ir::{Error, Function, Rebuilder, Rewrite, Unroll, Value};
+
+/// The most iterations and instructions that a loop may unroll to.
+struct Limits {
+    trips: u32,
+    size: u32,
+    /// The most iterations whose test does not fold.
+    in_doubt: u32,
+}
+
+const PLAIN: Limits = Limits { trips: 32, size: 800, in_doubt: 1 };
+/// Constant indices let an array live in registers.
+const INDEXING: Limits = Limits { trips: 64, size: 3000, in_doubt: 16 };
+const REQUESTED: Limits = Limits { trips: 1024, size: 20_000, in_doubt: 16 };
+/// No function grows past this many instructions.
+const FUNCTION_SIZE: u32 = 50_000;
+
+/// The loops to unroll, in order, each with the most iterations that reach its end.
+#[derive(Default)]
+pub struct Unrolling(Vec<(Value, u32)>);
+
+impl Unrolling {
+    /// Decides for inner loops first, since they make the outer ones larger.
+    pub fn plan(function: &Function, loops: &[Loop]) -> Self {
+        let mut sizes: Vec<u32> = loops.iter().map(|found| found.size).collect();
+        let mut room = FUNCTION_SIZE.saturating_sub(function.body.len() as u32);
+        let mut plan = Vec::new();
+        for (index, found) in loops.iter().enumerate().rev() {
+            let mut size = sizes[index].max(1);
+            if let Some(limits) = limits(function, found)
+                && let limit = limits.trips.min(limits.size / size).min(room / size).max(1)
+                && let Some(most) = trips::count(function, found, limit, limits.in_doubt)
+            {
+                room = room.saturating_sub(size * most.saturating_sub(1));
+                size *= most;
+                plan.push((found.opener, most));
+            }
+            if let Some(parent) = found.parent {
+                sizes[parent] += size;
+            }
+        }
+        plan.reverse();
+        Self(plan)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn trips(&self, opener: Value) -> Option<u32> {
+        self.0.binary_search_by_key(&opener, |&(opener, _)| opener).ok().map(|index| self.0[index].1)
+    }
+}
+
+fn limits(function: &Function, found: &Loop) -> Option<Limits> {
+    match function.body[found.opener].unroll() {
+        Unroll::Never => None,
+        Unroll::Always => Some(REQUESTED),
+        Unroll::Free => Some(if found.indexes_private_memory { INDEXING } else { PLAIN }),
+    }
+}
+
+/// Replaces a loop that is sure to leave once `trips` iterations have reached its end.
+pub fn unroll(r: &mut Rebuilder, rewrite: &mut impl Rewrite, opener: Value, trips: u32) -> Result<(), Error> {
+    let source = r.source;
+    let label = r.b.begin_block();
+    r.redirect_exits(label);
+    let mut values = Vec::new();
+    for iteration in 0..=trips {
+        values.clear();
+        values.extend(source.merges(opener).map(|param| r.get(source[param].arg(usize::from(iteration > 0)))));
+        for (param, &value) in source.merges(opener).zip(&values) {
+            r.set(param, value);
+        }
+        r.copy_range(rewrite, opener.next(), source[opener].end())?;
+        if !r.b.is_reachable() {
+            break;
+        }
+    }
+    r.b.end();
+    Ok(())
+}
