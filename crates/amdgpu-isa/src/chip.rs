@@ -73,6 +73,18 @@ bitflags::bitflags! {
         const STORE_CLAUSES = 1 << 12;
         /// Transcendentals run beside the main ALU.
         const TRANS_UNIT = 1 << 13;
+        /// Descriptors have a `RESOURCE_LEVEL` bit, which must be set.
+        const RESOURCE_LEVEL = 1 << 14;
+        /// `glc` and `dlc` each bypass one cache level, and a coherent store needs `glc` too.
+        const CACHE_BIT_PER_LEVEL = 1 << 15;
+        /// Exports have a valid-mask bit, and a null target for sending the mask alone.
+        const VALID_MASK_EXPORTS = 1 << 16;
+        /// The two sources of dual-source blending are exported interleaved across pairs of lanes.
+        const INTERLEAVED_DUAL_SOURCE = 1 << 17;
+        /// Where there is a depth export, alpha to coverage takes its alpha from that.
+        const COVERAGE_ALPHA_WITH_DEPTH = 1 << 18;
+        /// An NGG pass-through shader gets room for its exports without sending `GS_ALLOC_REQ`.
+        const IMPLICIT_EXPORT_SPACE = 1 << 19;
 
         /// A `v_permlane` straight after a `v_cmpx` sees the old EXEC.
         const CMPX_PERMLANE_HAZARD = 1 << 32;
@@ -137,7 +149,11 @@ const RDNA2: Chip = Chip {
     products: "Radeon RX 6800, 6900, 6950",
     architecture: "RDNA2",
     generation: Generation::Gfx10,
-    features: Features::SDWA.union(Features::COMPRESSED_EXPORTS),
+    features: Features::SDWA
+        .union(Features::COMPRESSED_EXPORTS)
+        .union(Features::RESOURCE_LEVEL)
+        .union(Features::CACHE_BIT_PER_LEVEL)
+        .union(Features::VALID_MASK_EXPORTS),
     elf_machine: 0x36,
     sgprs: 106,
     vgprs: 256,
@@ -166,6 +182,9 @@ const RDNA3_FEATURES: Features = Features::TRUE16
     .union(Features::DEALLOC_VGPRS)
     .union(Features::STORE_CLAUSES)
     .union(Features::TRANS_UNIT)
+    .union(Features::INTERLEAVED_DUAL_SOURCE)
+    .union(Features::COVERAGE_ALPHA_WITH_DEPTH)
+    .union(Features::IMPLICIT_EXPORT_SPACE)
     .union(Features::CMPX_PERMLANE_HAZARD)
     .union(Features::TRANS_USE_HAZARD)
     .union(Features::PARTIAL_FORWARDING_HAZARD)
@@ -230,6 +249,11 @@ impl Chip {
     /// The step in which a wave is given VGPRs.
     pub const fn vgpr_granule(&self, wave: Wave) -> u32 {
         self.vgpr_granule / wave.mask_dwords() as u32
+    }
+
+    /// The most scratch memory that a lane can have. On every chip a wave's size field ends just below 8 MiB.
+    pub const fn max_scratch_bytes(&self, wave: Wave) -> u32 {
+        ((8 << 20) - self.scratch_granule) / wave.lanes()
     }
 
     /// The unit of the `VGPRS` field of RSRC1.

@@ -148,14 +148,16 @@ registers! {
         SCRATCH_EN 0:1  USER_SGPR 1:5  TGID_X_EN 7:1  TGID_Y_EN 8:1  TGID_Z_EN 9:1  TG_SIZE_EN 10:1
         TIDIG_COMP_CNT 11:2  LDS_SIZE 15:9
     }
-    compute_pgm_rsrc3 0xb8a0 { INST_PREF_SIZE 4:6  IMAGE_OP 31:1 }
+    compute_pgm_rsrc3 0xb8a0 { SHARED_VGPR_CNT 0:4  INST_PREF_SIZE 4:6  IMAGE_OP 31:1 }
     compute_tmpring_size 0xb860 { WAVES 0:12  WAVESIZE 12:15 }
     spi_tmpring_size 0x286e8 { WAVES 0:12  WAVESIZE 12:15 }
     spi_shader_pgm_rsrc1_ps 0xb028 {
         VGPRS 0:6  SGPRS 6:4  FLOAT_MODE 12:8  DX10_CLAMP 21:1  IEEE_MODE 23:1  MEM_ORDERED 25:1  FWD_PROGRESS 26:1
         LOAD_PROVOKING_VTX 27:1  FP16_OVFL 29:1
     }
-    spi_shader_pgm_rsrc2_ps 0xb02c { SCRATCH_EN 0:1  USER_SGPR 1:5  EXTRA_LDS_SIZE 8:8  USER_SGPR_MSB 27:1 }
+    spi_shader_pgm_rsrc2_ps 0xb02c {
+        SCRATCH_EN 0:1  USER_SGPR 1:5  EXTRA_LDS_SIZE 8:8  USER_SGPR_MSB 27:1  SHARED_VGPR_CNT 28:4
+    }
     spi_shader_pgm_rsrc1_vs 0xb128 {
         VGPRS 0:6  SGPRS 6:4  FLOAT_MODE 12:8  DX10_CLAMP 21:1  IEEE_MODE 23:1  VGPR_COMP_CNT 24:2  MEM_ORDERED 27:1
         FWD_PROGRESS 28:1  FP16_OVFL 31:1
@@ -166,7 +168,7 @@ registers! {
         WGP_MODE 27:1  GS_VGPR_COMP_CNT 29:2  FP16_OVFL 31:1
     }
     spi_shader_pgm_rsrc2_gs 0xb22c {
-        SCRATCH_EN 0:1  USER_SGPR 1:5  ES_VGPR_COMP_CNT 16:2  LDS_SIZE 19:8  USER_SGPR_MSB 27:1
+        SCRATCH_EN 0:1  USER_SGPR 1:5  ES_VGPR_COMP_CNT 16:2  LDS_SIZE 19:8  USER_SGPR_MSB 27:1  SHARED_VGPR_CNT 28:4
     }
     spi_ps_input_ena 0x286cc {
         PERSP_SAMPLE_ENA 0:1  PERSP_CENTER_ENA 1:1  PERSP_CENTROID_ENA 2:1  PERSP_PULL_MODEL_ENA 3:1

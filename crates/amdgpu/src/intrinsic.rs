@@ -25,7 +25,8 @@ pub enum Intrinsic {
     Argument(Argument),
     /// Pure: one instruction, with the IR's operands as its sources. `scalar` does the same on the scalar unit.
     /// A `bool` operand or result is a lane mask. Of two results only the first is kept.
-    Alu { vector: MachineOp, scalar: Option<MachineOp>, clamp: bool },
+    /// `neg` is the modifier of that name, with which a mixed dot product marks its signed sources.
+    Alu { vector: MachineOp, scalar: Option<MachineOp>, clamp: bool, neg: u8 },
 
     /// Read: `(resource, offset, constant offset)`; see [`Memory`]. Gives 1 to 16 dwords (at most 4 unless it is
     /// read-only with uniform operands), or an 8- or 16-bit scalar. The code generator narrows and merges loads,

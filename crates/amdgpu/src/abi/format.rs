@@ -23,7 +23,7 @@ pub struct Format {
 
 impl Format {
     /// The format that has the first `channels` of RGBA, all `bits` wide.
-    pub fn plain(channels: u32, bits: u32, numeric: Numeric) -> Self {
+    pub(crate) fn plain(channels: u32, bits: u32, numeric: Numeric) -> Self {
         let suffix = ["UNORM", "SFLOAT", "UINT", "SINT"][numeric as usize];
         let layout: String = "RGBA".chars().take(channels as usize).map(|channel| format!("{channel}{bits}")).collect();
         let bits = [0, 1, 2, 3].map(|channel| if channel < channels { bits } else { 0 });
@@ -31,7 +31,7 @@ impl Format {
     }
 
     /// The format of one of this format's channels, which must all be alike.
-    pub fn one_channel(&self) -> Self {
+    pub(crate) fn one_channel(&self) -> Self {
         let suffix = self.name.split('_').nth(1).unwrap_or_default();
         Self { name: format!("R{}_{suffix}", self.bits[0]), bits: [self.bits[0], 0, 0, 0], numeric: self.numeric }
     }

@@ -163,7 +163,7 @@ impl DescriptorKind {
 #[derive(Clone, PartialEq, Eq, Debug, Serialize)]
 pub struct Attribute {
     pub location: u32,
-    /// What the descriptor must say. Channels of 64 bits are read as they are, whatever it says.
+    /// What the descriptor must say. A 64-bit channel is two of 32 bits, which may reach into the next location.
     pub format: Format,
     pub instance_divisor: Option<u32>,
 }
@@ -215,6 +215,19 @@ pub enum ExportFormat {
     Uint16 = 7,
     Sint16 = 8,
     Abgr32 = 9,
+}
+
+impl ExportFormat {
+    /// Which of red, green, blue and alpha it carries.
+    pub const fn channel_mask(self) -> u32 {
+        match self {
+            Self::Zero => 0,
+            Self::R32 => 0b0001,
+            Self::Gr32 => 0b0011,
+            Self::Ar32 => 0b1001,
+            _ => 0b1111,
+        }
+    }
 }
 
 /// Read-only tables, which the code finds from its own address.

@@ -1,9 +1,15 @@
 //! The two ABIs, as data: what the pipeline state says, where inputs and outputs live, and which registers launch it.
 
 mod format;
+mod launch;
 mod layout;
+mod registers;
+mod sets;
 mod state;
 
 pub use format::{Format, Numeric};
+pub(crate) use launch::{LaunchRegisters, PixelInput, Preloaded};
 pub use layout::*;
+pub(crate) use registers::{Behaviour, Program};
+pub(crate) use sets::Home;
 pub use state::{AttachmentState, AttributeState, BindingState, PipelineState};

@@ -1,0 +1,204 @@
+//! The program registers: what a driver writes so that the hardware launches the code as it expects.
+
+use super::{ExportFormat, LaunchRegisters, Layout, PixelInput, Preloaded, VaryingSlot};
+use crate::codegen::Usage;
+use wavesmith_amdgpu_isa::register::*;
+use wavesmith_amdgpu_isa::{Chip, Features, Wave};
+use wavesmith_ir::{EntryPoint, Error, FloatControls, Modes, Scalar, Stage};
+
+/// What lowering found that the fixed-function units must be told.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Behaviour {
+    pub writes_memory: bool,
+    pub kills: bool,
+    pub writes_depth: bool,
+    pub writes_stencil: bool,
+    pub writes_sample_mask: bool,
+    pub depth_format: ExportFormat,
+    pub writes_point_size: bool,
+    pub writes_layer: bool,
+    pub writes_viewport: bool,
+    /// The exported distances that clip. Those that only cull come after them.
+    pub clip_mask: u32,
+    pub distance_mask: u32,
+    pub position_exports: u32,
+}
+
+/// All that the registers follow from.
+pub(crate) struct Program<'a> {
+    pub chip: &'static Chip,
+    pub wave: Wave,
+    pub entry: &'a EntryPoint,
+    pub layout: &'a Layout,
+    pub launch: &'a LaunchRegisters,
+    pub behaviour: Behaviour,
+    pub usage: Usage,
+}
+
+/// The fields that each stage has, at places of its own.
+macro_rules! common_fields {
+    ($program:ident, $registers:ident, $rsrc1:ident, $rsrc2:ident) => {
+        $registers
+            .set($rsrc1::VGPRS, $program.usage.vgprs.div_ceil($program.chip.vgpr_field_granule($program.wave)) - 1)
+            .set($rsrc1::FLOAT_MODE, float_mode($program.entry)?)
+            .set($rsrc1::DX10_CLAMP, true)
+            .set($rsrc1::MEM_ORDERED, true)
+            .set($rsrc2::SCRATCH_EN, $program.usage.scratch_bytes > 0)
+            .set($rsrc2::USER_SGPR, $program.launch.user.len() as u32 % 32)
+    };
+}
+
+impl Program<'_> {
+    pub fn registers(&self) -> Result<Registers, Error> {
+        let mut registers = Registers::default();
+        let (many_user_sgprs, shared_blocks) = (self.launch.user.len() >= 32, self.usage.shared_vgprs.div_ceil(8));
+        match self.entry.stage {
+            Stage::Compute => {
+                common_fields!(self, registers, compute_pgm_rsrc1, compute_pgm_rsrc2)
+                    .set(compute_pgm_rsrc3::SHARED_VGPR_CNT, shared_blocks);
+                self.compute(&mut registers);
+            }
+            Stage::Fragment => {
+                common_fields!(self, registers, spi_shader_pgm_rsrc1_ps, spi_shader_pgm_rsrc2_ps)
+                    .set(spi_shader_pgm_rsrc2_ps::USER_SGPR_MSB, many_user_sgprs)
+                    .set(spi_shader_pgm_rsrc2_ps::SHARED_VGPR_CNT, shared_blocks);
+                self.fragment_inputs(&mut registers);
+                self.fragment_outputs(&mut registers);
+            }
+            Stage::Vertex => {
+                common_fields!(self, registers, spi_shader_pgm_rsrc1_gs, spi_shader_pgm_rsrc2_gs)
+                    .set(spi_shader_pgm_rsrc2_gs::USER_SGPR_MSB, many_user_sgprs)
+                    .set(spi_shader_pgm_rsrc2_gs::SHARED_VGPR_CNT, shared_blocks);
+                self.vertex(&mut registers);
+            }
+        }
+        if self.usage.scratch_bytes > 0 {
+            let is_compute = self.entry.stage == Stage::Compute;
+            let field = if is_compute { compute_tmpring_size::WAVESIZE } else { spi_tmpring_size::WAVESIZE };
+            registers.set(field, self.layout.scratch_bytes_per_wave / self.chip.scratch_granule);
+        }
+        Ok(registers)
+    }
+
+    fn compute(&self, registers: &mut Registers) {
+        use compute_pgm_rsrc2 as rsrc2;
+        let enabled = |register| self.launch.system.contains(&register);
+        let [x, y, z] = self.layout.workgroup_size;
+        let last_axis = if z > 1 { 2 } else { u32::from(y > 1) };
+        let packed = self.chip.has(Features::PACKED_LOCAL_IDS);
+        registers
+            .set(compute_dispatch_initiator::COMPUTE_SHADER_EN, true)
+            .set(compute_dispatch_initiator::CS_W32_EN, self.wave == Wave::W32)
+            .set(compute_num_thread_x::NUM_THREAD_FULL, x)
+            .set(compute_num_thread_y::NUM_THREAD_FULL, y)
+            .set(compute_num_thread_z::NUM_THREAD_FULL, z)
+            .set(compute_pgm_rsrc1::WGP_MODE, true)
+            .set(rsrc2::TGID_X_EN, enabled(Preloaded::WorkgroupId(0)))
+            .set(rsrc2::TGID_Y_EN, enabled(Preloaded::WorkgroupId(1)))
+            .set(rsrc2::TGID_Z_EN, enabled(Preloaded::WorkgroupId(2)))
+            .set(rsrc2::TG_SIZE_EN, enabled(Preloaded::WorkgroupInfo))
+            .set(rsrc2::TIDIG_COMP_CNT, if packed { last_axis } else { self.launch.local_ids - 1 })
+            .set(rsrc2::LDS_SIZE, self.layout.lds_bytes.div_ceil(self.chip.lds_field_granule));
+    }
+
+    fn fragment_inputs(&self, registers: &mut Registers) {
+        const AT_SAMPLE: u32 = 2;
+        let inputs = self.launch.pixel_inputs;
+        // Left on, the hardware skips the centroid in fully covered waves, and the code would have to pick.
+        let has_centroid = inputs & (PixelInput::PerspectiveCentroid.bit() | PixelInput::LinearCentroid.bit()) != 0;
+        registers
+            .set_word(spi_ps_input_ena::ADDRESS, inputs)
+            .set_word(spi_ps_input_addr::ADDRESS, inputs)
+            .set(spi_ps_in_control::NUM_INTERP, self.layout.inputs.len() as u32)
+            .set(spi_ps_in_control::BC_OPTIMIZE_DISABLE, has_centroid)
+            .set(spi_ps_in_control::PS_W32_EN, self.wave == Wave::W32)
+            .set(spi_baryc_cntl::POS_FLOAT_LOCATION, if self.layout.sample_shading { AT_SAMPLE } else { 0 });
+        for input in &self.layout.inputs {
+            registers
+                .set(spi_ps_input_cntl::OFFSET.of(input.index), input.index)
+                .set(spi_ps_input_cntl::FLAT_SHADE.of(input.index), input.flat)
+                .set(spi_ps_input_cntl::PT_SPRITE_TEX.of(input.index), input.slot == VaryingSlot::PointCoord);
+        }
+    }
+
+    fn fragment_outputs(&self, registers: &mut Registers) {
+        use db_shader_control as db;
+        let (does, modes) = (self.behaviour, self.entry.modes);
+        let early_tests = modes.contains(Modes::EARLY_FRAGMENT_TESTS);
+        let conservative =
+            if modes.contains(Modes::DEPTH_GREATER) { 2 } else { modes.contains(Modes::DEPTH_LESS).into() };
+        registers
+            .set(spi_shader_z_format::Z_EXPORT_FORMAT, does.depth_format as u32)
+            .set_word(spi_shader_col_format::ADDRESS, 0)
+            .set_word(cb_shader_mask::ADDRESS, 0)
+            .set(db::Z_EXPORT_ENABLE, does.writes_depth)
+            .set(db::STENCIL_TEST_VAL_EXPORT_ENABLE, does.writes_stencil)
+            .set(db::MASK_EXPORT_ENABLE, does.writes_sample_mask)
+            .set(db::KILL_ENABLE, does.kills)
+            .set(db::Z_ORDER, early_tests || !does.writes_memory)
+            .set(db::DEPTH_BEFORE_SHADER, early_tests)
+            .set(db::EXEC_ON_HIER_FAIL, does.writes_memory && !early_tests)
+            .set(db::EXEC_ON_NOOP, does.writes_memory)
+            .set(db::CONSERVATIVE_Z_EXPORT, conservative as u32)
+            .set(db::PRE_SHADER_DEPTH_COVERAGE_ENABLE, modes.contains(Modes::POST_DEPTH_COVERAGE));
+        for export in &self.layout.color_exports {
+            registers
+                .set(spi_shader_col_format::COL0_EXPORT_FORMAT.nth(export.target), export.format as u32)
+                .set(cb_shader_mask::OUTPUT0_ENABLE.nth(export.location + export.index), export.format.channel_mask());
+        }
+        // The hardware ignores a kill unless some export has memory.
+        if does.kills && self.layout.color_exports.is_empty() && does.depth_format == ExportFormat::Zero {
+            registers.set(spi_shader_col_format::COL0_EXPORT_FORMAT, ExportFormat::R32 as u32);
+        }
+    }
+
+    fn vertex(&self, registers: &mut Registers) {
+        use pa_cl_vs_out_cntl as out;
+        use vgt_shader_stages_en as stages;
+        const ONE_COMPONENT: u32 = 1;
+        const FOUR_COMPONENTS: u32 = 4;
+        const REAL_STAGE: u32 = 2;
+        let (does, parameters) = (self.behaviour, self.layout.outputs.len() as u32);
+        let has_misc = does.writes_point_size || does.writes_layer || does.writes_viewport;
+        registers
+            .set(spi_shader_pgm_rsrc2_gs::ES_VGPR_COMP_CNT, if self.launch.uses_instance_id { 3u32 } else { 0 })
+            .set(spi_vs_out_config::VS_EXPORT_COUNT, parameters.saturating_sub(1))
+            .set(spi_vs_out_config::NO_PC_EXPORT, parameters == 0)
+            .set(spi_shader_idx_format::IDX0_EXPORT_FORMAT, ONE_COMPONENT)
+            .set_word(out::ADDRESS, does.clip_mask | does.distance_mask << 8)
+            .set(out::USE_VTX_POINT_SIZE, does.writes_point_size)
+            .set(out::USE_VTX_RENDER_TARGET_INDX, does.writes_layer)
+            .set(out::USE_VTX_VIEWPORT_INDX, does.writes_viewport)
+            .set(out::VS_OUT_MISC_VEC_ENA, has_misc)
+            .set(out::VS_OUT_MISC_SIDE_BUS_ENA, does.position_exports > 1)
+            .set(out::VS_OUT_CCDIST0_VEC_ENA, does.distance_mask & 0x0f != 0)
+            .set(out::VS_OUT_CCDIST1_VEC_ENA, does.distance_mask & 0xf0 != 0)
+            .set(stages::ES_EN, REAL_STAGE)
+            .set(stages::PRIMGEN_EN, true)
+            .set(stages::MAX_PRIMGRP_IN_WAVE, 2u32)
+            .set(stages::GS_W32_EN, self.wave == Wave::W32)
+            .set(stages::PRIMGEN_PASSTHRU_EN, true)
+            .set(stages::PRIMGEN_PASSTHRU_NO_MSG, self.chip.has(Features::IMPLICIT_EXPORT_SPACE));
+        for index in 0..does.position_exports {
+            registers.set(spi_shader_pos_format::POS0_EXPORT_FORMAT.nth(index), FOUR_COMPONENTS);
+        }
+    }
+}
+
+/// Unless the shader says otherwise, results round to even and only 32-bit denormals are flushed.
+fn float_mode(entry: &EntryPoint) -> Result<u32, Error> {
+    const BOTH_WAYS: u32 = 3;
+    let (single, others) = (entry.controls(Scalar::F32), entry.controls(Scalar::F16) | entry.controls(Scalar::F64));
+    if others.contains(FloatControls::DENORM_FLUSH | FloatControls::DENORM_PRESERVE)
+        || others.contains(FloatControls::ROUND_TO_ZERO | FloatControls::ROUND_TO_EVEN)
+    {
+        return Err(Error::new("16- and 64-bit floats cannot have different rounding or denormal modes on AMD GPUs"));
+    }
+    let fields = [
+        single.contains(FloatControls::ROUND_TO_ZERO),
+        others.contains(FloatControls::ROUND_TO_ZERO),
+        single.contains(FloatControls::DENORM_PRESERVE),
+        !others.contains(FloatControls::DENORM_FLUSH),
+    ];
+    Ok(fields.iter().rev().fold(0, |mode, &on| mode << 2 | if on { BOTH_WAYS } else { 0 }))
+}

@@ -1,0 +1,99 @@
+//! The back end's pipeline: lower, generate code, finish it, and say how to launch it.
+
+use crate::abi::{LaunchRegisters, Layout, Program};
+use crate::codegen::{CodeGenerator, Settings, Usage};
+use crate::finish::{self, Assembly, Finisher};
+use crate::lower::{self, Lowered, Lowerer};
+use crate::{Options, Shader};
+use wavesmith_amdgpu_isa::Wave;
+use wavesmith_ir::{Declarations, EntryPoint, Error, Function, Stage, Workspace};
+use wavesmith_opt::Optimizer;
+
+const MAX_INVOCATIONS: u32 = 1024;
+/// The registers that [`Options::force_spills`] leaves.
+const FEW_VGPRS: u32 = 24;
+const FEW_SGPRS: u32 = 40;
+
+/// Compiles one entry point after another, keeping its buffers.
+#[derive(Default)]
+pub struct Backend {
+    lowerer: Lowerer,
+    optimizer: Optimizer,
+    generator: CodeGenerator,
+    assembly: Assembly,
+    finisher: Finisher,
+}
+
+impl Backend {
+    /// `function` must be specialised, and built for [`Options::target_for`] its entry point.
+    pub fn compile(
+        &mut self,
+        workspace: &mut Workspace,
+        decls: &mut Declarations,
+        function: &Function,
+        options: &Options,
+    ) -> Result<Shader, Error> {
+        options.state.check()?;
+        let (entry, chip, wave) = (&function.entry, options.chip, options.wave_for(&function.entry));
+        let mut layout = empty_layout(entry, options)?;
+        let mut launch = LaunchRegisters::new(chip, wave, entry.stage, layout.abi);
+
+        let Lowered { function: mut lowered, behaviour, scratch_bytes } =
+            self.lowerer.run(workspace, decls, function, options, &mut layout, &mut launch)?;
+        workspace.stopwatch.lap("lower");
+        self.optimizer.remove_dead_code(decls, &mut lowered.body);
+        workspace.stopwatch.lap("dead code");
+        if options.verify {
+            lower::check(decls, &lowered, options.target_for(entry))?;
+        }
+
+        let settings = settings(options, wave, &layout, scratch_bytes);
+        let usage =
+            self.generator.run(&lowered, &self.lowerer.intrinsics, &settings, &mut launch, &mut self.assembly)?;
+        workspace.recycle(lowered.body);
+        workspace.stopwatch.lap("generate");
+        let code = self.finisher.run(chip, wave, &self.assembly, finish::Options::default());
+        let code = code.map_err(|error| Error::new(format!("internal error: {error}")))?;
+        workspace.stopwatch.lap("finish");
+
+        if usage.scratch_bytes > chip.max_scratch_bytes(wave) {
+            return Err(Error::new("the shader's arrays and spills need more scratch memory than a wave can have"));
+        }
+        let usage = Usage { vgprs: usage.vgprs.max(launch.vgprs), sgprs: usage.sgprs.max(launch.sgprs), ..usage };
+        layout.scratch_bytes_per_wave = (usage.scratch_bytes * wave.lanes()).next_multiple_of(chip.scratch_granule);
+        let registers =
+            Program { chip, wave, entry, layout: &layout, launch: &launch, behaviour, usage }.registers()?;
+        layout.user_sgprs = launch.user;
+        Ok(Shader { chip, wave, stage: entry.stage, code, registers, usage, layout })
+    }
+}
+
+fn empty_layout(entry: &EntryPoint, options: &Options) -> Result<Layout, Error> {
+    let mut workgroup_size = [1; 3];
+    if entry.stage == Stage::Compute {
+        if !entry.workgroup_invocations().is_some_and(|count| (1..=MAX_INVOCATIONS).contains(&count)) {
+            return Err(Error::new(format!("a workgroup must have from 1 to {MAX_INVOCATIONS} invocations")));
+        }
+        workgroup_size = entry.workgroup_size.map(|size| size.fixed().unwrap_or(1));
+    }
+    Ok(Layout {
+        entry: entry.name.clone(),
+        stage: entry.stage.name(),
+        gpu: options.chip.name,
+        wave: options.wave_for(entry).lanes(),
+        abi: options.abi_for(entry.stage),
+        workgroup_size,
+        address_high: options.state.address_high,
+        ..Layout::default()
+    })
+}
+
+fn settings(options: &Options, wave: Wave, layout: &Layout, scratch_bytes: u32) -> Settings {
+    let chip = options.chip;
+    // A workgroup must fit the SIMDs of one workgroup processor, which is two compute units.
+    let waves = layout.workgroup_size.iter().product::<u32>().div_ceil(wave.lanes());
+    let fitting_vgprs = chip.vgprs_for_waves(wave, waves.div_ceil(2 * chip.simds_per_cu));
+    let (max_vgprs, max_sgprs) =
+        if options.force_spills { (FEW_VGPRS, FEW_SGPRS) } else { (fitting_vgprs, chip.sgprs) };
+    Settings { chip, wave, max_vgprs, max_sgprs, scratch_bytes, verify: options.verify }
+}

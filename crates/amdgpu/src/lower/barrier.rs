@@ -1,0 +1,45 @@
+//! Barriers, as waits, a meeting of the waves, and cache invalidations.
+//!
+//! The caches near the shader write through, so a store is available once it has been counted as done. A workgroup
+//! may span the two compute units of a workgroup processor, each with its own first-level cache; the second level is
+//! shared by a shader array, and the third by the device. A wave sees its own accesses in order.
+
+use super::Lowering;
+use wavesmith_amdgpu_isa::{Op as MachineOp, Waits};
+use wavesmith_ir::{Barrier, Scope, Semantics, Value};
+
+impl Lowering<'_, '_, '_> {
+    pub fn barrier(&mut self, Barrier { execution, memory, semantics }: Barrier) -> Value {
+        let one_wave = if self.waves_in_workgroup() == 1 { Scope::Workgroup } else { Scope::Subgroup };
+        let orders_lds = semantics.contains(Semantics::WORKGROUP) && memory.min(Scope::Workgroup) > one_wave;
+        let orders_outside = semantics.intersects(Semantics::BUFFER | Semantics::IMAGE)
+            && memory > one_wave
+            && (self.cx.survey.writes_memory || memory > Scope::Workgroup);
+        // Even a wait for nothing keeps the compiler from moving accesses across.
+        let mut waits = Waits::NONE;
+        if orders_lds {
+            waits.lgkm = 0;
+        }
+        if orders_outside {
+            waits.vm = 0;
+        }
+        self.control(MachineOp::s_waitcnt, waits.encode(self.cx.chip));
+        if orders_outside {
+            self.wait_for_stores();
+        }
+        if execution > one_wave {
+            self.control(MachineOp::s_barrier, 0);
+        }
+        if orders_outside && semantics.intersects(Semantics::ACQUIRE | Semantics::MAKE_VISIBLE) {
+            if memory > Scope::Workgroup {
+                self.control(MachineOp::buffer_gl1_inv, 0);
+            }
+            self.control(MachineOp::buffer_gl0_inv, 0);
+        }
+        Value::NONE
+    }
+
+    pub fn wait_for_stores(&mut self) {
+        self.control(MachineOp::s_waitcnt_vscnt, 0);
+    }
+}

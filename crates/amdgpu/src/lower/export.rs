@@ -1,0 +1,52 @@
+//! Exports, which hand positions, parameters and pixels to the fixed-function units.
+
+use super::Lowering;
+use crate::intrinsic::Intrinsic;
+use wavesmith_amdgpu_isa::Features;
+use wavesmith_ir::{Stage, Type, Value};
+
+pub(super) mod target {
+    pub const COLOR: u8 = 0;
+    pub const DEPTH: u8 = 8;
+    pub const NULL: u8 = 9;
+    pub const POSITION: u8 = 12;
+    pub const PRIMITIVE: u8 = 20;
+    pub const DUAL_SOURCE: u8 = 21;
+    pub const PARAMETER: u8 = 32;
+}
+
+/// Four 32-bit values, each of which may be off.
+pub(super) type Channels = [Option<Value>; 4];
+
+#[derive(Clone, Copy)]
+pub(super) struct Export {
+    pub target: u8,
+    pub channels: Channels,
+    /// The first two channels hold two 16-bit values each.
+    pub packed: bool,
+}
+
+impl Export {
+    pub const fn new(target: u8, channels: Channels) -> Self {
+        Self { target, channels, packed: false }
+    }
+}
+
+impl Lowering<'_, '_, '_> {
+    /// `done` marks the last export of its kind.
+    pub fn export(&mut self, Export { target, channels, packed }: Export, done: bool) {
+        let compressed = packed && self.has(Features::COMPRESSED_EXPORTS);
+        let (bits, width) = if compressed { (3, 2) } else { (1, 1) };
+        let enable = (0..4).filter(|&index| channels[index].is_some()).map(|index| bits << (width * index)).sum();
+        let valid_mask = done && self.b.entry.stage == Stage::Fragment && self.has(Features::VALID_MASK_EXPORTS);
+        let args = channels.map(|channel| channel.unwrap_or_else(|| self.b.undef(Type::I32)));
+        self.effect(Intrinsic::Export { target, enable, compressed, done, valid_mask }, Type::VOID, &args);
+    }
+
+    /// Exports each, and marks the last as done.
+    pub fn export_all(&mut self, exports: &[Export]) {
+        for (index, &export) in exports.iter().enumerate() {
+            self.export(export, index + 1 == exports.len());
+        }
+    }
+}

@@ -1,0 +1,234 @@
+//! Lowering: one rebuild of optimised scalar IR that leaves only what [`crate::intrinsic`] lists.
+//!
+//! Everything is emitted through the simplifying builder, so a lowering states the general case and lets constants
+//! and ranges trim it. Most instructions are native already and are just copied.
+
+mod access;
+mod atomic;
+mod barrier;
+mod builtin;
+mod convert;
+mod descriptor;
+mod divide;
+mod emit;
+mod export;
+mod float;
+mod fragment_input;
+mod fragment_output;
+mod image;
+mod integer;
+mod native;
+mod pointer;
+mod query;
+mod sample;
+mod subgroup;
+mod survey;
+mod varying;
+mod vertex_input;
+mod vertex_output;
+
+pub(crate) use native::check;
+
+use crate::Options;
+use crate::abi::{Abi, Behaviour, Home, LaunchRegisters, Layout};
+use crate::intrinsic::Intrinsics;
+use pointer::Pointer;
+use survey::Survey;
+use wavesmith_amdgpu_isa::{Chip, Wave};
+use wavesmith_ir::{
+    Body, Builder, Builtin, Class, Declarations, Error, Flags, Function, ImageArgs, Label, Op, Rebuilder, Rewrite,
+    Stage, Value, Workspace,
+};
+
+/// Lowered code, and what was settled on the way.
+pub(crate) struct Lowered {
+    pub function: Function,
+    pub behaviour: Behaviour,
+    /// Per lane.
+    pub scratch_bytes: u32,
+}
+
+/// What lowering keeps from one shader to the next.
+#[derive(Default)]
+pub(crate) struct Lowerer {
+    pub intrinsics: Intrinsics,
+    survey: Survey,
+    pointers: Vec<Pointer>,
+}
+
+/// What has been done so far for a global variable.
+#[derive(Clone, Copy)]
+struct Variable {
+    home: Option<Home>,
+    /// Its offset in LDS, scratch memory or the constant data.
+    offset: Option<u32>,
+    /// A buffer descriptor that was made at the start of the shader.
+    descriptor: Option<Value>,
+}
+
+/// The state of one lowering.
+struct Context<'s> {
+    chip: &'static Chip,
+    wave: Wave,
+    options: &'s Options,
+    source: &'s Body,
+    survey: &'s Survey,
+    intrinsics: &'s mut Intrinsics,
+    layout: &'s mut Layout,
+    launch: &'s mut LaunchRegisters,
+    /// A source pointer's replacement is an index into this.
+    pointers: &'s mut Vec<Pointer>,
+    variables: Vec<Variable>,
+    behaviour: Behaviour,
+    scratch_bytes: u32,
+    /// How many more push constants can have a user SGPR.
+    spare_user_sgprs: u32,
+    /// The value of each of the entry point's outputs.
+    outputs: Vec<Option<Value>>,
+    /// For perspective and linear interpolation: the derivatives of `i` and `j` along X and Y.
+    barycentric_slopes: [[[Value; 2]; 2]; 2],
+    /// The block that terminated lanes leave, if they must come back as helpers for the exports.
+    rejoin: Option<Label>,
+}
+
+/// The builder and the context together. Each module adds its lowerings as methods.
+struct Lowering<'l, 'a, 's> {
+    b: &'l mut Builder<'a>,
+    cx: &'l mut Context<'s>,
+    /// The precision flags of what is being emitted.
+    precision: Flags,
+}
+
+impl Lowerer {
+    /// Fills in `layout` but for what depends on the registers that the code ends up using.
+    pub fn run(
+        &mut self,
+        workspace: &mut Workspace,
+        decls: &mut Declarations,
+        function: &Function,
+        options: &Options,
+        layout: &mut Layout,
+        launch: &mut LaunchRegisters,
+    ) -> Result<Lowered, Error> {
+        let (entry, source) = (&function.entry, &function.body);
+        self.survey.run(decls, source);
+        self.intrinsics.clear();
+        self.pointers.clear();
+        let homes = layout.place_resources(decls, &self.survey.globals, &options.state)?;
+        if layout.abi == Abi::Hsa && self.survey.reads(Builtin::WorkgroupCount) {
+            layout.add_workgroup_counts();
+        }
+        let mut cx = Context {
+            chip: options.chip,
+            wave: options.wave_for(entry),
+            options,
+            source,
+            survey: &self.survey,
+            intrinsics: &mut self.intrinsics,
+            layout,
+            launch,
+            pointers: &mut self.pointers,
+            variables: homes.into_iter().map(|home| Variable { home, offset: None, descriptor: None }).collect(),
+            behaviour: Behaviour {
+                writes_memory: self.survey.writes_memory,
+                kills: self.survey.kills,
+                ..Behaviour::default()
+            },
+            scratch_bytes: 0,
+            spare_user_sgprs: 0,
+            outputs: vec![None; entry.outputs.len()],
+            barycentric_slopes: [[[Value::NONE; 2]; 2]; 2],
+            rejoin: None,
+        };
+        let mut b = Builder::new(workspace, decls, entry.clone(), options.target_for(entry));
+        let mut lowering = Lowering { b: &mut b, cx: &mut cx, precision: Flags::empty() };
+        match entry.stage {
+            Stage::Compute => lowering.body()?,
+            Stage::Fragment => lowering.fragment_shader()?,
+            Stage::Vertex => lowering.vertex_shader()?,
+        }
+        let data = &mut cx.layout.constant_data;
+        data.bytes_before_entry = (4 * data.words.len() as u32).next_multiple_of(256);
+        cx.launch.constant_distance = data.bytes_before_entry;
+        Ok(Lowered { function: b.finish(), behaviour: cx.behaviour, scratch_bytes: cx.scratch_bytes })
+    }
+}
+
+impl Rewrite for Context<'_> {
+    #[inline]
+    fn instruction(&mut self, r: &mut Rebuilder, source: Value) -> Result<Option<Value>, Error> {
+        let inst = &r.source[source];
+        if native::is_native(r.source, inst) && !(inst.op == Op::Terminate && self.rejoin.is_some()) {
+            return Ok(None);
+        }
+        self.replace(r, source).map(Some)
+    }
+}
+
+impl Context<'_> {
+    fn replace(&mut self, r: &mut Rebuilder, source: Value) -> Result<Value, Error> {
+        let (body, inst) = (r.source, &r.source[source]);
+        let mut args = [Value::NONE; 14];
+        let count = body.args(source).len();
+        for (copy, &arg) in args.iter_mut().zip(body.args(source)) {
+            *copy = if body[arg].op == Op::Address { self.root_pointer(r.b, body[arg].imm())? } else { r.get(arg) };
+        }
+        let args = &args[..count];
+        let is_arithmetic = inst.op.class() == Class::Pure && inst.op.is_componentwise();
+        if is_arithmetic && args.iter().all(|&arg| r.b.constant(arg).is_some()) {
+            let folded = r.copy(source);
+            if r.b.constant(folded).is_some() {
+                return Ok(folded);
+            }
+        }
+        Lowering { b: r.b, cx: self, precision: inst.flags & (Flags::EXACT | Flags::RELAXED) }.lower(source, args)
+    }
+}
+
+impl Lowering<'_, '_, '_> {
+    /// Lowers the shader's own code.
+    fn body(&mut self) -> Result<(), Error> {
+        self.prepare_descriptors()?;
+        Rebuilder::new(self.b, self.cx.source).run(self.cx)
+    }
+
+    fn lower(&mut self, source: Value, args: &[Value]) -> Result<Value, Error> {
+        use Op::*;
+        let inst = &self.cx.source[source];
+        let (op, ty, imm) = (inst.op, inst.ty, inst.imm());
+        Ok(match op {
+            Member | Element | FromAddress => self.derive_pointer(source, args)?,
+            ToAddress => self.pointer_address(args[0]),
+            ArrayLength => self.array_length(source, args[0])?,
+            Load => self.load(source, args[0])?,
+            Store => self.store(source, args[0], args[1])?,
+            Atomic => self.atomic(source, args)?,
+            Barrier => self.barrier(wavesmith_ir::Barrier::from_imm(imm)),
+            Builtin => self.builtin(source)?,
+            Input if self.b.entry.stage == Stage::Vertex => self.vertex_input(source)?,
+            Input | InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset => {
+                self.fragment_input(source, args)?
+            }
+            Output => {
+                self.cx.outputs[imm as usize] = Some(args[0]);
+                Value::NONE
+            }
+            Terminate => self.terminate_until_exports(args[0]),
+            _ if op.is_image() => self.image_operation(source, &ImageArgs::unpack(args, imm))?,
+            Derivative => return Err(self.unsupported("a derivative of a 64-bit float")),
+            BallotBitExtract | BallotBitCount | BallotFindLsb | BallotFindMsb => self.ballot_query(op, imm, args),
+            _ if op.class() == Class::Lanes => self.subgroup(op, imm, args),
+            ZeroExtend | SignExtend | Truncate | FConvert | FConvertToZero | UToF | SToF | FToU | FToS => {
+                self.convert(op, ty.scalar(), args[0])
+            }
+            Dot4x8 => self.dot4x8(imm, args),
+            _ if op.is_componentwise() && self.b.ty(args[0]).is_float() => self.float(op, args)?,
+            _ if op.is_componentwise() => self.integer(op, args),
+            _ => return Err(self.unsupported(&format!("the operation `{}`", op.name()))),
+        })
+    }
+
+    fn unsupported(&self, what: &str) -> Error {
+        Error::new(format!("{what} is not supported on {}", self.cx.chip.name))
+    }
+}
