@@ -1,11 +1,14 @@
 //! SPIR-V reader and writer of the wavesmith shader compiler.
 //!
-//! A [`Reader`] turns a binary module into IR. `docs/language.md` says what it accepts.
+//! A [`Reader`] turns a binary module into IR, and [`write`] turns IR into a module.
+//! `docs/language.md` says what is accepted.
 
 #[macro_use]
 mod binary;
 mod opcodes;
 mod read;
+mod write;
 
 pub use binary::{EntryPointInfo, entry_points, words_from_bytes};
 pub use read::{ReadOptions, Reader, SpecValue};
+pub use write::write;

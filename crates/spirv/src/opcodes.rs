@@ -1,7 +1,7 @@
 //! The SPIR-V instructions that are one IR operation each, for the reader and the writer alike.
 
-use spirv::{BuiltIn, GlslStd450Op as Glsl, MemorySemantics, Op as Spv, Scope as SpvScope};
-use wavesmith_ir::{AtomicOp, Builtin, Derivative, Op, Scope, Semantics};
+use spirv::{BuiltIn, Capability, ExecutionMode, GlslStd450Op as Glsl, MemorySemantics, Op as Spv, Scope as SpvScope};
+use wavesmith_ir::{AtomicOp, Builtin, Derivative, FloatControls, Modes, Op, Scope, Semantics};
 
 /// Defines a look-up each way. Rows after `also` are only read.
 macro_rules! correspondence {
@@ -16,12 +16,8 @@ macro_rules! correspondence {
             }
         }
 
-        #[allow(dead_code, unreachable_patterns)]
         pub fn $write(op: $ours) -> Option<$theirs> {
-            match op {
-                $($ours::$our => Some($theirs::$their),)*
-                _ => None,
-            }
+            [$(($ours::$our, $theirs::$their),)*].iter().find(|row| row.0 == op).map(|row| row.1)
         }
     };
 }
@@ -152,6 +148,29 @@ correspondence! {
     CrossDevice Device,
 }
 
+pub const MODES: [(ExecutionMode, Modes); 7] = [
+    (ExecutionMode::EarlyFragmentTests, Modes::EARLY_FRAGMENT_TESTS),
+    (ExecutionMode::PostDepthCoverage, Modes::POST_DEPTH_COVERAGE),
+    (ExecutionMode::DepthGreater, Modes::DEPTH_GREATER),
+    (ExecutionMode::DepthLess, Modes::DEPTH_LESS),
+    (ExecutionMode::DepthUnchanged, Modes::DEPTH_UNCHANGED),
+    (ExecutionMode::MaximallyReconvergesKHR, Modes::MAXIMAL_RECONVERGENCE),
+    (ExecutionMode::SubgroupUniformControlFlowKHR, Modes::SUBGROUP_UNIFORM_CONTROL_FLOW),
+];
+
+pub const FLOAT_CONTROLS: [(ExecutionMode, FloatControls, Capability); 5] = [
+    (ExecutionMode::DenormPreserve, FloatControls::DENORM_PRESERVE, Capability::DenormPreserve),
+    (ExecutionMode::DenormFlushToZero, FloatControls::DENORM_FLUSH, Capability::DenormFlushToZero),
+    (
+        ExecutionMode::SignedZeroInfNanPreserve,
+        FloatControls::SIGNED_ZERO_INF_NAN_PRESERVE,
+        Capability::SignedZeroInfNanPreserve,
+    ),
+    (ExecutionMode::RoundingModeRTE, FloatControls::ROUND_TO_EVEN, Capability::RoundingModeRTE),
+    (ExecutionMode::RoundingModeRTZ, FloatControls::ROUND_TO_ZERO, Capability::RoundingModeRTZ),
+];
+
+/// A module may name only one order, so the row for both comes first.
 pub const SEMANTICS: [(MemorySemantics, Semantics); 8] = [
     (MemorySemantics::ACQUIRE_RELEASE, Semantics::ACQUIRE.union(Semantics::RELEASE)),
     (MemorySemantics::ACQUIRE, Semantics::ACQUIRE),

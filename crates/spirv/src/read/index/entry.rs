@@ -3,9 +3,10 @@
 use super::Index;
 use super::ids::allows_everything;
 use crate::binary::{self, Instruction, Result};
+use crate::opcodes::{FLOAT_CONTROLS, MODES};
 use crate::read::limits::unsupported;
 use spirv::{ExecutionMode, ExecutionModel, FPFastMathMode};
-use wavesmith_ir::{EntryPoint, FloatControls, Length, Modes, Stage};
+use wavesmith_ir::{EntryPoint, FloatControls, Length, Stage};
 
 pub struct Entry<'w> {
     /// Still without its inputs and outputs.
@@ -71,18 +72,6 @@ impl Index {
                     };
                 }
             }
-            Some(EarlyFragmentTests) => contract.modes |= Modes::EARLY_FRAGMENT_TESTS,
-            Some(PostDepthCoverage) => contract.modes |= Modes::POST_DEPTH_COVERAGE,
-            Some(DepthGreater) => contract.modes |= Modes::DEPTH_GREATER,
-            Some(DepthLess) => contract.modes |= Modes::DEPTH_LESS,
-            Some(DepthUnchanged) => contract.modes |= Modes::DEPTH_UNCHANGED,
-            Some(MaximallyReconvergesKHR) => contract.modes |= Modes::MAXIMAL_RECONVERGENCE,
-            Some(SubgroupUniformControlFlowKHR) => contract.modes |= Modes::SUBGROUP_UNIFORM_CONTROL_FLOW,
-            Some(DenormPreserve) => control(inst.word(3)?, FloatControls::DENORM_PRESERVE)?,
-            Some(DenormFlushToZero) => control(inst.word(3)?, FloatControls::DENORM_FLUSH)?,
-            Some(SignedZeroInfNanPreserve) => control(inst.word(3)?, FloatControls::SIGNED_ZERO_INF_NAN_PRESERVE)?,
-            Some(RoundingModeRTE) => control(inst.word(3)?, FloatControls::ROUND_TO_EVEN)?,
-            Some(RoundingModeRTZ) => control(inst.word(3)?, FloatControls::ROUND_TO_ZERO)?,
             Some(FPFastMathDefault) => {
                 let (ty, mode) = (self[self.type_named(inst.word(3)?)?].ir, self.literal(inst.word(4)?)?);
                 let careless = FPFastMathMode::NOT_NAN | FPFastMathMode::NOT_INF | FPFastMathMode::NSZ;
@@ -91,7 +80,14 @@ impl Index {
                 }
                 entry.exact |= !allows_everything(mode);
             }
-            other => return Err(unsupported("the execution mode ", other, number)),
+            known => match (
+                MODES.iter().find(|row| Some(row.0) == known),
+                FLOAT_CONTROLS.iter().find(|row| Some(row.0) == known),
+            ) {
+                (Some(mode), _) => contract.modes |= mode.1,
+                (_, Some(row)) => control(inst.word(3)?, row.1)?,
+                _ => return Err(unsupported("the execution mode ", known, number)),
+            },
         }
         Ok(())
     }

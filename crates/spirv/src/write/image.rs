@@ -1,0 +1,162 @@
+//! Image operations. Their handles are loaded, and combined, at each use.
+
+use super::FunctionWriter;
+use super::sections::Id;
+use spirv::{Capability, Decoration, ImageOperands, Op as Spv, StorageClass};
+use wavesmith_ir::ImageOperand::*;
+use wavesmith_ir::{Access, Atomic, Dimension, Error, Flags, ImageArgs, ImageType, Op, Scope, Type, TypeDef, Value};
+
+impl FunctionWriter<'_, '_> {
+    pub(super) fn image(&mut self, value: Value) -> Result<Id, Error> {
+        let inst = self.body[value];
+        let args = ImageArgs::unpack(self.body.args(value), inst.imm());
+        let pointer = args[Image].expect("always present");
+        let image = self.module.decls.types.image_behind(self.body.ty(pointer)).expect("an image");
+        if inst.op == Op::ImageAtomic {
+            return Ok(self.image_atomic(Atomic::from_imm(inst.imm() >> 16), pointer, image, &args));
+        }
+        let mut operands = vec![self.handle(pointer, args[Sampler], image)?];
+        operands.extend([Coordinate, Reference, Component].into_iter().filter_map(|role| Some(self.id(args[role]?))));
+        let compares = args[Reference].is_some();
+        let opcode = match inst.op {
+            Op::SampleImplicit if compares => Spv::ImageSampleDrefImplicitLod,
+            Op::SampleImplicit => Spv::ImageSampleImplicitLod,
+            Op::SampleExplicit if compares => Spv::ImageSampleDrefExplicitLod,
+            Op::SampleExplicit => Spv::ImageSampleExplicitLod,
+            Op::Gather if compares => Spv::ImageDrefGather,
+            Op::Gather => Spv::ImageGather,
+            Op::Fetch => Spv::ImageFetch,
+            Op::ImageLoad => Spv::ImageRead,
+            Op::ImageStore => Spv::ImageWrite,
+            _ => return Ok(self.image_query(value, image, &args, operands)),
+        };
+        match (opcode, args[Component]) {
+            (Spv::ImageGather, None) => operands.push(self.module.u32(0)),
+            (Spv::ImageDrefGather, Some(_)) => _ = operands.pop(),
+            _ => operands.extend(args[Data].map(|data| self.with_sign(data, image.signed))),
+        }
+        operands.extend(self.image_operands(value, image, &args));
+        if inst.op != Op::ImageStore {
+            return Ok(self.compute_signed(opcode, inst.ty, image.signed, &operands));
+        }
+        self.emit(opcode, &operands);
+        Ok(0)
+    }
+
+    fn load_handle(&mut self, pointer: Value) -> Id {
+        let id = self.id(pointer);
+        let handle = self.compute(Spv::Load, self.pointee(pointer).1, &[id]);
+        self.mark_non_uniform(handle, pointer)
+    }
+
+    /// An image, or a sampled image if there is a sampler.
+    fn handle(&mut self, pointer: Value, sampler: Option<Value>, image: ImageType) -> Result<Id, Error> {
+        let is_combined =
+            |pointer| matches!(self.module.decls.types.def(self.pointee(pointer).1), Some(TypeDef::SampledImage(_)));
+        let (holds_sampler, needs_own_sampler) = (is_combined(pointer), sampler.is_some_and(is_combined));
+        let mut handle = self.load_handle(pointer);
+        if needs_own_sampler {
+            let foreign = || Error::new("SPIR-V cannot take the sampler out of a combined image and sampler");
+            return if sampler == Some(pointer) { Ok(handle) } else { Err(foreign()) };
+        }
+        if holds_sampler {
+            let ty = self.module.image(image);
+            handle = self.compute_as(Spv::Image, ty, &[handle]);
+            self.mark_non_uniform(handle, pointer);
+        }
+        let Some(sampler) = sampler else { return Ok(handle) };
+        let (ty, second) = (self.module.sampled_image(image), self.load_handle(sampler));
+        let combined = self.compute_as(Spv::SampledImage, ty, &[handle, second]);
+        self.mark_non_uniform(combined, pointer);
+        Ok(self.mark_non_uniform(combined, sampler))
+    }
+
+    fn image_operands(&mut self, value: Value, image: ImageType, args: &ImageArgs) -> Vec<u32> {
+        let op = self.body[value].op;
+        let is_constant = args[Offset].is_some_and(|offset| self.body[offset].floats());
+        let roles = [
+            (Bias, ImageOperands::BIAS),
+            (Lod, ImageOperands::LOD),
+            (GradientX, ImageOperands::GRAD),
+            (GradientY, ImageOperands::GRAD),
+            (Offset, if is_constant { ImageOperands::CONST_OFFSET } else { ImageOperands::OFFSET }),
+            (SampleIndex, ImageOperands::SAMPLE),
+            (MinLod, ImageOperands::MIN_LOD),
+        ];
+        let (mut mask, mut words) = (ImageOperands::NONE, vec![0]);
+        for (role, bit) in roles {
+            if let Some(operand) = args[role] {
+                mask |= bit;
+                words.push(self.id(operand));
+            }
+        }
+        let is_unformatted =
+            image.format == 0 && !matches!(image.dimension, Dimension::Subpass | Dimension::SubpassMultisampled);
+        let needs = [
+            (mask.contains(ImageOperands::OFFSET), Capability::ImageGatherExtended),
+            (mask.contains(ImageOperands::MIN_LOD), Capability::MinLod),
+            (mask.contains(ImageOperands::LOD) && op == Op::Gather, Capability::ImageGatherBiasLodAMD),
+            (mask.contains(ImageOperands::LOD) && image.storage, Capability::ImageReadWriteLodAMD),
+            (is_unformatted && op == Op::ImageLoad, Capability::StorageImageReadWithoutFormat),
+            (is_unformatted && op == Op::ImageStore, Capability::StorageImageWriteWithoutFormat),
+        ];
+        needs.into_iter().filter(|need| need.0).for_each(|need| self.module.out.require(need.1));
+        if image.storage {
+            mask |= self.texel_access(value, &mut words);
+        }
+        words[0] = mask.bits();
+        if mask.is_empty() { Vec::new() } else { words }
+    }
+
+    fn texel_access(&mut self, value: Value, words: &mut Vec<u32>) -> ImageOperands {
+        let (inst, pointer) = (self.body[value], self.body.args(value)[0]);
+        let (access, is_volatile) = (Access::from_imm(inst.imm() >> 16), inst.flags.contains(Flags::VOLATILE));
+        let (is_coherent, mut mask) = (access.coherent > Scope::Invocation, ImageOperands::NONE);
+        mask.set(ImageOperands::NONTEMPORAL, access.non_temporal);
+        if !self.module.decls.vulkan_memory_model {
+            let decorations = [(is_coherent, Decoration::Coherent), (is_volatile, Decoration::Volatile)];
+            decorations.into_iter().filter(|row| row.0).for_each(|row| _ = self.decorate_variable(pointer, row.1));
+            return mask;
+        }
+        mask.set(ImageOperands::VOLATILE_TEXEL, is_volatile);
+        mask.set(ImageOperands::NON_PRIVATE_TEXEL, access.non_private || is_coherent);
+        if is_coherent {
+            mask |= if inst.op == Op::ImageLoad {
+                ImageOperands::MAKE_TEXEL_VISIBLE
+            } else {
+                ImageOperands::MAKE_TEXEL_AVAILABLE
+            };
+            words.push(self.scope(access.coherent));
+        }
+        mask
+    }
+
+    fn image_query(&mut self, value: Value, image: ImageType, args: &ImageArgs, mut operands: Vec<Id>) -> Id {
+        self.module.out.require(Capability::ImageQuery);
+        let has_levels = !image.storage && !image.dimension.is_multisampled() && image.dimension != Dimension::Buffer;
+        let opcode = match self.body[value].op {
+            Op::QueryLod => Spv::ImageQueryLod,
+            Op::QueryLevels => Spv::ImageQueryLevels,
+            Op::QuerySamples => Spv::ImageQuerySamples,
+            _ if !has_levels => Spv::ImageQuerySize,
+            _ => {
+                operands.push(args[Lod].map(|lod| self.id(lod)).unwrap_or_else(|| self.module.u32(0)));
+                Spv::ImageQuerySizeLod
+            }
+        };
+        self.compute(opcode, self.body.ty(value), &operands)
+    }
+
+    fn image_atomic(&mut self, atomic: Atomic, pointer: Value, image: ImageType, args: &ImageArgs) -> Id {
+        let (cell, first_sample) = (Type::of(image.texel), self.module.u32(0));
+        let operands =
+            [Image, Coordinate, SampleIndex].map(|role| args[role].map_or(first_sample, |value| self.id(value)));
+        let pointee = self.module.numeric(cell, image.signed);
+        let ty = self.module.pointer(StorageClass::Image, pointee);
+        let texel = self.compute_as(Spv::ImageTexelPointer, ty, &operands);
+        let mut operands = vec![self.mark_non_uniform(texel, pointer)];
+        operands
+            .extend([Data, Comparator].into_iter().filter_map(|role| Some(self.with_sign(args[role]?, image.signed))));
+        self.atomic(atomic, cell, image.signed, &operands)
+    }
+}
