@@ -1,21 +1,109 @@
 //! Lowered IR to machine instructions with physical registers.
 
+mod allocate;
+mod analysis;
+mod check;
 mod contract;
+mod emit;
+mod liveness;
+mod mir;
+mod prune;
+mod schedule;
+mod select;
+mod spill;
 
 pub use contract::{Launch, Settings, Usage};
 
+use crate::finish::Assembly;
+use crate::intrinsic::{Argument, Intrinsics};
+use analysis::Code;
+use mir::Bank;
+use wavesmith_amdgpu_isa::{Op, Wave};
+use wavesmith_ir::{Error, Function, Stopwatch};
+
+/// Keeps its buffers from one shader to the next.
 #[derive(Default)]
-pub struct CodeGenerator {}
+pub struct CodeGenerator {
+    analysis: analysis::Analysis,
+    selection: select::State,
+    program: mir::Program,
+    pruner: prune::Pruner,
+    liveness: liveness::Liveness,
+    scheduler: schedule::Scheduler,
+    allocator: allocate::Allocator,
+    emitter: emit::Emitter,
+}
 
 impl CodeGenerator {
+    /// `function` must be lowered, with its dead code removed.
     pub fn run(
         &mut self,
-        _: &wavesmith_ir::Function,
-        _: &crate::intrinsic::Intrinsics,
-        _: &Settings,
-        _: &mut impl Launch,
-        _: &mut crate::finish::Assembly,
-    ) -> Result<Usage, wavesmith_ir::Error> {
-        Err(wavesmith_ir::Error::new("this build has no AMD code generator"))
+        function: &Function,
+        intrinsics: &Intrinsics,
+        settings: &Settings,
+        launch: &mut impl Launch,
+        assembly: &mut Assembly,
+        stopwatch: &mut Stopwatch,
+    ) -> Result<Usage, Error> {
+        let Self { analysis, selection, program, pruner, liveness, scheduler, allocator, emitter } = self;
+        let code = Code { function, intrinsics };
+        analysis.run(code);
+        stopwatch.lap("analyse");
+        select::select(code, analysis, settings, selection, program)?;
+        pruner.run(program);
+        stopwatch.lap("select");
+        liveness.run(program);
+        stopwatch.lap("liveness");
+        scheduler.run(program, liveness, settings.budget(liveness.peak(Bank::Vector), program.reserved_vgprs));
+        stopwatch.lap("schedule");
+        let spills = spill::spill(program, liveness, settings)?;
+        stopwatch.lap("spill");
+
+        let scratch_bytes = settings.scratch_bytes.next_multiple_of(4) + 4 * spills.slots[Bank::Vector as usize];
+        let arguments: Vec<Argument> = analysis.demand.arguments.iter().map(|&(_, argument)| argument).collect();
+        assembly.insts.clear();
+        let registers = launch.place_arguments(&arguments, scratch_bytes > 0, &mut assembly.insts);
+        let set_aside = program.reserved_vgprs + spills.lane_registers(settings.wave);
+        let limits = settings.budget(liveness.peak(Bank::Vector), set_aside);
+        let allocation = allocator.run(program, liveness, &registers, limits)?;
+        stopwatch.lap("allocate");
+        if settings.verify {
+            check::check(program, allocation, &registers, limits)?;
+            stopwatch.lap("check allocation");
+        }
+        let usage = emitter.run(program, allocation, &spills, settings, assembly);
+        stopwatch.lap("emit");
+        Ok(Usage { scratch_bytes, ..usage })
+    }
+}
+
+impl Settings {
+    fn allocatable_sgprs(&self) -> u32 {
+        self.max_sgprs.min(mir::SPARE_SGPRS.code().into())
+    }
+
+    /// By bank: the registers that can be used without losing a wave, if `vgprs` are needed and some are set aside.
+    fn budget(&self, vgprs: u32, set_aside: u32) -> [u32; 2] {
+        let waves = self.chip.waves_for_vgprs(self.wave, (vgprs + set_aside).min(self.max_vgprs));
+        let vgprs = self.chip.vgprs_for_waves(self.wave, waves).min(self.max_vgprs);
+        [self.allocatable_sgprs(), vgprs.saturating_sub(set_aside)]
+    }
+}
+
+/// The form of a 32-bit scalar opcode that is as wide as a lane mask.
+fn mask_op(op: Op, wave: Wave) -> Op {
+    match op {
+        _ if wave == Wave::W32 => op,
+        Op::s_mov_b32 => Op::s_mov_b64,
+        Op::s_not_b32 => Op::s_not_b64,
+        Op::s_and_b32 => Op::s_and_b64,
+        Op::s_or_b32 => Op::s_or_b64,
+        Op::s_xor_b32 => Op::s_xor_b64,
+        Op::s_and_not1_b32 => Op::s_and_not1_b64,
+        Op::s_or_not1_b32 => Op::s_or_not1_b64,
+        Op::s_wqm_b32 => Op::s_wqm_b64,
+        Op::s_and_saveexec_b32 => Op::s_and_saveexec_b64,
+        Op::s_or_saveexec_b32 => Op::s_or_saveexec_b64,
+        _ => unreachable!("{op:?} is not used on masks"),
     }
 }

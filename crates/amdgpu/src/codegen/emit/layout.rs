@@ -1,0 +1,167 @@
+//! Lays the blocks out with as few branches and writes of EXEC as will do, now that it is known which are empty.
+
+use crate::codegen::mir::reset;
+use crate::codegen::{Settings, mask_op};
+use crate::finish::Assembly;
+use std::ops::Range;
+use wavesmith_amdgpu_isa::{Features, Fields, Flags, Inst, Op, Operand, Wave};
+
+#[derive(Clone)]
+pub struct Node {
+    pub insts: Range<usize>,
+    pub branch: Option<(Op, usize)>,
+    /// `None` ends the program.
+    pub next: Option<usize>,
+    /// The first operand of the first instruction is not needed afterwards.
+    pub drops_saved_exec: bool,
+}
+
+#[derive(Default)]
+pub struct Layout {
+    /// For each node: the node where a jump to it may as well go.
+    shortcuts: Vec<usize>,
+    reached: Vec<bool>,
+}
+
+/// Running this many ALU instructions with no lanes on costs less than the branch that would skip them.
+const SKIP_WORTH: usize = 8;
+
+fn writes_exec(inst: &Inst) -> bool {
+    inst.dst[0].code() == Operand::EXEC.code() && inst.op.family().is_salu()
+}
+
+fn is_harmless_without_lanes(inst: &Inst) -> bool {
+    let family = inst.op.family();
+    (family.is_salu() || family.is_valu()) && !inst.op.has(Flags::CROSSES_LANES)
+}
+
+fn opposite(branch: Op) -> Op {
+    match branch {
+        Op::s_cbranch_scc0 => Op::s_cbranch_scc1,
+        Op::s_cbranch_vccz => Op::s_cbranch_vccnz,
+        Op::s_cbranch_execz => Op::s_cbranch_execnz,
+        _ => unreachable!("selection makes no {branch:?}"),
+    }
+}
+
+impl Layout {
+    pub fn run(&mut self, nodes: &mut [Node], insts: &mut [Inst], settings: &Settings, assembly: &mut Assembly) {
+        for index in (0..nodes.len()).rev() {
+            drop_skip(nodes, insts, index);
+            simplify_exec(nodes, insts, index, settings.wave);
+        }
+        self.thread_jumps(nodes);
+        self.write(nodes, insts, settings, assembly);
+    }
+
+    fn thread_jumps(&mut self, nodes: &mut [Node]) {
+        self.shortcuts.clear();
+        self.shortcuts.extend(0..nodes.len());
+        for index in (0..nodes.len()).rev() {
+            let shortcut = |target: usize| if target > index { self.shortcuts[target] } else { target };
+            let next = nodes[index].next.map(shortcut);
+            let branch = nodes[index].branch.map(|(op, target)| {
+                let target = shortcut(target);
+                match nodes[target].branch {
+                    Some((Op::s_cbranch_execz, further)) if op == Op::s_cbranch_execz && nodes[target].insts.is_empty() => (op, further),
+                    _ => (op, target),
+                }
+            });
+            let node = &mut nodes[index];
+            (node.next, node.branch) = (next, branch.filter(|&(_, target)| Some(target) != next));
+            if let (true, None, Some(next)) = (node.insts.is_empty(), node.branch, next) {
+                self.shortcuts[index] = next;
+            }
+        }
+        reset(&mut self.reached, nodes.len(), false);
+        let mut pending = vec![0];
+        while let Some(index) = pending.pop() {
+            if !std::mem::replace(&mut self.reached[index], true) {
+                pending.extend(nodes[index].next.into_iter().chain(nodes[index].branch.map(|(_, target)| target)));
+            }
+        }
+    }
+
+    fn write(&self, nodes: &[Node], insts: &[Inst], settings: &Settings, assembly: &mut Assembly) {
+        let pairs = settings.wave == Wave::W32 && settings.chip.has(Features::DUAL_ISSUE);
+        assembly.labels.clear();
+        let mut order = (0..nodes.len()).filter(|&index| self.reached[index]).peekable();
+        while let Some(index) = order.next() {
+            assembly.labels.resize(index + 1, assembly.insts.len() as u32);
+            let Node { insts: range, mut branch, mut next, .. } = nodes[index].clone();
+            if pairs {
+                pair_up(&insts[range], &mut assembly.insts);
+            } else {
+                assembly.insts.extend_from_slice(&insts[range]);
+            }
+            let following = order.peek().copied();
+            if let (Some((op, target)), Some(other)) = (branch, next)
+                && Some(target) == following
+            {
+                (branch, next) = (Some((opposite(op), other)), following);
+            }
+            let jump = |(op, target): (Op, usize)| Inst::new(op, &[], &[]).with(Fields::Label(target as u32));
+            assembly.insts.extend(branch.map(jump));
+            let only_ends = |next: usize| nodes[next].insts.is_empty() && nodes[next].next.is_none();
+            match next {
+                Some(_) if next == following => {}
+                Some(next) if !only_ends(next) => assembly.insts.push(jump((Op::s_branch, next))),
+                _ => assembly.insts.push(Inst::new(Op::s_endpgm, &[], &[])),
+            }
+        }
+    }
+}
+
+/// Appends the instructions, joining neighbours into dual-issue pairs.
+fn pair_up(mut insts: &[Inst], out: &mut Vec<Inst>) {
+    while let [first, rest @ ..] = insts {
+        let pair = rest.first().and_then(|second| Inst::pair(first, second));
+        out.push(pair.unwrap_or(*first));
+        insts = &rest[usize::from(pair.is_some())..];
+    }
+}
+
+/// Removes a branch that skips little, if what it skips does nothing when no lane is on.
+fn drop_skip(nodes: &mut [Node], insts: &[Inst], index: usize) {
+    let Some((Op::s_cbranch_execz, target)) = nodes[index].branch else { return };
+    let (mut at, mut cost) = (nodes[index].next, 0);
+    for _ in 0..SKIP_WORTH {
+        let Some(node) = at.filter(|&at| at > index && at <= target).map(|at| &nodes[at]) else { return };
+        if at == Some(target) {
+            return nodes[index].branch = None;
+        }
+        cost += node.insts.len();
+        if node.branch.is_some() || cost > SKIP_WORTH || !insts[node.insts.clone()].iter().all(is_harmless_without_lanes) {
+            return;
+        }
+        at = node.next;
+    }
+}
+
+/// Looks at the last instruction of a node together with the one that must follow it.
+fn simplify_exec(nodes: &mut [Node], insts: &mut [Inst], index: usize, wave: Wave) {
+    let Node { insts: ref range, branch: None, next, .. } = nodes[index] else { return };
+    let Some(last) = range.clone().next_back() else { return };
+    let passes_on = |&at: &usize| nodes[at].insts.is_empty() && nodes[at].branch.is_none() && nodes[at].next.is_some();
+    let following = std::iter::successors(next, |&at| nodes[at].next).take(4).take_while(|&at| at > index).find(|at| !passes_on(at));
+    let Some(following) = following.filter(|&at| !nodes[at].insts.is_empty()) else { return };
+    let second = insts[nodes[following].insts.start];
+    if !writes_exec(&second) {
+        return;
+    }
+    let (first, exec) = (insts[last], second.dst[0]);
+    let and_not = mask_op(Op::s_and_not1_b32, wave);
+    if second.op == mask_op(Op::s_mov_b32, wave) && writes_exec(&first) {
+        nodes[index].insts.end -= 1;
+    } else if first.op == mask_op(Op::s_and_saveexec_b32, wave)
+        && (second.op, second.src()) == (and_not, &[first.dst[0], exec][..])
+        && nodes[following].drops_saved_exec
+        && following == index + 2
+    {
+        // An if with nothing in its arm but the exit. Its two blocks have no other way in.
+        let mut merged = Inst::new(and_not, &[exec], &[exec, first.source(0)]);
+        merged.literal = first.literal;
+        insts[last] = merged;
+        nodes[following].insts.start += 1;
+    }
+}

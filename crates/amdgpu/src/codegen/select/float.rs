@@ -1,0 +1,220 @@
+//! Floating-point arithmetic and conversions, with modifiers and fusion.
+
+use super::Selector;
+use super::operands::Source;
+use crate::codegen::mir::Place;
+use wavesmith_amdgpu_isa::{Fields, Modifiers, Op as M};
+use wavesmith_ir::{Flags, Op, Type, Value, eval};
+
+/// Picks the opcode for a float type from those for 16, 32 and 64 bits.
+pub fn by_width(ty: Type, ops: [M; 3]) -> M {
+    ops[ty.bits().ilog2() as usize - 4]
+}
+
+const ADD: [M; 3] = [M::v_add_f16, M::v_add_f32, M::v_add_f64];
+const FMA: [M; 3] = [M::v_fma_f16, M::v_fma_f32, M::v_fma_f64];
+const MAX: [M; 3] = [M::v_max_f16, M::v_max_f32, M::v_max_f64];
+
+/// The instruction for an operation whose result has the type of its first operand.
+pub fn arithmetic(op: Op, ty: Type) -> Option<M> {
+    let narrow = |half, single| (ty != Type::F64).then(|| by_width(ty, [half, single, single]));
+    let ops = match op {
+        Op::FAdd => ADD,
+        Op::FMul => [M::v_mul_f16, M::v_mul_f32, M::v_mul_f64],
+        Op::Fma => FMA,
+        Op::FMin => [M::v_min_f16, M::v_min_f32, M::v_min_f64],
+        Op::FMax => MAX,
+        Op::Floor => [M::v_floor_f16, M::v_floor_f32, M::v_floor_f64],
+        Op::Ceil => [M::v_ceil_f16, M::v_ceil_f32, M::v_ceil_f64],
+        Op::Trunc => [M::v_trunc_f16, M::v_trunc_f32, M::v_trunc_f64],
+        Op::RoundEven => [M::v_rndne_f16, M::v_rndne_f32, M::v_rndne_f64],
+        Op::Fract => [M::v_fract_f16, M::v_fract_f32, M::v_fract_f64],
+        Op::Reciprocal => [M::v_rcp_f16, M::v_rcp_f32, M::v_rcp_f64],
+        Op::Sqrt => [M::v_sqrt_f16, M::v_sqrt_f32, M::v_sqrt_f64],
+        Op::InverseSqrt => [M::v_rsq_f16, M::v_rsq_f32, M::v_rsq_f64],
+        Op::FrexpMantissa => [M::v_frexp_mant_f16, M::v_frexp_mant_f32, M::v_frexp_mant_f64],
+        Op::Ldexp if ty != Type::F16 => [M::v_ldexp_f16, M::v_ldexp_f32, M::v_ldexp_f64],
+        Op::Exp2 => return narrow(M::v_exp_f16, M::v_exp_f32),
+        Op::Log2 => return narrow(M::v_log_f16, M::v_log_f32),
+        _ => return None,
+    };
+    Some(by_width(ty, ops))
+}
+
+fn conversion(op: Op, from: Type, to: Type) -> Option<M> {
+    Some(match (op, from, to) {
+        (Op::FConvert, Type::F16, Type::F32) => M::v_cvt_f32_f16,
+        (Op::FConvert, Type::F32, Type::F16) => M::v_cvt_f16_f32,
+        (Op::FConvert, Type::F64, Type::F32) => M::v_cvt_f32_f64,
+        (Op::FConvert, Type::F32, Type::F64) => M::v_cvt_f64_f32,
+        (Op::UToF, Type::I32, Type::F32) => M::v_cvt_f32_u32,
+        (Op::SToF, Type::I32, Type::F32) => M::v_cvt_f32_i32,
+        (Op::UToF, Type::I32, Type::F64) => M::v_cvt_f64_u32,
+        (Op::SToF, Type::I32, Type::F64) => M::v_cvt_f64_i32,
+        (Op::FToU, Type::F32, Type::I32) => M::v_cvt_u32_f32,
+        (Op::FToS, Type::F32, Type::I32) => M::v_cvt_i32_f32,
+        (Op::FToU, Type::F64, Type::I32) => M::v_cvt_u32_f64,
+        (Op::FToS, Type::F64, Type::I32) => M::v_cvt_i32_f64,
+        (Op::FrexpExponent, Type::F32, _) => M::v_frexp_exp_i32_f32,
+        (Op::FrexpExponent, Type::F64, _) => M::v_frexp_exp_i32_f64,
+        _ => return None,
+    })
+}
+
+impl Source {
+    fn negated_if(self, negate: bool) -> Self {
+        Self { neg: self.neg != negate, ..self }
+    }
+}
+
+impl Selector<'_> {
+    /// A value under its negations and absolute values: `(value, neg, abs)`.
+    #[inline]
+    fn peel(&self, mut value: Value) -> (Value, bool, bool) {
+        let (mut neg, mut abs) = (false, false);
+        loop {
+            match self.code[value].op {
+                Op::FNeg => neg ^= !abs,
+                Op::FAbs => abs = true,
+                _ => return (value, neg, abs),
+            }
+            value = self.code[value].arg(0);
+        }
+    }
+
+    #[inline]
+    pub(super) fn float_source(&mut self, value: Value) -> Source {
+        let (value, neg, abs) = self.peel(value);
+        Source { place: self.place(value), neg, abs }
+    }
+
+    pub(super) fn float(&mut self, value: Value) -> Option<Place> {
+        let (inst, args) = (self.code[value], self.code.args(value));
+        let combined = match inst.op {
+            Op::FAdd | Op::FSub => Some(self.sum(value)),
+            Op::Saturate => return Some(self.saturate(args[0])),
+            Op::FMin | Op::FMax => self.min_max(value),
+            Op::UToF | Op::SToF if inst.ty == Type::F32 => self.byte_to_float(args[0]),
+            Op::FToS if self.code.ty(args[0]) == Type::F32 => self.sole(args[0], Op::Floor).map(|[x, _]| {
+                self.float_operation(M::v_cvt_floor_i32_f32, &[x])
+            }),
+            _ => None,
+        };
+        let place = match combined {
+            Some(place) => place,
+            None => {
+                let op = conversion(inst.op, self.code.ty(args[0]), inst.ty).or_else(|| arithmetic(inst.op, inst.ty))?;
+                self.float_operation(op, args)
+            }
+        };
+        self.state.producers[value.index()] = self.program.insts.len() as u32 - 1;
+        Some(place)
+    }
+
+    #[inline]
+    pub(super) fn float_operation(&mut self, op: M, args: &[Value]) -> Place {
+        let mut sources = [Source::from(Place::NONE); 3];
+        for (source, &arg) in sources.iter_mut().zip(args) {
+            *source = self.float_source(arg);
+        }
+        self.valu_with(op, &sources[..args.len()], Modifiers::default())
+    }
+
+    /// Whether rounding once instead of twice is allowed for this value.
+    fn may_fuse(&self, value: Value) -> bool {
+        !self.code[value].flags.contains(Flags::EXACT) && !self.analysis.demand[value].feeds_position
+    }
+
+    fn sum(&mut self, value: Value) -> Place {
+        let inst = self.code[value];
+        let terms = [(inst.arg(0), false), (inst.arg(1), inst.op == Op::FSub)];
+        let product = |index: usize| {
+            let (term, neg, abs) = self.peel(terms[index].0);
+            let uses = self.analysis.demand[term];
+            let fuses = self.code[term].op == Op::FMul && !abs && !uses.beyond_sums && self.may_fuse(term);
+            fuses.then_some((uses.count, 1 - index, term, neg != terms[index].1))
+        };
+        let best = [product(0), product(1)].into_iter().flatten().min().filter(|_| self.may_fuse(value));
+        if let Some((_, other, product, negate)) = best {
+            let factors = self.code[product];
+            let sources = [
+                self.float_source(factors.arg(0)).negated_if(negate),
+                self.float_source(factors.arg(1)),
+                self.float_source(terms[other].0).negated_if(terms[other].1),
+            ];
+            return self.valu_with(by_width(inst.ty, FMA), &sources, Modifiers::default());
+        }
+        let sources = terms.map(|(term, negate)| self.float_source(term).negated_if(negate));
+        self.valu_with(by_width(inst.ty, ADD), &sources, Modifiers::default())
+    }
+
+    fn saturate(&mut self, operand: Value) -> Place {
+        let producer = self.state.producers[operand.index()] as usize;
+        if let Some(inst) = self.program.insts.get_mut(producer).filter(|_| self.analysis.demand[operand].count == 1) {
+            let modifiers = if let Fields::Alu(modifiers) = inst.fields { modifiers } else { Modifiers::default() };
+            inst.fields = Fields::Alu(Modifiers { clamp: true, ..modifiers });
+            return self.place(operand);
+        }
+        let source = self.float_source(operand);
+        let clamp = Modifiers { clamp: true, ..Modifiers::default() };
+        self.valu_with(by_width(self.code.ty(operand), MAX), &[source, source], clamp)
+    }
+
+    fn min_max(&mut self, value: Value) -> Option<Place> {
+        let inst = self.code[value];
+        let (is_min, ty) = (inst.op == Op::FMin, inst.ty);
+        let opposite = if is_min { Op::FMax } else { Op::FMin };
+        let narrow = |half, single| by_width(ty, [half, single, single]);
+        let number = |value| self.code.constant(value).map(|bits| eval::to_f64(ty.scalar(), bits));
+        let orders = [[inst.arg(0), inst.arg(1)], [inst.arg(1), inst.arg(0)]];
+        let (op, args) = orders.into_iter().filter(|_| ty != Type::F64).find_map(|[inner, c]| {
+            if let Some([a, b]) = self.sole(inner, inst.op) {
+                let op = if is_min { narrow(M::v_min3_f16, M::v_min3_f32) } else { narrow(M::v_max3_f16, M::v_max3_f32) };
+                return Some((op, [a, b, c]));
+            }
+            let [a, b] = self.sole(inner, opposite)?;
+            // For NaN the median is the lower bound, as it is when the maximum comes first.
+            let is_clamp = is_min && number(b).zip(number(c)).is_some_and(|(low, high)| low < high);
+            let op = match is_min {
+                _ if is_clamp => narrow(M::v_med3_f16, M::v_med3_f32),
+                true => narrow(M::v_maxmin_f16, M::v_maxmin_f32),
+                false => narrow(M::v_minmax_f16, M::v_minmax_f32),
+            };
+            self.chip.supports(op).then_some((op, [a, b, c]))
+        })?;
+        Some(self.float_operation(op, &args))
+    }
+
+    /// Converts a byte straight from its place in a dword.
+    fn byte_to_float(&mut self, operand: Value) -> Option<Place> {
+        let inst = self.code[operand];
+        let constant = |index| self.code.constant(inst.arg(index));
+        let shift = match inst.op {
+            Op::And if constant(1) == Some(0xff) => 0,
+            Op::ZeroExtend if self.code.ty(inst.arg(0)) == Type::I8 => 0,
+            Op::LShr => constant(1).filter(|&shift| shift == 24)?,
+            Op::UBitExtract if constant(2) == Some(8) => constant(1).filter(|shift| shift % 8 == 0)?,
+            _ => return None,
+        };
+        let ops = [M::v_cvt_f32_ubyte0, M::v_cvt_f32_ubyte1, M::v_cvt_f32_ubyte2, M::v_cvt_f32_ubyte3];
+        let (op, word) = (*ops.get(shift as usize / 8)?, self.place(inst.arg(0)));
+        Some(self.valu(op, [word]))
+    }
+
+    /// A negation or absolute value that no instruction absorbed.
+    pub(super) fn change_sign(&mut self, value: Value) -> Place {
+        let (inner, neg, abs) = self.peel(value);
+        let (ty, bank) = (self.code.ty(value), self.bank(value));
+        let sign = 1 << ((ty.bits() - 1) % 32);
+        let (op, mask) = match (neg, abs) {
+            (true, true) => (Op::Or, sign),
+            (false, true) => (Op::And, sign - 1),
+            (true, false) => (Op::Xor, sign),
+            (false, false) => return self.place(inner),
+        };
+        let top = u32::from(self.dwords(ty)) - 1;
+        let word = self.slice(inner, top, 1);
+        let changed = self.binary(op, bank, word, Place::Const(mask)).expect("a bitwise operation");
+        if top == 0 { changed } else { self.collect(bank, 2, |this, at| if at == top { changed } else { this.slice(inner, 0, 1) }) }
+    }
+}
