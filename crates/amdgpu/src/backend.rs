@@ -48,10 +48,15 @@ impl Backend {
         }
 
         let settings = settings(options, wave, &layout, scratch_bytes);
-        let usage =
-            self.generator.run(&lowered, &self.lowerer.intrinsics, &settings, &mut launch, &mut self.assembly)?;
+        let usage = self.generator.run(
+            &lowered,
+            &self.lowerer.intrinsics,
+            &settings,
+            &mut launch,
+            &mut self.assembly,
+            &mut workspace.stopwatch,
+        )?;
         workspace.recycle(lowered.body);
-        workspace.stopwatch.lap("generate");
         let code = self.finisher.run(chip, wave, &self.assembly, finish::Options::default());
         let code = code.map_err(|error| Error::new(format!("internal error: {error}")))?;
         workspace.stopwatch.lap("finish");

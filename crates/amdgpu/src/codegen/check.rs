@@ -30,11 +30,17 @@ pub fn check(program: &Program, allocation: &Allocation, arguments: &[Operand], 
     let mut definitions = vec![0u32; program.temps.len()];
     let mut size = FIRST_SLOT;
     for (index, inst) in program.insts.iter().enumerate() {
-        check_constraints(program, inst, arguments, limits).map_err(|what| fault(format_args!("instruction {index} {what}")))?;
+        check_constraints(program, inst, arguments, limits)
+            .map_err(|what| fault(format_args!("instruction {index} {what}")))?;
         program.defs(inst).for_each(|temp| definitions[temp.index()] += u32::from(inst.kind != Kind::Reload));
         size = size.max(spill_slot(inst).map_or(0, |slot| slot + 1));
     }
-    let mut checker = Checker { program, allocation, bank: Bank::Scalar, reassigned: definitions.iter().map(|&count| count > 1).collect() };
+    let mut checker = Checker {
+        program,
+        allocation,
+        bank: Bank::Scalar,
+        reassigned: definitions.iter().map(|&count| count > 1).collect(),
+    };
     for bank in Bank::BOTH {
         checker.bank = bank;
         checker.run(size)?;
@@ -49,7 +55,12 @@ fn spill_slot(inst: &Inst) -> Option<usize> {
     }
 }
 
-fn check_constraints(program: &Program, inst: &Inst, arguments: &[Operand], limits: [u32; 2]) -> Result<(), &'static str> {
+fn check_constraints(
+    program: &Program,
+    inst: &Inst,
+    arguments: &[Operand],
+    limits: [u32; 2],
+) -> Result<(), &'static str> {
     let (defs, uses) = (&program.slots[inst.defs()], &program.slots[inst.uses()]);
     let is_temp = |slot: &&Slot| slot.temp().is_some();
     if inst.kind == Kind::Launch {
@@ -62,10 +73,13 @@ fn check_constraints(program: &Program, inst: &Inst, arguments: &[Operand], limi
             let (register, code) = (Operand::new(slot.code, 1), u32::from(slot.code));
             let is_argument = arguments.iter().any(|argument| argument.code() == slot.code);
             let exists = match bank {
-                Bank::Scalar => code < limits[0] || slot.code & !1 == Operand::VCC.code() || (is_argument && !register.is_vgpr()),
+                Bank::Scalar => {
+                    code < limits[0] || slot.code & !1 == Operand::VCC.code() || (is_argument && !register.is_vgpr())
+                }
                 Bank::Vector => register.is_vgpr() && (code - 256 < limits[1] || is_argument),
             };
-            let is_whole = (0..).zip(&slots[index..][..slot.dwords.into()]).all(|(at, member)| member.code == slot.code + at);
+            let is_whole =
+                (0..).zip(&slots[index..][..slot.dwords.into()]).all(|(at, member)| member.code == slot.code + at);
             if !exists {
                 return Err("uses a register that it may not");
             } else if inst.kind != Kind::Copy && !(is_whole && bank.is_aligned(slot.code, slot.dwords.into())) {
@@ -73,7 +87,8 @@ fn check_constraints(program: &Program, inst: &Inst, arguments: &[Operand], limi
             }
         }
     }
-    let overlaps = defs.iter().filter(is_temp).any(|def| uses.iter().filter(is_temp).any(|operand| operand.code == def.code));
+    let overlaps =
+        defs.iter().filter(is_temp).any(|def| uses.iter().filter(is_temp).any(|operand| operand.code == def.code));
     if inst.traits.contains(Traits::EARLY_CLOBBER) && overlaps {
         return Err("overwrites an operand too early");
     } else if inst.traits.contains(Traits::TIED) && defs[0].code != program.slots[program.tied_slot(inst)].code {
@@ -103,7 +118,11 @@ impl Checker<'_> {
                 let mut arriving = contents.clone();
                 apply(&mut arriving, &self.allocation.moves[moves.clone()]);
                 if let Some(known) = &entries[next] {
-                    arriving.iter_mut().zip(known).filter(|(new, old)| new != old).for_each(|(new, _)| *new = Temp::NONE);
+                    arriving
+                        .iter_mut()
+                        .zip(known)
+                        .filter(|(new, old)| new != old)
+                        .for_each(|(new, _)| *new = Temp::NONE);
                 }
                 if entries[next].as_ref() != Some(&arriving) {
                     entries[next] = Some(arriving);
@@ -136,7 +155,9 @@ impl Checker<'_> {
         for (temp, register) in own(inst.defs()) {
             match spill_slot(inst) {
                 Some(slot) => expect(contents, temp, slot)?,
-                None if self.reassigned[temp.index()] => contents.iter_mut().filter(|held| **held == temp).for_each(|held| *held = Temp::NONE),
+                None if self.reassigned[temp.index()] => {
+                    contents.iter_mut().filter(|held| **held == temp).for_each(|held| *held = Temp::NONE)
+                }
                 None => {}
             }
             contents[register] = temp;

@@ -302,7 +302,14 @@ impl Program {
         for (index, &place) in uses.iter().enumerate() {
             self.push_slots(place, types.get(index).copied().unwrap_or(Type::B32));
         }
-        Inst { kind, traits, fields, first_slot, def_count, use_count: self.slots.len() as u32 - first_slot - def_count }
+        Inst {
+            kind,
+            traits,
+            fields,
+            first_slot,
+            def_count,
+            use_count: self.slots.len() as u32 - first_slot - def_count,
+        }
     }
 
     #[inline]
@@ -333,8 +340,11 @@ impl Program {
     /// The first slot of the operand that an instruction with [`Traits::TIED`] overwrites: an image's first vector
     /// operand, or else the last operand.
     pub fn tied_slot(&self, inst: &Inst) -> usize {
-        let mut operands = inst.uses().filter(|&slot| self.slots[slot].dwords > 0 && self.slots[slot].temp().map(Temp::bank) == Some(Bank::Vector));
-        if matches!(inst.fields, Fields::Image { .. }) { operands.next() } else { operands.next_back() }.expect("a vector operand")
+        let mut operands = inst.uses().filter(|&slot| {
+            self.slots[slot].dwords > 0 && self.slots[slot].temp().map(Temp::bank) == Some(Bank::Vector)
+        });
+        if matches!(inst.fields, Fields::Image { .. }) { operands.next() } else { operands.next_back() }
+            .expect("a vector operand")
     }
 
     #[inline]

@@ -15,7 +15,7 @@ mod spill;
 pub use contract::{Launch, Settings, Usage};
 
 use crate::finish::Assembly;
-use crate::intrinsic::{Argument, Intrinsics};
+use crate::intrinsic::Intrinsics;
 use analysis::Code;
 use mir::Bank;
 use wavesmith_amdgpu_isa::{Op, Wave};
@@ -60,9 +60,8 @@ impl CodeGenerator {
         stopwatch.lap("spill");
 
         let scratch_bytes = settings.scratch_bytes.next_multiple_of(4) + 4 * spills.slots[Bank::Vector as usize];
-        let arguments: Vec<Argument> = analysis.demand.arguments.iter().map(|&(_, argument)| argument).collect();
         assembly.insts.clear();
-        let registers = launch.place_arguments(&arguments, scratch_bytes > 0, &mut assembly.insts);
+        let registers = launch.place_arguments(&analysis.demand.arguments, scratch_bytes > 0, &mut assembly.insts);
         let set_aside = program.reserved_vgprs + spills.lane_registers(settings.wave);
         let limits = settings.budget(liveness.peak(Bank::Vector), set_aside);
         let allocation = allocator.run(program, liveness, &registers, limits)?;

@@ -70,7 +70,14 @@ impl Scheduler {
         }
     }
 
-    fn hoist(&mut self, program: &mut Program, pressure: &mut [[u32; 2]], start: usize, load: usize, budget: [u32; 2]) -> bool {
+    fn hoist(
+        &mut self,
+        program: &mut Program,
+        pressure: &mut [[u32; 2]],
+        start: usize,
+        load: usize,
+        budget: [u32; 2],
+    ) -> bool {
         let inst = program.insts[load];
         let Some(queue) = Queue::of(&inst) else { return false };
         let blockers = if inst.traits.contains(Traits::READS) { Traits::FENCE | Traits::WRITES } else { Traits::FENCE };
@@ -86,8 +93,13 @@ impl Scheduler {
                 break;
             }
             if program.defs(other).any(|temp| self.needed_by[temp.index()] == load as u32) {
-                let uses_scc = other.has(Flags::READS_SCC) || (other.writes_scc() && other.traits.contains(Traits::SCC_LIVE));
-                if !other.traits.contains(Traits::PURE) || Queue::of(other).is_some() || uses_scc || self.rising.len() > COMPANIONS {
+                let uses_scc =
+                    other.has(Flags::READS_SCC) || (other.writes_scc() && other.traits.contains(Traits::SCC_LIVE));
+                if !other.traits.contains(Traits::PURE)
+                    || Queue::of(other).is_some()
+                    || uses_scc
+                    || self.rising.len() > COMPANIONS
+                {
                     break;
                 }
                 writes_scc |= other.writes_scc();

@@ -32,7 +32,9 @@ pub fn spill(program: &mut Program, liveness: &mut Liveness, settings: &Settings
     for bank in Bank::BOTH {
         let limit = match bank {
             Bank::Scalar => settings.allocatable_sgprs(),
-            Bank::Vector => settings.max_vgprs.saturating_sub(program.reserved_vgprs + spills.lane_registers(settings.wave)),
+            Bank::Vector => {
+                settings.max_vgprs.saturating_sub(program.reserved_vgprs + spills.lane_registers(settings.wave))
+            }
         };
         if liveness.peak(bank) <= limit {
             continue;
@@ -201,7 +203,8 @@ impl Spiller {
     /// Finds each slot's next use in the block, and what is in registers at its start.
     fn enter(&mut self, program: &Program, liveness: &Liveness, block: usize, insts: &[Inst], next_uses: &mut [u32]) {
         let live_in = liveness.live_in(block, self.bank);
-        let all: Vec<Temp> = insts.iter().flat_map(|inst| self.touched(program, inst)).chain(live_in.iter().copied()).collect();
+        let all: Vec<Temp> =
+            insts.iter().flat_map(|inst| self.touched(program, inst)).chain(live_in.iter().copied()).collect();
         all.iter().for_each(|temp| self.status[temp.index()].next_use = NO_USE);
         for (at, inst) in insts.iter().enumerate().rev() {
             for (slots, earlier) in [(inst.defs(), NO_USE), (inst.uses(), at as u32)] {
@@ -245,10 +248,12 @@ impl Spiller {
     fn instruction(&mut self, program: &mut Program, pin: u32, at: u32, inst: &Inst, next_uses: &[u32]) {
         let bank = self.bank;
         let own = |program: &Program, slot: usize| program.slots[slot].temp().filter(|temp| temp.bank() == bank);
-        let missing = program.uses(inst).filter(|temp| temp.bank() == bank && !self.status[temp.index()].resident).count();
+        let missing =
+            program.uses(inst).filter(|temp| temp.bank() == bank && !self.status[temp.index()].resident).count();
         let needed = missing + program.defs(inst).filter(|temp| temp.bank() == bank).count();
         while self.residents.len() + needed > self.limit as usize {
-            let may_go = |temp: &&Temp| self.status[temp.index()].pinned_in != pin && self.status[temp.index()].next_use != at;
+            let may_go =
+                |temp: &&Temp| self.status[temp.index()].pinned_in != pin && self.status[temp.index()].next_use != at;
             let victim = self.residents.iter().filter(may_go).max_by_key(|temp| self.status[temp.index()].next_use);
             let Some(&victim) = victim else { break };
             self.store(program, victim);
@@ -292,7 +297,8 @@ fn assign_slots(program: &mut Program, bank: Bank, spans: &[(usize, usize)]) -> 
     for temp in &spilled {
         let (start, end) = spans[temp.index()];
         let is_over = taken.peek().is_some_and(|&Reverse((until, _))| until < start);
-        slots[temp.index()] = if is_over { taken.pop().map_or(0, |Reverse((_, slot))| slot) } else { taken.len() as u32 };
+        slots[temp.index()] =
+            if is_over { taken.pop().map_or(0, |Reverse((_, slot))| slot) } else { taken.len() as u32 };
         taken.push(Reverse((end, slots[temp.index()])));
     }
     for index in 0..program.insts.len() {

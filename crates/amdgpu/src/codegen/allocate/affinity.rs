@@ -72,7 +72,8 @@ impl Affinities {
     #[inline]
     pub fn wish(&self, program: &Program, file: &RegisterFile, temp: Temp, dwords: u16, now: u32) -> Option<u16> {
         let entry = self.entries[temp.index()];
-        if entry.heir == Temp::NONE && entry.wish == NOWHERE && u16::from(program.temps[temp.index()].dwords) == dwords {
+        if entry.heir == Temp::NONE && entry.wish == NOWHERE && u16::from(program.temps[temp.index()].dwords) == dwords
+        {
             return None;
         }
         let mut wishes = self.chain(temp).map(|link| self.entries[link.index()].wish);
@@ -80,8 +81,9 @@ impl Affinities {
             return Some(wish);
         }
         // The first of a group to be placed finds room for them all.
-        let is_unplaced_group =
-            |link: &Temp| u16::from(program.temps[link.index()].dwords) > dwords && self.entries[link.index()].wish == NOWHERE;
+        let is_unplaced_group = |link: &Temp| {
+            u16::from(program.temps[link.index()].dwords) > dwords && self.entries[link.index()].wish == NOWHERE
+        };
         let family = program.temps[self.chain(temp).find(is_unplaced_group)?.index()];
         let first = file.find(temp.bank(), family.dwords.into(), now)?;
         Some(first + u16::from(family.position)).filter(|&wish| file.fits(temp.bank(), wish, dwords))

@@ -74,7 +74,8 @@ impl RegisterFile {
     #[inline]
     pub fn fits(&self, bank: Bank, first: u16, dwords: u16) -> bool {
         let (range, end) = (self.range(bank), first.saturating_add(dwords));
-        let exists = (first >= range.start && end <= range.end) || (bank == Bank::Scalar && first >= VCC && end <= VCC + 2);
+        let exists =
+            (first >= range.start && end <= range.end) || (bank == Bank::Scalar && first >= VCC && end <= VCC + 2);
         exists && bank.is_aligned(first, dwords) && self.is_free(first, dwords)
     }
 

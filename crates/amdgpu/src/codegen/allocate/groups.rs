@@ -6,7 +6,10 @@ use std::ops::Range;
 
 /// The groups of more than one temporary among some slots.
 fn groups(program: &Program, slots: Range<usize>) -> impl Iterator<Item = (Temp, u16)> {
-    program.slots[slots].iter().filter(|slot| slot.dwords > 1).filter_map(|slot| Some((slot.temp()?, slot.dwords.into())))
+    program.slots[slots]
+        .iter()
+        .filter(|slot| slot.dwords > 1)
+        .filter_map(|slot| Some((slot.temp()?, slot.dwords.into())))
 }
 
 fn members((first, dwords): (Temp, u16)) -> impl Iterator<Item = (Temp, u16)> + Clone {
@@ -17,7 +20,8 @@ impl Allocator {
     #[inline]
     fn is_whole(&self, group: (Temp, u16)) -> bool {
         let first = self.file.home(group.0);
-        group.0.bank().is_aligned(first, group.1) && members(group).all(|(temp, index)| self.file.home(temp) == first + index)
+        group.0.bank().is_aligned(first, group.1)
+            && members(group).all(|(temp, index)| self.file.home(temp) == first + index)
     }
 
     #[inline]
@@ -57,9 +61,12 @@ impl Allocator {
         let (result, dwords) = (program.slots[slot].temp()?, u16::from(program.slots[slot].dwords));
         let span = |slot: &Slot| slot.temp().map(|_| slot.code..slot.code + u16::from(slot.dwords));
         let (earlier, operands) = (&program.slots[inst.defs().start..slot], &program.slots[inst.uses()]);
-        let pinned: Vec<Range<u16>> = earlier.iter().chain(operands.iter().filter(|slot| slot.dwords > 1)).filter_map(span).collect();
+        let pinned: Vec<Range<u16>> =
+            earlier.iter().chain(operands.iter().filter(|slot| slot.dwords > 1)).filter_map(span).collect();
         // Until the instruction runs, its dying operands need their registers.
-        let is_released = |slot: &&Slot| slot.dies && !inst.traits.contains(Traits::EARLY_CLOBBER) && self.file.owner(slot.code).is_none();
+        let is_released = |slot: &&Slot| {
+            slot.dies && !inst.traits.contains(Traits::EARLY_CLOBBER) && self.file.owner(slot.code).is_none()
+        };
         let dying: Vec<Temp> = operands.iter().filter(is_released).filter_map(Slot::temp).collect();
         dying.iter().for_each(|&temp| self.file.put(temp, self.file.home(temp)));
 
@@ -74,7 +81,13 @@ impl Allocator {
     }
 
     /// The window, clear of `pinned`, that takes the fewest moves.
-    fn cheapest_window(&self, bank: Bank, dwords: u16, pinned: &[Range<u16>], is_in_place: impl Fn(Temp, u16) -> bool) -> Option<u16> {
+    fn cheapest_window(
+        &self,
+        bank: Bank,
+        dwords: u16,
+        pinned: &[Range<u16>],
+        is_in_place: impl Fn(Temp, u16) -> bool,
+    ) -> Option<u16> {
         let range = self.file.range(bank);
         let cost = |first: u16| -> i32 {
             let owners = (0..dwords).filter_map(|index| Some((self.file.owner(first + index)?, index)));
@@ -82,7 +95,9 @@ impl Allocator {
         };
         (range.start..(range.end + 1).saturating_sub(dwords))
             .filter(|&first| bank.is_aligned(first, dwords))
-            .filter(|&first| pinned.iter().all(|span| span.is_empty() || first >= span.end || first + dwords <= span.start))
+            .filter(|&first| {
+                pinned.iter().all(|span| span.is_empty() || first >= span.end || first + dwords <= span.start)
+            })
             .min_by_key(|&first| cost(first))
     }
 

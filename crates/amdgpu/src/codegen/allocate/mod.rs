@@ -55,7 +55,13 @@ fn no_room() -> Error {
 
 impl Allocator {
     /// `arguments` are the registers of the launch's definitions, and `limits` are by bank.
-    pub fn run(&mut self, program: &mut Program, liveness: &Liveness, arguments: &[Operand], limits: [u32; 2]) -> Result<&Allocation, Error> {
+    pub fn run(
+        &mut self,
+        program: &mut Program,
+        liveness: &Liveness,
+        arguments: &[Operand],
+        limits: [u32; 2],
+    ) -> Result<&Allocation, Error> {
         self.file.reset(program.temps.len(), limits);
         self.affinities.collect(program);
         self.allocation.moves.clear();
@@ -72,7 +78,10 @@ impl Allocator {
                 self.now = index as u32;
                 let inst = program.insts[index];
                 match inst.kind {
-                    Kind::Launch => inst.defs().zip(arguments).for_each(|(slot, register)| self.define(program, slot, register.code())),
+                    Kind::Launch => inst
+                        .defs()
+                        .zip(arguments)
+                        .for_each(|(slot, register)| self.define(program, slot, register.code())),
                     Kind::Copy => self.copy(program, &inst).ok_or_else(no_room)?,
                     _ => self.instruction(program, &inst).ok_or_else(no_room)?,
                 }
@@ -101,9 +110,12 @@ impl Allocator {
         if live.is_empty() {
             return Ok(0);
         }
-        let earlier = || liveness.predecessors(block, bank).iter().map(|&index| index as usize).filter(|&index| index < block);
+        let earlier =
+            || liveness.predecessors(block, bank).iter().map(|&index| index as usize).filter(|&index| index < block);
         let branches = |&index: &usize| program.blocks[index].branch.is_some();
-        let is_bare = |&index: &usize| program.insts[program.blocks[index].insts.clone()].iter().all(|inst| inst.kind == Kind::Copy);
+        let is_bare = |&index: &usize| {
+            program.insts[program.blocks[index].insts.clone()].iter().all(|inst| inst.kind == Kind::Copy)
+        };
         let model = earlier().find(branches).or_else(|| earlier().find(is_bare)).or_else(|| earlier().next());
         let model = model.ok_or_else(|| Error::new("internal error: a value is used before it is defined"))?;
         let edge = usize::from(program.blocks[model].successors[bank as usize][0] != Some(block as u32));
@@ -190,9 +202,12 @@ impl Allocator {
             return Some(wish);
         }
         // The short encodings of comparisons, carries and selects name no mask but VCC.
-        let is_mask = matches!(inst.kind, Kind::Machine(op) if op.row().dst[usize::from(slot > inst.defs().start)] == Type::Mask);
+        let is_mask =
+            matches!(inst.kind, Kind::Machine(op) if op.row().dst[usize::from(slot > inst.defs().start)] == Type::Mask);
         let preferred = if is_mask { Some(VCC) } else { accumulator.map(|slot| slot.code) };
-        preferred.filter(|&first| self.file.fits(temp.bank(), first, dwords)).or_else(|| self.file.find(temp.bank(), dwords, self.now))
+        preferred
+            .filter(|&first| self.file.fits(temp.bank(), first, dwords))
+            .or_else(|| self.file.find(temp.bank(), dwords, self.now))
     }
 
     /// A copy's results go where they are wanted, or else where their dying sources are. They need not be side by side
@@ -203,8 +218,12 @@ impl Allocator {
         program.slots[inst.defs()].iter_mut().for_each(|slot| slot.code = NOWHERE);
         for slot in inst.defs() {
             let family = program.temps[program.slots[slot].temp()?.index()];
-            if family.position == 0 && family.dwords > 1 && let Some(first) = self.place_copied_group(program, slot, count) {
-                (0..family.dwords.into()).for_each(|index: u16| self.define(program, slot + usize::from(index), first + index));
+            if family.position == 0
+                && family.dwords > 1
+                && let Some(first) = self.place_copied_group(program, slot, count)
+            {
+                (0..family.dwords.into())
+                    .for_each(|index: u16| self.define(program, slot + usize::from(index), first + index));
             }
         }
         for slot in inst.defs() {
@@ -232,7 +251,9 @@ impl Allocator {
             return None;
         }
         let sources = &program.slots[slot + distance..][..dwords.into()];
-        let starts = || (0..).zip(sources).filter(|(_, source)| source.dies).map(|(index, source)| source.code.wrapping_sub(index));
+        let starts = || {
+            (0..).zip(sources).filter(|(_, source)| source.dies).map(|(index, source)| source.code.wrapping_sub(index))
+        };
         let wish = self.affinities.wish(program, &self.file, temp, dwords, self.now);
         let candidates = starts().filter(|&first| self.file.fits(temp.bank(), first, dwords)).chain(wish);
         let best = candidates.max_by_key(|&first| starts().filter(|&start| start == first).count());

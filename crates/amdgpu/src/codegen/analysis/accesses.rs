@@ -159,8 +159,8 @@ fn pack(members: &[Member], demand: &Demand, scalar: bool) -> (usize, u8) {
         let distance = member.address.offset - first.address.offset;
         let (start, end) = (distance / 4, distance / 4 + u32::from(member.dwords));
         // A descriptor must stay aligned, and within one of the power-of-two pieces that are loaded.
-        let stays_whole =
-            !(is_group(first) || is_group(member)) || (member.dwords == first.dwords && start % u32::from(first.dwords) == 0 && start <= dwords);
+        let stays_whole = !(is_group(first) || is_group(member))
+            || (member.dwords == first.dwords && start % u32::from(first.dwords) == 0 && start <= dwords);
         if distance % 4 != 0 || end > most || start > dwords + widest_gap || !stays_whole {
             return (count, dwords as u8);
         }

@@ -24,7 +24,8 @@ pub struct Uses {
 #[derive(Default)]
 pub struct Demand {
     uses: Vec<Uses>,
-    pub arguments: Vec<(Value, Argument)>,
+    /// Each once.
+    pub arguments: Vec<Argument>,
     pub terminates: bool,
     last_quad_operation: Option<Value>,
     last_interpolation: Option<Value>,
@@ -77,7 +78,9 @@ impl Demand {
         let entry = &code.function.entry;
         self.terminates |= code[value].op == Op::Terminate;
         let needs_quads = match code.intrinsic(value) {
-            Some(Intrinsic::Argument(argument)) => return self.arguments.push((value, argument)),
+            Some(Intrinsic::Argument(argument)) if !self.arguments.contains(&argument) => {
+                return self.arguments.push(argument);
+            }
             Some(Intrinsic::Interpolate { .. } | Intrinsic::FlatInput { .. }) => {
                 self.last_interpolation.get_or_insert(value);
                 false

@@ -47,7 +47,9 @@ fn wide_move(low: &Transfer, high: &Transfer) -> Option<Inst> {
     let is_constant = |transfer: &Transfer| transfer.from.is_literal() || transfer.from.is_inline_constant();
     let from = match is_pair(low.to, high.to) {
         true if is_pair(low.from, high.from) => low.from.sized(2),
-        true if is_constant(low) && is_constant(high) => Operand::constant(u64::from(low.bits) | u64::from(high.bits) << 32, Type::B64)?,
+        true if is_constant(low) && is_constant(high) => {
+            Operand::constant(u64::from(low.bits) | u64::from(high.bits) << 32, Type::B64)?
+        }
         _ => return None,
     };
     Some(Inst::new(Op::s_mov_b64, &[low.to.sized(2)], &[from]))

@@ -63,7 +63,11 @@ impl Layout {
             let branch = nodes[index].branch.map(|(op, target)| {
                 let target = shortcut(target);
                 match nodes[target].branch {
-                    Some((Op::s_cbranch_execz, further)) if op == Op::s_cbranch_execz && nodes[target].insts.is_empty() => (op, further),
+                    Some((Op::s_cbranch_execz, further))
+                        if op == Op::s_cbranch_execz && nodes[target].insts.is_empty() =>
+                    {
+                        (op, further)
+                    }
                     _ => (op, target),
                 }
             });
@@ -131,7 +135,10 @@ fn drop_skip(nodes: &mut [Node], insts: &[Inst], index: usize) {
             return nodes[index].branch = None;
         }
         cost += node.insts.len();
-        if node.branch.is_some() || cost > SKIP_WORTH || !insts[node.insts.clone()].iter().all(is_harmless_without_lanes) {
+        if node.branch.is_some()
+            || cost > SKIP_WORTH
+            || !insts[node.insts.clone()].iter().all(is_harmless_without_lanes)
+        {
             return;
         }
         at = node.next;
@@ -143,7 +150,10 @@ fn simplify_exec(nodes: &mut [Node], insts: &mut [Inst], index: usize, wave: Wav
     let Node { insts: ref range, branch: None, next, .. } = nodes[index] else { return };
     let Some(last) = range.clone().next_back() else { return };
     let passes_on = |&at: &usize| nodes[at].insts.is_empty() && nodes[at].branch.is_none() && nodes[at].next.is_some();
-    let following = std::iter::successors(next, |&at| nodes[at].next).take(4).take_while(|&at| at > index).find(|at| !passes_on(at));
+    let following = std::iter::successors(next, |&at| nodes[at].next)
+        .take(4)
+        .take_while(|&at| at > index)
+        .find(|at| !passes_on(at));
     let Some(following) = following.filter(|&at| !nodes[at].insts.is_empty()) else { return };
     let second = insts[nodes[following].insts.start];
     if !writes_exec(&second) {

@@ -35,7 +35,14 @@ struct Writer<'a> {
 
 impl Emitter {
     /// Appends to `assembly`, which may hold a prologue. The usage that it gives lacks the scratch size.
-    pub fn run(&mut self, program: &Program, allocation: &Allocation, spills: &Spills, settings: &Settings, assembly: &mut Assembly) -> Usage {
+    pub fn run(
+        &mut self,
+        program: &Program,
+        allocation: &Allocation,
+        spills: &Spills,
+        settings: &Settings,
+        assembly: &mut Assembly,
+    ) -> Usage {
         let [sgprs, allocated] = allocation.used;
         let mut vgprs = allocated + program.reserved_vgprs + spills.lane_registers(settings.wave);
         if program.uses_shared_vgprs {
@@ -57,16 +64,20 @@ impl Emitter {
         for (block, edges) in program.blocks.iter().zip(&allocation.edges) {
             let [next, target] = block.successors[Bank::Scalar as usize].map(|next| next.map(|next| next as usize));
             let start = writer.insts.len();
-            let mut node = Node { insts: start..start, branch: block.branch.zip(target), next, drops_saved_exec: false };
+            let mut node =
+                Node { insts: start..start, branch: block.branch.zip(target), next, drops_saved_exec: false };
             for index in block.insts.clone() {
                 if let Some((_, moves)) = before.next_if(|&&(at, _)| at == index) {
                     writer.moves(&allocation.moves[moves.clone()]);
                 }
                 let inst = &program.insts[index];
                 let first_use = program.slots[inst.uses()].first();
-                let is_vcc_test = inst.traits.contains(Traits::TESTS_CLEAN_MASK) && first_use.is_some_and(|slot| slot.code == Operand::VCC.code());
+                let is_vcc_test = inst.traits.contains(Traits::TESTS_CLEAN_MASK)
+                    && first_use.is_some_and(|slot| slot.code == Operand::VCC.code());
                 match &mut node.branch {
-                    Some((op @ Op::s_cbranch_scc0, _)) if is_vcc_test && index + 1 == block.insts.end => *op = Op::s_cbranch_vccz,
+                    Some((op @ Op::s_cbranch_scc0, _)) if is_vcc_test && index + 1 == block.insts.end => {
+                        *op = Op::s_cbranch_vccz
+                    }
                     _ => writer.instruction(inst),
                 }
                 node.drops_saved_exec |= index == block.insts.start && first_use.is_some_and(|slot| slot.dies);
@@ -76,7 +87,8 @@ impl Emitter {
             node.insts.end = writer.insts.len();
             self.nodes.push(node);
         }
-        for (index, [[_, moves], _]) in allocation.edges.iter().enumerate().filter(|(_, edges)| !edges[0][1].is_empty()) {
+        for (index, [[_, moves], _]) in allocation.edges.iter().enumerate().filter(|(_, edges)| !edges[0][1].is_empty())
+        {
             let (start, detour) = (writer.insts.len(), self.nodes.len());
             writer.moves(&allocation.moves[moves.clone()]);
             let next = self.nodes[index].branch.as_mut().map(|(_, target)| std::mem::replace(target, detour));
@@ -85,7 +97,14 @@ impl Emitter {
         let sgprs = if writer.uses_spare_sgprs { u32::from(SPARE_SGPRS.code()) + 2 } else { sgprs };
         self.layout.run(&mut self.nodes, &mut self.insts, settings, assembly);
         let [sgpr_spills, vgpr_spills] = spills.counts;
-        Usage { vgprs, sgprs, shared_vgprs: if program.uses_shared_vgprs { 2 } else { 0 }, vgpr_spills, sgpr_spills, scratch_bytes: 0 }
+        Usage {
+            vgprs,
+            sgprs,
+            shared_vgprs: if program.uses_shared_vgprs { 2 } else { 0 },
+            vgpr_spills,
+            sgpr_spills,
+            scratch_bytes: 0,
+        }
     }
 }
 
@@ -99,7 +118,11 @@ impl Writer<'_> {
     fn moves(&mut self, moves: &[Move]) {
         if !moves.is_empty() {
             let register = |code| Operand::new(code, 1);
-            self.transfers.extend(moves.iter().map(|step| Transfer { to: register(step.to), from: register(step.from), bits: 0 }));
+            self.transfers.extend(moves.iter().map(|step| Transfer {
+                to: register(step.to),
+                from: register(step.from),
+                bits: 0,
+            }));
             self.transfer();
         }
     }
@@ -116,7 +139,9 @@ impl Writer<'_> {
     #[inline]
     fn operand(&self, slot: &Slot) -> Operand {
         match (slot.kind, slot.payload() as u8) {
-            (SlotKind::Reserved, index @ Program::SHARED_VGPRS..) => Operand::vgpr(self.shared + (index - Program::SHARED_VGPRS), 1),
+            (SlotKind::Reserved, index @ Program::SHARED_VGPRS..) => {
+                Operand::vgpr(self.shared + (index - Program::SHARED_VGPRS), 1)
+            }
             (SlotKind::Reserved, index) => Operand::vgpr(self.reserved + index, 1),
             _ => Operand::new(slot.code, slot.dwords),
         }
@@ -130,11 +155,17 @@ impl Writer<'_> {
             Kind::Launch => {}
             Kind::Copy => {
                 let pairs = defs.iter().zip(uses).filter(|(to, from)| from.kind != SlotKind::Undefined && !to.dies);
-                self.transfers.extend(pairs.map(|(to, from)| Transfer { to: Operand::new(to.code, 1), from: Operand::new(from.code, 1), bits: from.payload() }));
+                self.transfers.extend(pairs.map(|(to, from)| Transfer {
+                    to: Operand::new(to.code, 1),
+                    from: Operand::new(from.code, 1),
+                    bits: from.payload(),
+                }));
                 self.transfer();
             }
             Kind::Spill | Kind::Reload => {
-                let (Fields::Label(slot), Some(register)) = (inst.fields, defs.first().or(uses.first())) else { return };
+                let (Fields::Label(slot), Some(register)) = (inst.fields, defs.first().or(uses.first())) else {
+                    return;
+                };
                 self.spill(inst.kind == Kind::Spill, Operand::new(register.code, 1), slot);
             }
         }
@@ -148,7 +179,8 @@ impl Writer<'_> {
         }
         let mut operands = uses.iter().filter(|slot| slot.dwords > 0 || slot.kind != SlotKind::Temp);
         let wraps = inst.traits.intersects(Traits::WITHOUT_HELPERS | Traits::STARTS_WHOLE_WAVE);
-        let [saved, exec] = [SPARE_SGPRS, Operand::EXEC].map(|register| register.sized(self.settings.wave.mask_dwords()));
+        let [saved, exec] =
+            [SPARE_SGPRS, Operand::EXEC].map(|register| register.sized(self.settings.wave.mask_dwords()));
         if wraps {
             let live = inst.traits.contains(Traits::WITHOUT_HELPERS).then(|| operands.next()).flatten();
             let (op, mask) = match live {
@@ -179,7 +211,8 @@ impl Writer<'_> {
             let lanes = self.settings.wave.lanes();
             let vgpr = Operand::vgpr(self.lanes + (slot / lanes) as u8, 1);
             let lane = Operand::int((slot % lanes).into()).expect("an inline constant");
-            let (op, to, from) = if stores { (Op::v_writelane_b32, vgpr, register) } else { (Op::v_readlane_b32, register, vgpr) };
+            let (op, to, from) =
+                if stores { (Op::v_writelane_b32, vgpr, register) } else { (Op::v_readlane_b32, register, vgpr) };
             return self.push(Inst::new(op, &[to], &[from, lane]));
         }
         let mut offset = (self.settings.scratch_bytes.next_multiple_of(4) + 4 * slot) as i32;

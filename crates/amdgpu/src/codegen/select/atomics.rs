@@ -13,8 +13,12 @@ pub fn atomic_op(chip: &Chip, memory: Memory, kind: AtomicOp, dwords: u8, return
         (CompareExchange, 2) if compares_first => return Some(if returns { ds_cmpst_rtn_b64 } else { ds_cmpst_b64 }),
         (Exchange, 1) => [buffer_atomic_swap_b32, global_atomic_swap_b32, ds_storexchg_rtn_b32, ds_storexchg_rtn_b32],
         (Exchange, 2) => [buffer_atomic_swap_b64, global_atomic_swap_b64, ds_storexchg_rtn_b64, ds_storexchg_rtn_b64],
-        (CompareExchange, 1) => [buffer_atomic_cmpswap_b32, global_atomic_cmpswap_b32, ds_cmpstore_b32, ds_cmpstore_rtn_b32],
-        (CompareExchange, 2) => [buffer_atomic_cmpswap_b64, global_atomic_cmpswap_b64, ds_cmpstore_b64, ds_cmpstore_rtn_b64],
+        (CompareExchange, 1) => {
+            [buffer_atomic_cmpswap_b32, global_atomic_cmpswap_b32, ds_cmpstore_b32, ds_cmpstore_rtn_b32]
+        }
+        (CompareExchange, 2) => {
+            [buffer_atomic_cmpswap_b64, global_atomic_cmpswap_b64, ds_cmpstore_b64, ds_cmpstore_rtn_b64]
+        }
         (Add, 1) => [buffer_atomic_add_u32, global_atomic_add_u32, ds_add_u32, ds_add_rtn_u32],
         (Add, 2) => [buffer_atomic_add_u64, global_atomic_add_u64, ds_add_u64, ds_add_rtn_u64],
         (Sub, 1) => [buffer_atomic_sub_u32, global_atomic_sub_u32, ds_sub_u32, ds_sub_rtn_u32],

@@ -123,13 +123,15 @@ impl Selector<'_> {
             Op::And | Op::Or => {
                 let (is_and, dwords) = (inst.op == Op::And, self.wave.mask_dwords());
                 // The later comparison goes last, so that the earlier one is out of SCC by then.
-                if let Some((test, other)) = [(a.max(b), a.min(b)), (a.min(b), a.max(b))].into_iter().find(|&(test, _)| {
-                    self.is_scalar_comparison(test) && self.state.places[test.index()].is_none()
-                }) {
+                if let Some((test, other)) = [(a.max(b), a.min(b)), (a.min(b), a.max(b))]
+                    .into_iter()
+                    .find(|&(test, _)| self.is_scalar_comparison(test) && self.state.places[test.index()].is_none())
+                {
                     let other = self.place(other);
                     return Some(self.scalar_select(test, dwords, if is_and { [other, FALSE] } else { [TRUE, other] }));
                 }
-                let [plain, with_not] = if is_and { [M::s_and_b32, M::s_and_not1_b32] } else { [M::s_or_b32, M::s_or_not1_b32] };
+                let [plain, with_not] =
+                    if is_and { [M::s_and_b32, M::s_and_not1_b32] } else { [M::s_or_b32, M::s_or_not1_b32] };
                 match (negated(a), negated(b)) {
                     (_, Some(b)) => (with_not, &[a, b][..]),
                     (Some(a), None) => (with_not, &[b, a][..]),

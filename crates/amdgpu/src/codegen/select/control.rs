@@ -72,7 +72,9 @@ impl Selector<'_> {
 
     /// The next instruction after `mark` that takes any code.
     fn next_work(&self, mark: Value) -> Option<Value> {
-        (mark.0 + 1..self.code.len() as u32).map(Value).find(|&at| self.code[at].op != Op::Nop && !self.code[at].floats())
+        (mark.0 + 1..self.code.len() as u32)
+            .map(Value)
+            .find(|&at| self.code[at].op != Op::Nop && !self.code[at].floats())
     }
 
     fn has_empty_else(&self, opener: Value) -> bool {
@@ -87,7 +89,11 @@ impl Selector<'_> {
         let inst = &self.code[outer.opener];
         let inverts = outer.masked && self.code[next].op == Op::Else && !self.has_empty_else(outer.opener);
         let has_results = self.code.merges(inst.end()).next().is_some();
-        (outer.masked || outer.is_tail) && inst.op != Op::Loop && !inverts && !has_results && self.code[next].edge().is_some()
+        (outer.masked || outer.is_tail)
+            && inst.op != Op::Loop
+            && !inverts
+            && !has_results
+            && self.code[next].edge().is_some()
     }
 
     fn new_frame(&mut self, opener: Value) -> Frame {
@@ -159,7 +165,8 @@ impl Selector<'_> {
                 self.set_exec(self.sized(M::s_and_b32), &[condition, self.exec()]);
             } else {
                 let saved = self.program.new_temps(Bank::Scalar, self.wave.mask_dwords());
-                frame.mask = Some(self.salu_to(self.sized(M::s_and_saveexec_b32), &[saved], &[condition], Traits::FENCE));
+                frame.mask =
+                    Some(self.salu_to(self.sized(M::s_and_saveexec_b32), &[saved], &[condition], Traits::FENCE));
             }
             if has_else {
                 frame.arm_end = self.program.new_label();
@@ -182,7 +189,9 @@ impl Selector<'_> {
         let is_merged_mask = |result: Value| masked && code.ty(result) == Type::BOOL;
         let is_free = |result: Value| match code.args(result)[edge] {
             value if is_merged_mask(result) => self.first_mask(opener, result) == Some(value),
-            value => code[value].floats() || self.bank(value) != self.bank(result) || self.analysis.demand[value].count == 1,
+            value => {
+                code[value].floats() || self.bank(value) != self.bank(result) || self.analysis.demand[value].count == 1
+            }
         };
         if !results.clone().all(is_free) {
             return false;
@@ -261,7 +270,8 @@ impl Selector<'_> {
         // An if that is left from its first arm finds its other lanes without its mask being changed.
         let arm = self.state.frames[wave];
         let is_first_arm = self.code[arm.opener].op == Op::If && (arm.arm_end != arm.end || arm.other.is_none());
-        let only_way_out = is_first_arm && arm.other.is_none() && self.code[self.code[arm.opener].else_mark()].edge().is_none();
+        let only_way_out =
+            is_first_arm && arm.other.is_none() && self.code[self.code[arm.opener].else_mark()].edge().is_none();
         if target < wave {
             self.state.frames[wave].leaks = true;
             self.remove_lanes(target + 1..wave + usize::from(!only_way_out), self.exec());
@@ -357,7 +367,13 @@ impl Selector<'_> {
 
     fn copy_planned(&mut self) {
         if !self.state.copy_defs.is_empty() {
-            let inst = self.program.make(Kind::Copy, &self.state.copy_defs, &self.state.copy_uses, Fields::None, Traits::FENCE);
+            let inst = self.program.make(
+                Kind::Copy,
+                &self.state.copy_defs,
+                &self.state.copy_uses,
+                Fields::None,
+                Traits::FENCE,
+            );
             self.program.insts.push(inst);
             self.state.copy_defs.clear();
             self.state.copy_uses.clear();

@@ -95,15 +95,16 @@ impl Selector<'_> {
             Op::Saturate => return Some(self.saturate(args[0])),
             Op::FMin | Op::FMax => self.min_max(value),
             Op::UToF | Op::SToF if inst.ty == Type::F32 => self.byte_to_float(args[0]),
-            Op::FToS if self.code.ty(args[0]) == Type::F32 => self.sole(args[0], Op::Floor).map(|[x, _]| {
-                self.float_operation(M::v_cvt_floor_i32_f32, &[x])
-            }),
+            Op::FToS if self.code.ty(args[0]) == Type::F32 => {
+                self.sole(args[0], Op::Floor).map(|[x, _]| self.float_operation(M::v_cvt_floor_i32_f32, &[x]))
+            }
             _ => None,
         };
         let place = match combined {
             Some(place) => place,
             None => {
-                let op = conversion(inst.op, self.code.ty(args[0]), inst.ty).or_else(|| arithmetic(inst.op, inst.ty))?;
+                let op =
+                    conversion(inst.op, self.code.ty(args[0]), inst.ty).or_else(|| arithmetic(inst.op, inst.ty))?;
                 self.float_operation(op, args)
             }
         };
@@ -169,7 +170,8 @@ impl Selector<'_> {
         let orders = [[inst.arg(0), inst.arg(1)], [inst.arg(1), inst.arg(0)]];
         let (op, args) = orders.into_iter().filter(|_| ty != Type::F64).find_map(|[inner, c]| {
             if let Some([a, b]) = self.sole(inner, inst.op) {
-                let op = if is_min { narrow(M::v_min3_f16, M::v_min3_f32) } else { narrow(M::v_max3_f16, M::v_max3_f32) };
+                let op =
+                    if is_min { narrow(M::v_min3_f16, M::v_min3_f32) } else { narrow(M::v_max3_f16, M::v_max3_f32) };
                 return Some((op, [a, b, c]));
             }
             let [a, b] = self.sole(inner, opposite)?;
@@ -215,6 +217,10 @@ impl Selector<'_> {
         let top = u32::from(self.dwords(ty)) - 1;
         let word = self.slice(inner, top, 1);
         let changed = self.binary(op, bank, word, Place::Const(mask)).expect("a bitwise operation");
-        if top == 0 { changed } else { self.collect(bank, 2, |this, at| if at == top { changed } else { this.slice(inner, 0, 1) }) }
+        if top == 0 {
+            changed
+        } else {
+            self.collect(bank, 2, |this, at| if at == top { changed } else { this.slice(inner, 0, 1) })
+        }
     }
 }

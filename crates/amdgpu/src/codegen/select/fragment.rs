@@ -37,7 +37,8 @@ impl Selector<'_> {
 
     #[inline]
     pub(super) fn drop_helpers_before(&mut self, value: Value) {
-        if self.fragment.helpers_until.is_some_and(|last| last < value) && self.state.frames.is_empty() && self.in_block {
+        if self.fragment.helpers_until.is_some_and(|last| last < value) && self.state.frames.is_empty() && self.in_block
+        {
             self.drop_helpers_at(value);
         }
     }
@@ -114,7 +115,9 @@ impl Selector<'_> {
         }
         let weights = args.get(1..3).map(|weights| [self.vector(weights[0]), self.vector(weights[1])]);
         let [partial, result] = [(); 2].map(|()| self.program.new_temps(Bank::Vector, 1));
-        let push = |this: &mut Self, op, def, uses: &[Place], fields, traits| this.push(Kind::Machine(op), &[def], uses, fields, traits);
+        let push = |this: &mut Self, op, def, uses: &[Place], fields, traits| {
+            this.push(Kind::Machine(op), &[def], uses, fields, traits)
+        };
         if !self.chip.has(Features::PARAM_LOADS) {
             let fields = Fields::Attribute { index, channel, high: false, wait: 0 };
             if let Some([i, j]) = weights {

@@ -128,7 +128,9 @@ impl Selector<'_> {
             (false, ..) => self.binary(Op::And, bank, place, Place::Const(ty.scalar().mask())).expect("an AND"),
             (true, Bank::Scalar, Type::I8) => self.salu(M::s_sext_i32_i8, &[place]),
             (true, Bank::Scalar, _) => self.salu(M::s_sext_i32_i16, &[place]),
-            (true, Bank::Vector, _) => self.bit_extract(true, bank, [place, Place::Const(0), Place::Const(ty.bits().into())]),
+            (true, Bank::Vector, _) => {
+                self.bit_extract(true, bank, [place, Place::Const(0), Place::Const(ty.bits().into())])
+            }
         }
     }
 
@@ -177,11 +179,19 @@ impl Selector<'_> {
         let [a, b] = self.sole(inner, op)?;
         let constant = |value| self.code.constant(value).map(|bits| bits as u32);
         // The constant that a clamp applies first must be on the right side of the other.
-        let bounds = || if matches!(outer, Op::UMin | Op::SMin) { constant(b).zip(constant(c)) } else { constant(c).zip(constant(b)) };
+        let bounds = || {
+            if matches!(outer, Op::UMin | Op::SMin) {
+                constant(b).zip(constant(c))
+            } else {
+                constant(c).zip(constant(b))
+            }
+        };
         Some(match (outer, op) {
             (Op::IAdd, Op::IMul) if self.fits_24_bits([a, b]) => self.valu_on(M::v_mad_u32_u24, [a, b, c]),
             (Op::IAdd, Op::BitCount) => self.valu_on(M::v_bcnt_u32_b32, [a, c]),
-            (Op::IAdd, Op::Select) if !self.is_scalar(a) && [b, self.code[inner].arg(2)].map(constant) == [Some(1), Some(0)] => {
+            (Op::IAdd, Op::Select)
+                if !self.is_scalar(a) && [b, self.code[inner].arg(2)].map(constant) == [Some(1), Some(0)] =>
+            {
                 let places = [Place::Const(0), self.place(c), self.place(a)];
                 self.valu(M::v_add_co_ci_u32, places)
             }
@@ -192,7 +202,9 @@ impl Selector<'_> {
             (Op::UMin, Op::UMax) | (Op::UMax, Op::UMin) if bounds().is_some_and(|(low, high)| low <= high) => {
                 self.valu_on(M::v_med3_u32, [a, b, c])
             }
-            (Op::SMin, Op::SMax) | (Op::SMax, Op::SMin) if bounds().is_some_and(|(low, high)| low as i32 <= high as i32) => {
+            (Op::SMin, Op::SMax) | (Op::SMax, Op::SMin)
+                if bounds().is_some_and(|(low, high)| low as i32 <= high as i32) =>
+            {
                 self.valu_on(M::v_med3_i32, [a, b, c])
             }
             _ => self.valu_on(nested(outer, op).filter(|&op| self.chip.supports(op))?, [a, b, c]),
@@ -234,7 +246,12 @@ impl Selector<'_> {
         let carry = self.program.new_temps(Bank::Scalar, self.wave.mask_dwords());
         let unused = Place::Fixed(Operand::NULL.sized(self.wave.mask_dwords()));
         self.valu_to(first, &[result.dword(0), carry], &low.map(Source::from), Modifiers::default());
-        self.valu_to(second, &[result.dword(1), unused], &[high[0], high[1], carry].map(Source::from), Modifiers::default());
+        self.valu_to(
+            second,
+            &[result.dword(1), unused],
+            &[high[0], high[1], carry].map(Source::from),
+            Modifiers::default(),
+        );
         result
     }
 }

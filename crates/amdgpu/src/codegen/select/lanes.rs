@@ -56,11 +56,17 @@ impl Selector<'_> {
                     return Some(self.shuffle(data, inst.arg(1)));
                 }
                 let (data, lane) = (self.vector(data), self.place(inst.arg(1)));
-                let lane = if let Place::Const(lane) = lane { Place::Const(lane % 64) } else { self.to_bank(lane, 1, Bank::Scalar) };
+                let lane = if let Place::Const(lane) = lane {
+                    Place::Const(lane % 64)
+                } else {
+                    self.to_bank(lane, 1, Bank::Scalar)
+                };
                 self.lane_result(M::v_readlane_b32, Bank::Scalar, &[data, lane], Fields::None)
             }
             _ => match self.place(data) {
-                place if place.is_vector() => self.lane_result(M::v_readfirstlane_b32, Bank::Scalar, &[place], Fields::None),
+                place if place.is_vector() => {
+                    self.lane_result(M::v_readfirstlane_b32, Bank::Scalar, &[place], Fields::None)
+                }
                 place => place,
             },
         })
@@ -102,7 +108,11 @@ impl Selector<'_> {
         let data = self.vector(data);
         let move_origin = |this: &mut Self| this.lane_result(M::v_mov_b32, Bank::Vector, &[data], from);
         let is_coarse = !matches!(kind, Derivative::FineX | Derivative::FineY);
-        let origin = if is_coarse { self.reuse(data, super::operands::Derived::QuadOrigin, move_origin) } else { move_origin(self) };
+        let origin = if is_coarse {
+            self.reuse(data, super::operands::Derived::QuadOrigin, move_origin)
+        } else {
+            move_origin(self)
+        };
         self.lane_result(subtract, Bank::Vector, &[data, origin], to)
     }
 
@@ -150,7 +160,9 @@ impl Selector<'_> {
         } else {
             let [low, high] = [0, 1].map(|index| Place::Reserved(Program::SHARED_VGPRS + index));
             self.begin_whole_wave(M::v_mov_b32, &[data]);
-            for (to, from, rows) in [(low, TOTAL, 0b0011), (high, TOTAL, 0b1100), (TOTAL, high, 0b0011), (TOTAL, low, 0b1100)] {
+            for (to, from, rows) in
+                [(low, TOTAL, 0b0011), (high, TOTAL, 0b1100), (TOTAL, high, 0b0011), (TOTAL, low, 0b1100)]
+            {
                 self.fixed(M::v_mov_b32, to, &[from], partial(OWN_LANE, rows));
             }
         }
@@ -169,7 +181,8 @@ impl Selector<'_> {
         let Reduction { op, scan, cluster } = Reduction::from_imm(inst.imm());
         let machine_op = if inst.ty.is_float() { float::arithmetic(op, inst.ty)? } else { integer::binary_ops(op)?[1] };
         let identity = Place::Const(eval::identity(op, inst.ty.scalar())?);
-        let combine = Combine { op: machine_op, identity, takes_dpp: machine_op.has_short_form() && inst.ty != Type::F16 };
+        let combine =
+            Combine { op: machine_op, identity, takes_dpp: machine_op.has_short_form() && inst.ty != Type::F16 };
         let data = self.vector(inst.arg(0));
         self.begin_whole_wave(M::v_cndmask_b32, &[identity, data, self.saved_exec()]);
         let lanes = self.wave.lanes();
@@ -179,7 +192,10 @@ impl Selector<'_> {
             return Some(self.take_result(result));
         }
         let size = if cluster == 0 { lanes } else { lanes.min(cluster.into()) };
-        for control in [quad([1, 0, 3, 2]), quad([2, 3, 0, 1]), ROW_HALF_MIRROR, ROW_MIRROR].into_iter().take(size.ilog2() as usize) {
+        for control in [quad([1, 0, 3, 2]), quad([2, 3, 0, 1]), ROW_HALF_MIRROR, ROW_MIRROR]
+            .into_iter()
+            .take(size.ilog2() as usize)
+        {
             self.accumulate(combine, TOTAL, control, 15);
         }
         if size >= 32 {

@@ -194,14 +194,16 @@ impl Selector<'_> {
             self.flush_stores();
         }
         if inst.ty.bits() < 32 {
-            let op = LOADS[memory as usize][3 + inst.ty.bits() as usize / 8 + 2 * usize::from(self.loads_signed(value))];
+            let op =
+                LOADS[memory as usize][3 + inst.ty.bits() as usize / 8 + 2 * usize::from(self.loads_signed(value))];
             let operands = self.operands(op, self.address(value, memory, flags));
             let result = self.program.new_temps(Bank::Vector, 1);
             self.push(Kind::Machine(op), &[result], operands.uses(), operands.fields, traits);
             return result;
         }
         let (index, position) = self.analysis.loads.home(value);
-        let chunk = self.state.chunks[index].unwrap_or_else(|| self.load_chunk(self.analysis.loads.chunks[index], self.bank(value), traits));
+        let chunk = self.state.chunks[index]
+            .unwrap_or_else(|| self.load_chunk(self.analysis.loads.chunks[index], self.bank(value), traits));
         self.state.chunks[index] = Some(chunk);
         chunk.slice(position as u32, self.dwords(inst.ty))
     }
@@ -215,14 +217,22 @@ impl Selector<'_> {
             return result;
         }
         // Reading past the end is harmless only where a descriptor bounds it.
-        if bank == Bank::Scalar && address.memory == Memory::Buffer && dwords.count_ones() > 1 && dwords.next_power_of_two() - dwords <= 4 {
+        if bank == Bank::Scalar
+            && address.memory == Memory::Buffer
+            && dwords.count_ones() > 1
+            && dwords.next_power_of_two() - dwords <= 4
+        {
             dwords = dwords.next_power_of_two();
         }
         let result = self.program.new_temps(bank, dwords);
         let mut done = 0;
         while done < dwords {
             let address = address.plus(4 * u32::from(done));
-            let (size, is_pair) = if bank == Bank::Scalar { (1 << (dwords - done).ilog2(), false) } else { self.piece(address, dwords - done) };
+            let (size, is_pair) = if bank == Bank::Scalar {
+                (1 << (dwords - done).ilog2(), false)
+            } else {
+                self.piece(address, dwords - done)
+            };
             let op = match size {
                 _ if bank == Bank::Scalar => SCALAR_LOADS[address.memory as usize][size.ilog2() as usize],
                 2 if is_pair => M::ds_load_2addr_b32,
@@ -238,7 +248,11 @@ impl Selector<'_> {
 
     fn piece_operands(&mut self, op: M, address: Address, dwords: u8) -> Operands {
         let unit = 2 * u32::from(dwords);
-        if op.has(MachineFlags::TWO_ADDRESSES) { self.lds_pair(address, address.offset + unit, unit) } else { self.operands(op, address) }
+        if op.has(MachineFlags::TWO_ADDRESSES) {
+            self.lds_pair(address, address.offset + unit, unit)
+        } else {
+            self.operands(op, address)
+        }
     }
 
     pub(super) fn store(&mut self, value: Value, memory: Memory, flags: MemoryFlags) -> Place {
@@ -277,11 +291,16 @@ impl Selector<'_> {
         stores.sort_unstable_by_key(|store| store.address.offset);
         let mut rest = &stores[..];
         while let [first, ..] = *rest {
-            let follows = |&(index, store): &(usize, &PendingStore)| store.address == first.address.plus(4 * index as u32);
+            let follows =
+                |&(index, store): &(usize, &PendingStore)| store.address == first.address.plus(4 * index as u32);
             let run = rest.iter().enumerate().take(4).take_while(follows).count() as u8;
             let (size, is_pair) = self.piece(first.address, run);
-            let near = |second: &&PendingStore| second.address.offset / 1024 == first.address.offset / 1024 && first.address.offset % 4 == 0;
-            let data = |this: &mut Self, start: u8, dwords| this.group(Bank::Vector, dwords, |_, at| rest[usize::from(start) + at as usize].data);
+            let near = |second: &&PendingStore| {
+                second.address.offset / 1024 == first.address.offset / 1024 && first.address.offset % 4 == 0
+            };
+            let data = |this: &mut Self, start: u8, dwords| {
+                this.group(Bank::Vector, dwords, |_, at| rest[usize::from(start) + at as usize].data)
+            };
             let memory = first.address.memory;
             let (op, operands, taken) = match rest.get(1).filter(near) {
                 Some(second) if memory == Memory::Lds && size == 1 => {
@@ -324,7 +343,8 @@ impl Selector<'_> {
         let mut operands = self.operands(op, self.address(value, memory, flags));
         let is_tied = returns && memory == Memory::Buffer;
         let all = dwords * args.len() as u8;
-        let part = |this: &mut Self, at: u32| this.slice(args[(at / u32::from(dwords)) as usize], at % u32::from(dwords), 1);
+        let part =
+            |this: &mut Self, at: u32| this.slice(args[(at / u32::from(dwords)) as usize], at % u32::from(dwords), 1);
         operands = match *args {
             [data, comparator] if memory == Memory::Lds => {
                 let pair = [self.vector(data), self.vector(comparator)];

@@ -19,7 +19,7 @@ use super::Settings;
 use super::analysis::{Analysis, Code, Spread};
 use super::mir::{Bank, Kind, Place, Program, Traits, reset};
 use crate::intrinsic::Intrinsic;
-use wavesmith_amdgpu_isa::{Chip, Fields, Op as M, Operand, Wave};
+use wavesmith_amdgpu_isa::{Chip, Fields, Modifiers, Op as M, Operand, Wave};
 use wavesmith_ir::{Error, Op, Type, Value};
 
 /// The buffers of a [`Selector`].
@@ -55,7 +55,13 @@ pub struct Selector<'a> {
     fragment: fragment::Fragment,
 }
 
-pub fn select(code: Code, analysis: &Analysis, settings: &Settings, state: &mut State, program: &mut Program) -> Result<(), Error> {
+pub fn select(
+    code: Code,
+    analysis: &Analysis,
+    settings: &Settings,
+    state: &mut State,
+    program: &mut Program,
+) -> Result<(), Error> {
     program.clear();
     reset(&mut state.places, code.len(), None);
     reset(&mut state.producers, code.len(), u32::MAX);
@@ -80,7 +86,8 @@ impl Selector<'_> {
             }
             self.drop_helpers_before(value);
             if self.instruction(value).is_none() {
-                let (op, ty) = (inst.op.name(), self.code.args(value).first().map_or(inst.ty, |&arg| self.code.ty(arg)));
+                let (op, ty) =
+                    (inst.op.name(), self.code.args(value).first().map_or(inst.ty, |&arg| self.code.ty(arg)));
                 let ty = if ty.is_numeric() { ty.scalar().name() } else { "this type" };
                 return Err(Error::new(format!("`{op}` on {ty} is not supported on {}", self.chip.name)));
             }
@@ -96,9 +103,8 @@ impl Selector<'_> {
 
     fn launch(&mut self) {
         let mut defs = std::mem::take(&mut self.state.copy_defs);
-        for &(value, argument) in &self.analysis.demand.arguments {
+        for argument in &self.analysis.demand.arguments {
             defs.push(self.program.new_temps(if argument.vector { Bank::Vector } else { Bank::Scalar }, 1));
-            self.state.places[value.index()] = defs.last().copied();
         }
         self.push(Kind::Launch, &defs, &[], Fields::None, Traits::FENCE);
         defs.clear();
@@ -147,8 +153,13 @@ impl Selector<'_> {
             self.flush_stores();
         }
         let place = match intrinsic {
-            Intrinsic::Argument(_) => return Some(()),
-            Intrinsic::Alu { vector, scalar, clamp } => self.alu(value, vector, scalar, clamp),
+            Intrinsic::Argument(argument) => {
+                let index = self.analysis.demand.arguments.iter().position(|&known| known == argument)?;
+                Place::Temps(self.program.defs(&self.program.insts[0]).nth(index)?, 1)
+            }
+            Intrinsic::Alu { vector, scalar, clamp, neg } => {
+                self.alu(value, vector, scalar, Modifiers { clamp, neg, ..Modifiers::default() })
+            }
             Intrinsic::Load(memory, flags) => self.load(value, memory, flags),
             Intrinsic::Store(memory, flags) => self.store(value, memory, flags),
             Intrinsic::Atomic(memory, op) => self.atomic(value, memory, op)?,

@@ -145,8 +145,8 @@ impl Selector<'_> {
         if let Place::Temps(first, _) = parts[0] {
             let family = self.program.temps[first.index()];
             let whole = Place::Temps(first, dwords);
-            let fits = family.position + dwords <= family.dwords
-                && bank.is_aligned(family.position.into(), dwords.into());
+            let fits =
+                family.position + dwords <= family.dwords && bank.is_aligned(family.position.into(), dwords.into());
             if first.bank() == bank && fits && (0..dwords).all(|at| parts[usize::from(at)] == whole.dword(at.into())) {
                 return whole;
             }
@@ -189,7 +189,8 @@ impl Selector<'_> {
     pub(super) fn salu_to(&mut self, op: M, defs: &[Place], sources: &[Place], traits: Traits) -> Place {
         let (mut uses, mut literal) = ([Place::NONE; 2], None);
         for ((slot, &place), ty) in uses.iter_mut().zip(sources).zip(op.row().src) {
-            let fits = Self::literal_for(place, ty).is_none_or(|bits| bits.is_some() && *literal.get_or_insert(bits) == bits);
+            let fits =
+                Self::literal_for(place, ty).is_none_or(|bits| bits.is_some() && *literal.get_or_insert(bits) == bits);
             let is_legal = fits && !place.is_vector();
             *slot = if is_legal { place } else { self.to_bank(place, ty.dwords(self.wave), Bank::Scalar) };
         }
@@ -250,7 +251,7 @@ impl Selector<'_> {
     }
 
     /// An [`Intrinsic::Alu`](crate::intrinsic::Intrinsic::Alu).
-    pub(super) fn alu(&mut self, value: Value, vector: M, scalar: Option<M>, clamp: bool) -> Place {
+    pub(super) fn alu(&mut self, value: Value, vector: M, scalar: Option<M>, modifiers: Modifiers) -> Place {
         use wavesmith_amdgpu_isa::Family;
         let args = self.code.args(value);
         let is_packed = vector.family() == Family::Vop3p;
@@ -262,7 +263,7 @@ impl Selector<'_> {
         match scalar {
             Some(op) if self.is_scalar(value) => self.salu(op, &sources.map(|source| source.place)[..args.len()]),
             _ => {
-                let modifiers = Modifiers { clamp, opsel_hi: if is_packed { 7 } else { 0 }, ..Modifiers::default() };
+                let modifiers = Modifiers { opsel_hi: if is_packed { 7 } else { 0 }, ..modifiers };
                 self.valu_with(vector, &sources[..args.len()], modifiers)
             }
         }

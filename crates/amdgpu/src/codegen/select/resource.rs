@@ -36,7 +36,13 @@ impl Selector<'_> {
         let has_result = inst.ty != Type::VOID && (!writes || self.returns_old_value(value, op));
         let result = has_result.then(|| self.program.new_temps(Bank::Vector, self.dwords(inst.ty)));
         if writes {
-            self.push_effect(op, result.as_slice(), uses, fields, if has_result { Traits::TIED } else { Traits::empty() });
+            self.push_effect(
+                op,
+                result.as_slice(),
+                uses,
+                fields,
+                if has_result { Traits::TIED } else { Traits::empty() },
+            );
         } else {
             let traits = match inst.op {
                 _ if inst.has_effect() => Traits::WRITES,
@@ -86,7 +92,8 @@ impl Selector<'_> {
         }
         let rest = &addresses[separate..];
         if !rest.is_empty() {
-            uses[3 + separate] = self.group(Bank::Vector, rest.len() as u8, |this, index| this.place(rest[index as usize]));
+            uses[3 + separate] =
+                self.group(Bank::Vector, rest.len() as u8, |this, index| this.place(rest[index as usize]));
         }
         if op.has(MachineFlags::STORES | MachineFlags::ATOMIC) {
             uses[2] = self.data(value, op, args[2]);
