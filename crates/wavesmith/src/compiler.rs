@@ -7,7 +7,7 @@ use wavesmith_ir::{Declarations, Function, Module, Target, Workspace};
 use wavesmith_opt::Optimizer;
 use wavesmith_spirv::{ReadOptions, Reader};
 
-use crate::{Error, Options, Shader, amdgpu};
+use crate::{Error, Options, Shader};
 
 /// Compiles SPIR-V. It keeps its buffers from one module to the next, so keep one for each thread. What it has
 /// compiled before never changes a result.
@@ -20,6 +20,12 @@ pub struct Compiler {
     dumps: Vec<(&'static str, String)>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Goal {
+    Ir,
+    MachineCode,
+}
+
 impl Compiler {
     pub fn new() -> Self {
         Self::default()
@@ -27,20 +33,14 @@ impl Compiler {
 
     /// Compiles each entry point that `options` selects, in the module's order.
     pub fn compile(&mut self, spirv: &[u32], options: &Options) -> Result<Vec<Shader>, Error> {
-        let machine = options.for_backend();
-        let Module { mut decls, functions } = self.read_and_optimize(spirv, options, &machine)?;
-        let mut shaders = Vec::with_capacity(functions.len());
-        for function in functions {
-            shaders.push(self.backend.compile(&mut self.workspace, &mut decls, &function, &machine)?);
-            self.workspace.recycle(function.body);
-            self.workspace.stopwatch.lap("back end");
-        }
+        let (module, shaders) = self.pipeline(spirv, options, Goal::MachineCode)?;
+        module.functions.into_iter().for_each(|function| self.workspace.recycle(function.body));
         Ok(shaders)
     }
 
     /// The IR that [`compile`](Self::compile) would hand to the back end.
     pub fn optimized_ir(&mut self, spirv: &[u32], options: &Options) -> Result<Module, Error> {
-        self.read_and_optimize(spirv, options, &options.for_backend())
+        Ok(self.pipeline(spirv, options, Goal::Ir)?.0)
     }
 
     /// How long each pass of the last compilation took, in order, if [`Options::time_passes`] was set.
@@ -53,43 +53,34 @@ impl Compiler {
         &self.dumps
     }
 
-    fn read_and_optimize(
-        &mut self,
-        spirv: &[u32],
-        options: &Options,
-        machine: &amdgpu::Options,
-    ) -> Result<Module, Error> {
+    fn pipeline(&mut self, spirv: &[u32], options: &Options, goal: Goal) -> Result<(Module, Vec<Shader>), Error> {
         self.workspace.stopwatch.reset(options.time_passes);
         self.dumps.clear();
-        let Module { mut decls, functions } = self.read(spirv, options, machine)?;
-        let mut optimized = Vec::with_capacity(functions.len());
-        for function in functions {
-            self.end_pass("read", &decls, &function, options)?;
-            let target = machine.target_for(&function.entry);
-            let function = self.optimizer.optimize(&mut self.workspace, &mut decls, function, target);
-            self.end_pass("optimize", &decls, &function, options)?;
-            optimized.push(function);
-        }
-        Ok(Module { decls, functions: optimized })
-    }
-
-    /// The wave size may follow from the workgroup size, which only reading finds.
-    fn read(&mut self, spirv: &[u32], options: &Options, machine: &amdgpu::Options) -> Result<Module, Error> {
-        let mut read = |target| {
-            let (entry, stage, specs) = (options.entry.as_deref(), options.stage, &options.specs[..]);
-            self.reader.read(
-                spirv,
-                &ReadOptions { entry, stage, specs, ..ReadOptions::new(target) },
-                &mut self.workspace,
-            )
+        let machine = options.for_backend();
+        let reading = ReadOptions {
+            entry: options.entry.as_deref(),
+            stage: options.stage,
+            specs: &options.specs,
+            target_for: Some(&|entry| machine.target_for(entry)),
+            ..ReadOptions::new(Target::SPIRV)
         };
-        let guess = Target::machine(options.wave.unwrap_or(crate::Wave::W64).lanes());
-        let module = read(guess)?;
-        let target = machine.target_for(&module.functions[0].entry);
-        if module.functions.iter().any(|function| machine.target_for(&function.entry) != target) {
-            return Err(Error::new("the entry points need different wave sizes: choose an entry point or a wave size"));
+
+        let Module { mut decls, functions: read } = self.reader.read(spirv, &reading, &mut self.workspace)?;
+        let (mut functions, mut shaders) = (Vec::new(), Vec::new());
+        for function in read {
+            let target = machine.target_for(&function.entry);
+            self.end_pass("read", &decls, &function, target, options)?;
+
+            let function = self.optimizer.optimize(&mut self.workspace, &mut decls, function, target);
+            self.end_pass("optimize", &decls, &function, target, options)?;
+
+            if goal == Goal::MachineCode {
+                shaders.push(self.backend.compile(&mut self.workspace, &mut decls, &function, &machine)?);
+                self.workspace.stopwatch.lap("back end");
+            }
+            functions.push(function);
         }
-        if target == guess { Ok(module) } else { read(target) }
+        Ok((Module { decls, functions }, shaders))
     }
 
     /// Times, dumps and verifies what a pass has made.
@@ -98,6 +89,7 @@ impl Compiler {
         pass: &'static str,
         decls: &Declarations,
         function: &Function,
+        target: Target,
         options: &Options,
     ) -> Result<(), Error> {
         self.workspace.stopwatch.lap(pass);
@@ -106,8 +98,7 @@ impl Compiler {
         }
         if options.verify {
             let blame = |error| Error::new(format!("internal error: the IR is invalid after `{pass}`: {error}"));
-            wavesmith_ir::verify(decls, function, Target::machine(options.wave_for(&function.entry).lanes()))
-                .map_err(blame)?;
+            wavesmith_ir::verify(decls, function, target).map_err(blame)?;
         }
         Ok(())
     }

@@ -30,7 +30,8 @@ pub fn dxc(text: &str, path: &Path, options: &Options) -> Result<Vec<u32>, Error
 /// With no stage, the entry points are the functions that have a `[shader("...")]` attribute.
 pub fn slangc(text: &str, path: &Path, options: &Options) -> Result<Vec<u32>, Error> {
     let mut slangc = Command::new("slangc");
-    slangc.args(["-target", "spirv", "-fvk-use-entrypoint-name", "-g1"]);
+    // Its optimiser is a library of its own, which not every installation has, and ours follows anyway.
+    slangc.args(["-target", "spirv", "-fvk-use-entrypoint-name", "-g1", "-O0"]);
     if let Some(stage) = stage(path, options)? {
         slangc.args(["-entry", options.entry.as_deref().unwrap_or("main"), "-stage", stage.name()]);
     }
@@ -57,7 +58,9 @@ fn run(tool: &mut Command, name: &str, text: &str, path: &Path, options: &Option
     if !result.status.success() {
         let log = String::from_utf8_lossy(&result.stderr);
         let cause = if log.trim().is_empty() { result.status.to_string() } else { log.trim().to_owned() };
-        return Err(Error::new(format!("{program} failed:\n{cause}")));
+        let has_entry = stage(path, options)?.is_some() || text.contains("[shader(");
+        let hint = if has_entry { "" } else { " (no function has a [shader] attribute, so give --stage)" };
+        return Err(Error::new(format!("{program} failed{hint}:\n{cause}")));
     }
     Ok(wavesmith_spirv::words_from_bytes(&std::fs::read(output).map_err(failed)?)?.into_owned())
 }
