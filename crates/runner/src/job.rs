@@ -3,24 +3,25 @@
 //! Buffers and images live in a [`Memory`](wavesmith_emu::Memory) that the caller owns, and a job names them by
 //! address. So jobs run one after another on the same memory, and results are read from it.
 
+use serde::{Deserialize, Serialize};
 use wavesmith_emu::format::Format;
 use wavesmith_emu::graphics::Draw;
 use wavesmith_emu::texture::{Image, Sampler};
 
-#[derive(Clone, PartialEq, Debug)]
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 pub struct Job {
     pub work: Work,
     pub bindings: Vec<Binding>,
     pub push_constants: Vec<u8>,
 }
 
-#[derive(Clone, PartialEq, Debug)]
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 pub enum Work {
     Dispatch { shader: Shader, groups: [u32; 3] },
     Draw { vertex: Shader, fragment: Shader, attributes: Vec<Attribute>, draw: Box<Draw> },
 }
 
-#[derive(Clone, PartialEq, Eq, Hash, Debug, Default)]
+#[derive(Clone, PartialEq, Eq, Hash, Debug, Default, Serialize, Deserialize)]
 pub struct Shader {
     /// A SPIR-V module.
     pub spirv: Vec<u8>,
@@ -37,13 +38,13 @@ impl Shader {
 }
 
 /// A range of memory.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub struct Buffer {
     pub address: u64,
     pub size: u32,
 }
 
-#[derive(Clone, PartialEq, Debug)]
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 pub struct Binding {
     pub set: u32,
     pub binding: u32,
@@ -52,7 +53,7 @@ pub struct Binding {
 }
 
 /// What a descriptor refers to. A typed buffer is an image of the dimension `Buffer`.
-#[derive(Clone, Copy, PartialEq, Debug)]
+#[derive(Clone, Copy, PartialEq, Debug, Serialize, Deserialize)]
 pub enum Resource {
     UniformBuffer(Buffer),
     StorageBuffer(Buffer),
@@ -88,7 +89,7 @@ impl Resource {
 }
 
 /// A vertex shader's input. One of 64-bit components is given as twice as many of 32 bits, a location at a time.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub struct Attribute {
     pub location: u32,
     pub format: Format,

@@ -1,5 +1,6 @@
 //! Benchmarks and checks against outside tools. Each subcommand is one module, with `Args` and `run`.
 
+pub mod aco;
 mod bench;
 pub mod conformance;
 pub mod lavapipe;
@@ -7,6 +8,8 @@ pub mod llvm;
 pub mod shaders;
 pub mod tools;
 mod verify;
+pub mod vulkan;
+pub mod worker;
 
 use clap::Parser;
 
@@ -28,10 +31,13 @@ enum Task {
     /// Runs an outside test suite on the emulator
     #[command(subcommand)]
     Conformance(conformance::Suite),
+    #[command(hide = true)]
+    AcoWorker { lanes: u32 },
+    #[command(hide = true)]
+    LavapipeWorker,
 }
 
 fn main() -> anyhow::Result<()> {
-    lavapipe::select_driver();
     match Task::parse() {
         Task::Bench(args) => bench::run(&args),
         Task::RadvWorker => bench::radv::serve(),
@@ -39,5 +45,7 @@ fn main() -> anyhow::Result<()> {
         Task::Inputs(args) => shaders::validate(&args),
         Task::Llvm(check) => llvm::run(&check),
         Task::Conformance(suite) => conformance::run(&suite),
+        Task::AcoWorker { lanes } => aco::serve(lanes),
+        Task::LavapipeWorker => lavapipe::serve(),
     }
 }

@@ -7,13 +7,15 @@
 mod channel;
 mod names;
 
+use serde::{Deserialize, Serialize};
+
 pub(crate) use channel::{f16_toward_zero, f32_from_half};
 
 /// Four components as a shader sees them: integers, or the bits of `f32`s.
 pub type Texel = [u32; 4];
 
 /// What the bits of a channel mean.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum Numeric {
     Unorm,
     Snorm,
@@ -28,14 +30,14 @@ pub enum Numeric {
 }
 
 /// Where a component that the shader sees comes from.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum Select {
     Zero,
     One,
     Channel(u8),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub struct Format {
     /// Bits in each channel; zero where there is none.
     pub widths: [u8; 4],

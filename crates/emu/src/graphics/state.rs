@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use crate::texture::{Compare, Image};
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default, Serialize, Deserialize)]
 pub enum Topology {
     Points,
     Lines,
@@ -26,7 +28,7 @@ impl Topology {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default, Serialize, Deserialize)]
 pub enum Cull {
     #[default]
     None,
@@ -35,7 +37,7 @@ pub enum Cull {
     Both,
 }
 
-#[derive(Clone, Copy, PartialEq, Debug)]
+#[derive(Clone, Copy, PartialEq, Debug, Serialize, Deserialize)]
 pub struct Viewport {
     pub origin: [f32; 2],
     /// A negative height flips the picture.
@@ -43,7 +45,7 @@ pub struct Viewport {
     pub depth: [f32; 2],
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum BlendFactor {
     Zero,
     One,
@@ -66,7 +68,7 @@ pub enum BlendFactor {
     OneMinusSecondAlpha,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum BlendOp {
     Add,
     Subtract,
@@ -75,14 +77,14 @@ pub enum BlendOp {
     Max,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub struct Equation {
     pub source: BlendFactor,
     pub destination: BlendFactor,
     pub op: BlendOp,
 }
 
-#[derive(Clone, Copy, PartialEq, Debug)]
+#[derive(Clone, Copy, PartialEq, Debug, Serialize, Deserialize)]
 pub struct Blend {
     pub color: Equation,
     pub alpha: Equation,
@@ -97,7 +99,7 @@ impl Blend {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Debug)]
+#[derive(Clone, Copy, PartialEq, Debug, Serialize, Deserialize)]
 pub struct ColorTarget {
     pub image: Image,
     pub blend: Option<Blend>,
@@ -111,14 +113,14 @@ impl From<Image> for ColorTarget {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Debug)]
+#[derive(Clone, Copy, PartialEq, Debug, Serialize, Deserialize)]
 pub struct DepthTarget {
     pub image: Image,
     pub compare: Compare,
     pub write: bool,
 }
 
-#[derive(Clone, PartialEq, Debug)]
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 pub struct Draw {
     pub topology: Topology,
     /// The `VertexIndex` of each vertex in turn: a range, or an index buffer with the base vertex added.

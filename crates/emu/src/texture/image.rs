@@ -1,10 +1,12 @@
 //! An image in memory, and access to single texels.
 
+use serde::{Deserialize, Serialize};
+
 use crate::format::{Format, Texel};
 use crate::{Cause, Memory};
 
 /// An array has the dimension of its layers; a multisampled image is `D2`.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum Dimension {
     /// A typed buffer: like `D1`, with no limit on its width.
     Buffer,
@@ -26,7 +28,7 @@ impl Dimension {
 }
 
 /// Texels are packed without gaps: by level, then layer or slice, row, column and sample.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub struct Image {
     pub address: u64,
     pub format: Format,
@@ -84,6 +86,18 @@ impl Image {
     /// The size of the whole image.
     pub fn bytes(&self) -> u64 {
         self.level_offset(self.levels)
+    }
+
+    /// Every texel, in the order of memory.
+    pub fn places(self) -> impl Iterator<Item = Place> {
+        (0..self.levels).flat_map(move |level| {
+            let [width, height, depth] = self.level_size(level);
+            (0..width * height * depth * self.layers * self.samples).map(move |index| {
+                let (texel, sample) = (index / self.samples, index % self.samples);
+                let position = [texel % width, texel / width % height, texel / width / height % depth];
+                Place { position, layer: texel / (width * height * depth), level, sample }
+            })
+        })
     }
 
     /// `None` outside the image. Atomics go through this address and [`Memory::atomic`].

@@ -2,12 +2,14 @@
 
 use std::array::from_fn;
 
+use serde::{Deserialize, Serialize};
+
 use super::cube::Face;
 use super::{Dimension, Image, Place};
 use crate::format::{Numeric, Texel};
 use crate::{Cause, Memory};
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default, Serialize, Deserialize)]
 pub enum Filter {
     #[default]
     Nearest,
@@ -15,7 +17,7 @@ pub enum Filter {
 }
 
 /// In the order of `VkSamplerAddressMode`.
-#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default, Serialize, Deserialize)]
 pub enum AddressMode {
     #[default]
     Repeat,
@@ -26,7 +28,7 @@ pub enum AddressMode {
 }
 
 /// Integer or float, as the image's format is.
-#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default, Serialize, Deserialize)]
 pub enum Border {
     #[default]
     TransparentBlack,
@@ -35,7 +37,7 @@ pub enum Border {
 }
 
 /// In the order of `VkCompareOp`, which is also the hardware's.
-#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default, Serialize, Deserialize)]
 pub enum Compare {
     #[default]
     Never,
@@ -64,7 +66,7 @@ impl Compare {
 }
 
 /// By default: nearest texel of the nearest level, repeating, over every level.
-#[derive(Clone, Copy, PartialEq, Debug)]
+#[derive(Clone, Copy, PartialEq, Debug, Serialize, Deserialize)]
 pub struct Sampler {
     pub mag_filter: Filter,
     pub min_filter: Filter,

@@ -1,7 +1,11 @@
 //! Outside test suites, run on the emulator. What the suites share: targets, sampling and the verdict.
 
 mod amber;
+mod cache;
+mod device;
+mod fragment;
 mod opencl;
+mod piglit;
 mod speed;
 
 use std::collections::BTreeMap;
@@ -12,12 +16,18 @@ use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use wavesmith_amdgpu_isa::Chip;
 
+pub use device::{Compiler, RunJob};
+
 #[derive(clap::Subcommand)]
 pub enum Suite {
     /// Runs the Vulkan CTS's AmberScript compute tests on our code
     Amber(amber::Args),
     /// Runs piglit's OpenCL tests, built by clang, against piglit's values
     Opencl(Selection),
+    /// Draws scenes of ours, against lavapipe's results
+    Fragment(fragment::Args),
+    /// Runs piglit's compute, vertex and fragment tests, those that pass on lavapipe
+    Piglit(piglit::Args),
     /// Measures the emulator's speed on an arithmetic kernel built by clang
     Speed,
 }
@@ -26,6 +36,8 @@ pub fn run(suite: &Suite) -> Result<()> {
     match suite {
         Suite::Amber(args) => amber::run(args),
         Suite::Opencl(selection) => opencl::run(selection),
+        Suite::Fragment(args) => fragment::run(args),
+        Suite::Piglit(args) => piglit::run(args),
         Suite::Speed => speed::run(),
     }
 }

@@ -2,15 +2,15 @@
 
 use anyhow::Result;
 use ash::{Device, vk};
-use wavesmith_emu::Memory;
 use wavesmith_emu::texture::{Dimension, Image, Place, Sampler};
 use wavesmith_runner::Buffer;
 
-use super::{Owned, vulkan_format};
+use super::Contents;
+use crate::vulkan::{Owned, vulkan_format};
 
-/// Bytes that lie together both in our memory and in the driver's.
+/// Bytes that lie together both in a resource of ours and in the driver's memory.
 struct Span {
-    address: u64,
+    offset: usize,
     mapped: *mut u8,
     size: usize,
 }
@@ -26,33 +26,42 @@ impl Span {
 struct Mirror<T, Handle> {
     original: T,
     handle: Handle,
+    range: (u64, u64),
     spans: Vec<Span>,
     written: bool,
 }
 
 pub struct Resources<'a> {
     device: &'a Device,
-    memory: &'a Memory,
+    contents: &'a Contents,
     pub(super) owned: Owned,
     buffers: Vec<Mirror<Buffer, vk::Buffer>>,
     images: Vec<Mirror<Image, vk::ImageView>>,
 }
 
 impl<'a> Resources<'a> {
-    pub fn new(device: &'a Device, memory: &'a Memory) -> Self {
-        Self { device, memory, owned: Owned::new(device), buffers: Vec::new(), images: Vec::new() }
+    pub fn new(device: &'a Device, contents: &'a Contents) -> Self {
+        Self { device, contents, owned: Owned::new(device), buffers: Vec::new(), images: Vec::new() }
     }
 
-    pub fn copy_back(&self) -> Result<()> {
-        let buffers = self.buffers.iter().filter(|mirror| mirror.written).flat_map(|mirror| &mirror.spans);
-        let images = self.images.iter().filter(|mirror| mirror.written).flat_map(|mirror| &mirror.spans);
-        Ok(buffers
-            .chain(images)
-            .try_for_each(|span| span.with_mapped(|bytes| self.memory.write(span.address, bytes)))?)
+    /// What the job may have changed.
+    pub fn written(&self) -> Contents {
+        let buffers = self.buffers.iter().map(|mirror| (mirror.written, mirror.range, &mirror.spans));
+        let images = self.images.iter().map(|mirror| (mirror.written, mirror.range, &mirror.spans));
+        let read = |(_, range, spans): (bool, (u64, u64), &Vec<Span>)| {
+            let mut bytes = vec![0; range.1 as usize];
+            for span in spans {
+                span.with_mapped(|mapped| bytes[span.offset..][..span.size].copy_from_slice(mapped));
+            }
+            (range, bytes.into())
+        };
+        buffers.chain(images).filter(|mirror| mirror.0).map(read).collect()
     }
 
-    fn copy_in(&self, spans: &[Span]) -> Result<()> {
-        Ok(spans.iter().try_for_each(|span| span.with_mapped(|bytes| self.memory.read(span.address, bytes)))?)
+    fn copy_in(&self, range: (u64, u64), spans: &[Span]) {
+        for span in spans {
+            span.with_mapped(|mapped| mapped.copy_from_slice(&self.contents[&range][span.offset..][..span.size]));
+        }
     }
 
     fn allocate(&mut self, size: u64) -> Result<(vk::DeviceMemory, *mut u8)> {
@@ -86,9 +95,10 @@ impl<'a> Resources<'a> {
             return Ok(mirror.handle);
         }
         let (handle, mapped) = self.empty_buffer(original.size as usize)?;
-        let spans = vec![Span { address: original.address, mapped, size: original.size as usize }];
-        self.copy_in(&spans)?;
-        self.buffers.push(Mirror { original, handle, spans, written });
+        let spans = vec![Span { offset: 0, mapped, size: original.size as usize }];
+        let range = (original.address, original.size.into());
+        self.copy_in(range, &spans);
+        self.buffers.push(Mirror { original, handle, range, spans, written });
         Ok(handle)
     }
 
@@ -110,16 +120,17 @@ impl<'a> Resources<'a> {
         let (memory, mapped) = self.allocate(size)?;
         unsafe { self.device.bind_image_memory(image, memory, 0) }?;
         let spans = self.image_spans(&original, image, mapped, size);
-        self.copy_in(&spans)?;
-        let range = vk::ImageSubresourceRange::default().aspect_mask(aspect(&original));
+        let range = (original.address, original.bytes());
+        self.copy_in(range, &spans);
+        let whole = vk::ImageSubresourceRange::default().aspect_mask(aspect(&original));
         let info = vk::ImageViewCreateInfo::default()
             .image(image)
             .view_type(view_type(&original))
             .format(vulkan_format(original.format)?)
-            .subresource_range(range.level_count(original.levels).layer_count(original.layers));
+            .subresource_range(whole.level_count(original.levels).layer_count(original.layers));
         let handle =
             self.owned.keep(unsafe { self.device.create_image_view(&info, None) }?, Device::destroy_image_view);
-        self.images.push(Mirror { original, handle, spans, written });
+        self.images.push(Mirror { original, handle, range, spans, written });
         Ok(handle)
     }
 
@@ -139,7 +150,7 @@ impl<'a> Resources<'a> {
                 let offset = layout.offset + steps.zip(pitches).map(|(step, pitch)| step * pitch).sum::<u64>();
                 assert!(offset + u64::from(run) * bytes <= size, "lavapipe's image layout has changed");
                 spans.extend(original.texel_address(Place { position, layer, level, sample }).map(|address| Span {
-                    address,
+                    offset: (address - original.address) as usize,
                     mapped: mapped.wrapping_add(offset as usize),
                     size: run as usize * bytes as usize,
                 }));

@@ -61,7 +61,8 @@ pub fn descriptor_type(binding: &Binding) -> Option<vk::DescriptorType> {
 }
 
 impl Pipeline {
-    pub fn new(device: &Device, job: &Job) -> Result<Self> {
+    /// `lanes` is the subgroup size that a compute shader must have.
+    pub fn new(device: &Device, job: &Job, lanes: Option<u32>) -> Result<Self> {
         let mut owned = Owned::new(device);
         let set_count = job.bindings.iter().map(|binding| binding.set + 1).max().unwrap_or(0);
         let sets = (0..set_count).map(|set| set_layout(&mut owned, job, set)).collect::<Result<Vec<_>>>()?;
@@ -71,13 +72,13 @@ impl Pipeline {
         let layout =
             owned.keep(unsafe { device.create_pipeline_layout(&info, None) }?, Device::destroy_pipeline_layout);
         let handle = match &job.work {
-            Work::Dispatch { shader, .. } => compute(device, layout, &Stage::new(&mut owned, shader)?),
+            Work::Dispatch { shader, .. } => compute(device, layout, &Stage::new(&mut owned, shader)?, lanes),
             Work::Draw { vertex, fragment, attributes, draw } => {
                 let stages = [Stage::new(&mut owned, vertex)?, Stage::new(&mut owned, fragment)?];
                 graphics(device, layout, &stages, attributes, draw)
             }
         };
-        let handle = owned.keep(handle.context("lavapipe refuses the pipeline")?, Device::destroy_pipeline);
+        let handle = owned.keep(handle.context("the driver refuses the pipeline")?, Device::destroy_pipeline);
         Ok(Self { handle, layout, sets, key: Key::of(job), _owned: owned })
     }
 
@@ -147,10 +148,13 @@ fn first_entry_point(words: &[u32]) -> Option<String> {
         .ok()
 }
 
-fn compute(device: &Device, layout: vk::PipelineLayout, stage: &Stage) -> Result<vk::Pipeline> {
+fn compute(device: &Device, layout: vk::PipelineLayout, stage: &Stage, lanes: Option<u32>) -> Result<vk::Pipeline> {
     let specialization = stage.specialization();
+    let stage = stage.info(vk::ShaderStageFlags::COMPUTE, &specialization);
+    let mut size = lanes
+        .map(|lanes| vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default().required_subgroup_size(lanes));
     let info =
-        vk::ComputePipelineCreateInfo::default().stage(stage.info(vk::ShaderStageFlags::COMPUTE, &specialization));
+        vk::ComputePipelineCreateInfo::default().stage(size.as_mut().map_or(stage, |size| stage.push_next(size)));
     let created = unsafe { device.create_compute_pipelines(vk::PipelineCache::null(), &[info.layout(layout)], None) };
     Ok(created.map_err(|(_, error)| error)?[0])
 }

@@ -1,0 +1,156 @@
+//! What RADV's command buffer would do: writes descriptor sets and user data, then dispatches or draws.
+
+use anyhow::{Context, Result, ensure};
+use wavesmith_emu::descriptor::{self, Rings};
+use wavesmith_emu::graphics::{Draw, Pipeline, StageCode};
+use wavesmith_emu::texture::Dimension;
+use wavesmith_emu::{Dispatch, Generation, Machine, Memory, Options, Program, Setup, Stage};
+use wavesmith_runner::{Attribute, Job, Resource, Work};
+
+use super::Compiled;
+use super::record::{COMPUTE, FRAGMENT, Record, UserSgpr, VERTEX};
+use crate::conformance::Target;
+
+/// The upper half of RADV's 32-bit pointers.
+const ADDRESS_HIGH: u32 = 0xffff_8000;
+
+struct Host<'a> {
+    job: &'a Job,
+    memory: &'a mut Memory,
+    generation: Generation,
+    rings: Rings,
+    sets: Vec<u32>,
+    allocations: Vec<u64>,
+}
+
+pub fn run(compiled: &Compiled, job: &Job, target: Target, memory: &mut Memory, options: &Options) -> Result<()> {
+    let generation = Generation::of(target.chip);
+    let rings = Rings::allocate(memory, generation);
+    let mut host = Host { job, memory, generation, rings, sets: Vec::new(), allocations: Vec::new() };
+    host.write_sets(&compiled.offsets)?;
+    let record = |stage| {
+        let record = Record::find(&compiled.records, stage)?;
+        ensure!(record.wave_size() == target.wave || stage == VERTEX, "RADV chose wave{}", record.wave_size());
+        Ok(record)
+    };
+    match &job.work {
+        Work::Dispatch { groups, .. } => host.dispatch(record(COMPUTE)?, *groups, options)?,
+        Work::Draw { draw, .. } => host.draw([record(VERTEX)?, record(FRAGMENT)?], draw, options)?,
+    }
+    rings.free(host.memory);
+    host.allocations.iter().for_each(|&address| host.memory.free(address));
+    Ok(())
+}
+
+impl Host<'_> {
+    fn upload(&mut self, bytes: &[u8]) -> u64 {
+        // Scalar loads are rounded up, and may read past the end.
+        let address = self.memory.allocate_in_window(ADDRESS_HIGH, &[bytes, &[0; 256]].concat());
+        self.allocations.push(address);
+        address
+    }
+
+    fn upload_words(&mut self, words: &[u32]) -> u32 {
+        self.upload(&words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>()) as u32
+    }
+
+    fn write_sets(&mut self, offsets: &[u64]) -> Result<()> {
+        let mut sets = vec![Vec::new(); self.job.bindings.iter().map(|at| at.set as usize + 1).max().unwrap_or(0)];
+        for (binding, offset) in self.job.bindings.iter().zip(offsets) {
+            let elements = binding.elements.iter().map(|&resource| self.descriptor(resource));
+            let (words, first) = (elements.collect::<Result<Vec<_>>>()?.concat(), *offset as usize / 4);
+            let set = &mut sets[binding.set as usize];
+            set.resize(set.len().max(first + words.len()), 0);
+            set[first..first + words.len()].copy_from_slice(&words);
+        }
+        self.sets = sets.iter().map(|set| self.upload_words(set)).collect();
+        Ok(())
+    }
+
+    /// An image that is read only is followed by room for its sample compression, which is off.
+    fn descriptor(&self, resource: Resource) -> Result<Vec<u32>> {
+        let mut words = Vec::new();
+        if let Some(buffer) = resource.buffer() {
+            words.extend(descriptor::buffer(self.generation, buffer.address, buffer.size));
+        }
+        if let Some(image) = resource.image() {
+            words.extend(descriptor::image(self.generation, &image)?);
+            if image.dimension == Dimension::Buffer {
+                return Ok(words[..4].to_vec());
+            }
+        }
+        match resource {
+            Resource::SampledImage(_) | Resource::InputAttachment(_) => words.resize(16, 0),
+            Resource::CombinedImageSampler(..) => words.resize(20, 0),
+            _ => {}
+        }
+        words.extend(resource.sampler().iter().flat_map(descriptor::sampler));
+        Ok(words)
+    }
+
+    fn vertex_buffers(&mut self, record: Record, attributes: &[Attribute]) -> Result<u32> {
+        let (used, by_location) = record.vertex_buffers();
+        let mut table = Vec::new();
+        for index in used {
+            let at_location = || attributes.iter().find(|attribute| attribute.location as usize == index);
+            let attribute = if by_location { at_location() } else { attributes.get(index) };
+            let &Attribute { buffer, stride, format, .. } = attribute.context("a vertex attribute is missing")?;
+            table.extend(descriptor::typed_buffer(self.generation, buffer.address, buffer.size, stride, format)?);
+        }
+        Ok(self.upload_words(&table))
+    }
+
+    fn user_data(&mut self, record: Record, per_sample: bool) -> Result<Vec<u32>> {
+        let job = self.job;
+        let mut push = job.push_constants.clone();
+        push.resize(256, 0);
+        let value = |sgpr| {
+            Ok(match (sgpr, &job.work) {
+                (UserSgpr::Rings(half), Work::Dispatch { .. }) => {
+                    self.memory.read_u32(self.rings.table + 4 * half as u64)?
+                }
+                (UserSgpr::Rings(half), _) => (self.rings.table >> (32 * half)) as u32,
+                (UserSgpr::Set(set), _) => *self.sets.get(set).context("a descriptor set is missing")?,
+                (UserSgpr::SetTable, _) => self.upload_words(&self.sets.clone()),
+                (UserSgpr::PushConstants, _) => self.upload(&push) as u32,
+                (UserSgpr::PushDword(index), _) => u32::from_le_bytes(push.as_chunks().0[index]),
+                (UserSgpr::Groups(axis), Work::Dispatch { groups, .. }) => groups[axis],
+                (UserSgpr::VertexBuffers, Work::Draw { attributes, .. }) => self.vertex_buffers(record, attributes)?,
+                (UserSgpr::BaseInstance, Work::Draw { draw, .. }) => draw.instances.start,
+                (UserSgpr::PrimitiveState, Work::Draw { draw, .. }) => draw.topology.corners() as u32,
+                (UserSgpr::PixelState, Work::Draw { draw, .. }) => {
+                    let own_samples = if per_sample { 1 } else { 0xffff };
+                    draw.samples | own_samples << 6 | (draw.topology.corners() as u32 - 1) << 22
+                }
+                _ => 0,
+            })
+        };
+        record.user_sgprs()?.into_iter().map(value).collect()
+    }
+
+    fn dispatch(&mut self, record: Record, workgroups: [u32; 3], options: &Options) -> Result<()> {
+        let [rsrc1, rsrc2] = record.resources();
+        let (generation, wave_size) = (self.generation, record.wave_size());
+        let scratch_bytes_per_wave = record.scratch_bytes_per_wave();
+        let setup = Setup { generation, stage: Stage::Compute, wave_size, rsrc1, scratch_bytes_per_wave };
+        let program = &Program::new(setup, record.code(), self.upload(record.code()));
+        let (user_data, workgroup_size) = (&self.user_data(record, false)?, record.workgroup_size());
+        let dispatch = Dispatch { program, rsrc2, user_data, workgroup_size, workgroups, remainder: [0; 3] };
+        Machine { memory: self.memory, options }.dispatch(&dispatch)?;
+        Ok(())
+    }
+
+    fn draw(&mut self, records: [Record; 2], draw: &Draw, options: &Options) -> Result<()> {
+        let [vertex, pixel] = records;
+        let sample_shading = (draw.sample_shading || pixel.uses_sample_shading()) && draw.samples > 1;
+        let registers =
+            [vertex.vertex_registers(self.generation), pixel.pixel_registers(self.generation, vertex, sample_shading)];
+        let user_data = [self.user_data(vertex, sample_shading)?, self.user_data(pixel, sample_shading)?];
+        let [vertex, pixel] = [0, 1].map(|stage| {
+            let code = records[stage].code();
+            StageCode { code, address: self.upload(code), registers: &registers[stage], user_data: &user_data[stage] }
+        });
+        let pipeline = Pipeline::new(self.generation, vertex, pixel, self.rings)?;
+        Ok(pipeline.draw(&Machine { memory: self.memory, options }, &Draw { sample_shading, ..draw.clone() })?)
+    }
+}

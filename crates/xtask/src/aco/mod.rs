@@ -1,0 +1,59 @@
+//! Runs a [`Job`] on our emulator with the code of ACO, RADV's compiler: another reading of the same hardware.
+//!
+//! RADV builds the job's pipeline for a GPU that does not exist, and we stand in for its command buffer. The code
+//! and its launch state come from a private record of the driver, so this takes one Mesa release only: Debian 13's.
+//! That lives in a tree of its own, and runs in a second copy of this program, started by the tree's loader.
+
+mod driver;
+mod host;
+mod record;
+
+use std::process::{Command, Stdio};
+
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
+use wavesmith_emu::Memory;
+use wavesmith_runner::Job;
+
+use crate::conformance::Target;
+use crate::tools;
+use crate::worker::Worker;
+pub use driver::serve;
+
+#[derive(Serialize, Deserialize)]
+struct Compiled {
+    /// The driver's record of each stage.
+    records: Vec<Vec<u8>>,
+    /// Where each of the job's bindings starts in its descriptor set.
+    offsets: Vec<u64>,
+}
+
+pub struct Aco {
+    worker: Worker,
+    target: Target,
+    pub options: wavesmith_emu::Options,
+}
+
+impl Aco {
+    pub fn start(target: Target) -> Result<Self> {
+        let root = tools::home().join("trixie");
+        let libraries = root.join("usr/lib/x86_64-linux-gnu");
+        ensure!(libraries.is_dir(), "Debian 13's RADV is not in {}; `.ci/run radv` installs it", root.display());
+        let mut command = Command::new(libraries.join("ld-linux-x86-64.so.2"));
+        command
+            .args(["--inhibit-cache", "--library-path"])
+            .args([libraries, std::env::current_exe()?])
+            .args(["aco-worker", &target.wave.to_string()])
+            .env("RADV_FORCE_FAMILY", target.chip.code_name)
+            .env("VK_DRIVER_FILES", root.join("usr/share/vulkan/icd.d/radeon_icd.json"))
+            .env("VK_LOADER_LAYERS_DISABLE", "~all~")
+            .env("RADV_DEBUG", format!("nocache,nonggc,{}", std::env::var("RADV_DEBUG").unwrap_or_default()))
+            .env("RADV_PERFTEST", if target.wave == 32 { "cswave32,pswave32,gewave32" } else { "" })
+            .stderr(if std::env::var_os("RADV_DEBUG").is_some() { Stdio::inherit() } else { Stdio::null() });
+        Ok(Self { worker: Worker::new(command), target, options: Default::default() })
+    }
+
+    pub fn run(&mut self, job: &Job, memory: &mut Memory) -> Result<()> {
+        host::run(&self.worker.ask(job)?, job, self.target, memory, &self.options)
+    }
+}

@@ -1,0 +1,62 @@
+//! A second copy of this program, which runs a driver so that the driver's crash costs only one job.
+//!
+//! Requests and answers are MessagePack, on the worker's standard input and output.
+
+use std::io::{BufReader, Write};
+use std::process::{Child, ChildStdout, Command, Stdio};
+
+use anyhow::{Context, Result, anyhow};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+pub struct Worker {
+    command: Command,
+    running: Option<(Child, BufReader<ChildStdout>)>,
+}
+
+impl Worker {
+    /// The process starts with the first request, and again after a crash.
+    pub fn new(mut command: Command) -> Self {
+        command.stdin(Stdio::piped()).stdout(Stdio::piped());
+        Self { command, running: None }
+    }
+
+    pub fn ask<Answer: DeserializeOwned>(&mut self, request: &impl Serialize) -> Result<Answer> {
+        let (mut process, mut answers) = match self.running.take() {
+            Some(running) => running,
+            None => {
+                let mut process = self.command.spawn().context("cannot start the driver's process")?;
+                let answers = process.stdout.take().context("no pipe from the driver")?;
+                (process, BufReader::new(answers))
+            }
+        };
+        let sent = process.stdin.as_mut().context("no pipe to the driver")?.write_all(&rmp_serde::to_vec(request)?);
+        let Some(answer) =
+            sent.ok().and_then(|()| rmp_serde::from_read::<_, Result<Answer, String>>(&mut answers).ok())
+        else {
+            drop(answers);
+            return Err(anyhow!("the driver ended with {}", process.wait()?));
+        };
+        self.running = Some((process, answers));
+        answer.map_err(|message| anyhow!(message))
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        // Waiting closes the worker's input, which ends it.
+        let _ = self.running.take().map(|(mut process, _)| process.wait());
+    }
+}
+
+/// The other end of a [`Worker`].
+pub fn serve<Request: DeserializeOwned, Answer: Serialize>(
+    mut answer: impl FnMut(Request) -> Result<Answer>,
+) -> Result<()> {
+    while let Ok(request) = rmp_serde::from_read(std::io::stdin().lock()) {
+        let mut output = std::io::stdout().lock();
+        output.write_all(&rmp_serde::to_vec(&answer(request).map_err(|error| format!("{error:#}")))?)?;
+        output.flush()?;
+    }
+    Ok(())
+}
