@@ -26,6 +26,7 @@ impl Step {
         let is_indexed = execute::is_indexed(inst.op);
         let plain = if is_indexed { execute::resolve_indexing(&inst, 0).unwrap_or(inst) } else { inst };
         let action = execute::prepare(&plain).ok_or_else(|| Cause::Unsupported("this instruction".into()))?;
+        let action = execute::sharing_vgprs(action, &plain, setup);
         Ok(Self {
             inst,
             bytes,

@@ -1,5 +1,7 @@
 //! What the program registers say about every wave of a shader.
 
+use std::ops::Range;
+
 use wavesmith_amdgpu_isa::{self as isa, Chip};
 
 /// The hardware generations that are emulated.
@@ -42,14 +44,25 @@ pub struct Setup {
     pub wave_size: u32,
     /// The stage's `PGM_RSRC1` register: the VGPR count and the float mode.
     pub rsrc1: u32,
+    /// The `SHARED_VGPR_CNT` field: blocks of eight VGPRs that the halves of a gfx10.3 wave64 have in common.
+    pub shared_vgpr_blocks: u32,
     /// Zero when scratch memory is off.
     pub scratch_bytes_per_wave: u32,
 }
 
 impl Setup {
+    /// The shared ones included.
     pub fn vgpr_count(&self) -> u32 {
-        let granule = if self.wave_size == 32 { 8 } else { 4 };
-        (((self.rsrc1 & 0x3f) + 1) * granule).min(256)
+        self.shared_vgprs().end
+    }
+
+    /// They follow the private ones, as those are allocated: in eights.
+    pub(crate) fn shared_vgprs(&self) -> Range<u32> {
+        let declared = ((self.rsrc1 & 0x3f) + 1) * if self.wave_size == 32 { 8 } else { 4 };
+        let blocks =
+            if self.generation == Generation::Gfx10_3 && self.wave_size == 64 { self.shared_vgpr_blocks } else { 0 };
+        let first = if blocks == 0 { declared } else { declared.next_multiple_of(8) };
+        first.min(256)..(first + 8 * blocks).min(256)
     }
 
     /// The lanes that exist.

@@ -24,7 +24,7 @@ use wavesmith_amdgpu_isa::{Family, Inst, Op, Operand};
 pub(crate) use export::{ExportKind, check_final_exports};
 pub(crate) use vector::Pass;
 
-use crate::{Cause, Context};
+use crate::{Cause, Context, Setup};
 
 pub(crate) type Action = Box<dyn Fn(&mut Context) -> Result<(), Cause> + Send + Sync>;
 
@@ -61,6 +61,27 @@ fn prepare_other(inst: &Inst) -> Option<Action> {
         Family::Flat | Family::Global | Family::Scratch => flat::prepare(inst),
         Family::Exp => interpreted(inst, export::execute),
     }
+}
+
+/// Makes the two halves of each shared VGPR that an instruction writes one value again. The upper half runs last.
+pub(crate) fn sharing_vgprs(run: Action, inst: &Inst, setup: &Setup) -> Action {
+    let written = inst.dst.iter().filter_map(|&dst| vgpr(dst).map(|first| first..first + usize::from(dst.dwords())));
+    let shared: Vec<usize> =
+        written.flatten().filter(|&index| setup.shared_vgprs().contains(&(index as u32))).collect();
+    if shared.is_empty() {
+        return run;
+    }
+    Box::new(move |cx| {
+        let before: Vec<_> = shared.iter().map(|&index| cx.wave.vgprs[index]).collect();
+        run(cx)?;
+        for (&index, before) in shared.iter().zip(before) {
+            let after = cx.wave.vgprs[index];
+            let value = |lane: usize| after[if after[lane + 32] == before[lane + 32] { lane } else { lane + 32 }];
+            cx.wave.vgprs[index] = std::array::from_fn(|lane| value(lane % 32));
+            cx.wave.flushed_lanes[index] = 0;
+        }
+        Ok(())
+    })
 }
 
 fn action(run: impl Fn(&mut Context) -> Result<(), Cause> + Send + Sync + 'static) -> Option<Action> {

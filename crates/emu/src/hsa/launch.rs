@@ -37,6 +37,7 @@ struct Descriptor {
     entry: u32,
     rsrc1: u32,
     rsrc2: u32,
+    rsrc3: u32,
     properties: u32,
 }
 
@@ -59,6 +60,7 @@ impl Descriptor {
             entry: entry as u32,
             rsrc1: dword(48),
             rsrc2: dword(52),
+            rsrc3: dword(44),
             properties,
         })
     }
@@ -107,6 +109,7 @@ impl CodeObject {
             stage: Stage::Compute,
             wave_size: descriptor.wave_size(),
             rsrc1: descriptor.rsrc1,
+            shared_vgpr_blocks: descriptor.rsrc3 & 15,
             scratch_bytes_per_wave: descriptor.scratch_bytes_per_lane * descriptor.wave_size(),
         };
         let result = Machine { memory, options }.dispatch(&Dispatch {

@@ -37,3 +37,9 @@
     v_readfirstlane_b32 s2, v0       // 7e040500 ; s2=36
     v_writelane_b32 v1, s2, 3        // d7610001 00010602 ; v1[3]=36
     v_readlane_b32 s2, v1, 3         // d7600002 00010701 ; s2=36
+
+.test gfx1030 64 shared: the halves of a wave meet in a shared VGPR
+    v_mov_b32_dpp v16, v0 quad_perm:[0,1,2,3] row_mask:0xc bank_mask:0xf // 7e2002fa cf00e400
+    v_mov_b32_dpp v17, v0 quad_perm:[0,1,2,3] row_mask:0x3 bank_mask:0xf // 7e2202fa 3f00e400
+    v_sub_nc_u32_e32 v1, v16, v17                                // 4c022310 ; v1=32 v1[63]=32
+    v_mov_b32_e32 v24, 0                                         // 7e300280 ; fault: beyond the 24 VGPRs

@@ -1,6 +1,6 @@
 //! Small programs with the values or faults that the manuals call for, in the `.s` files beside this one.
 //!
-//! `.test CHIP WAVE [pixel] [flush]: NAME` starts a program. Each instruction is followed by `//` and its words,
+//! `.test CHIP WAVE [pixel] [flush] [shared]: NAME` starts a program. Each instruction is followed by `//` and its words,
 //! as `llvm-mc` encodes them, and then by any of these, with `;` before each:
 //! - `v1=7`, `v1[3]=0x10`, `s2=-1`, `v1=0.5` or `scc=1`: a value once it has run, in lane 0 unless one is named;
 //! - `needed: TEXT`: without this instruction, the program has a fault that says so;
@@ -37,7 +37,14 @@ fn setup(chip: &Chip, wave_size: u32) -> Setup {
     const CLAMPS_NAN: u32 = 1 << 21;
     let rsrc1 = KEEPS_DENORMALS | CLAMPS_NAN | if wave_size == 32 { 1 } else { 3 };
     let scratch_bytes_per_wave = 16 * wave_size;
-    Setup { generation: Generation::of(chip), stage: Stage::Compute, wave_size, rsrc1, scratch_bytes_per_wave }
+    Setup {
+        generation: Generation::of(chip),
+        stage: Stage::Compute,
+        wave_size,
+        rsrc1,
+        shared_vgpr_blocks: 0,
+        scratch_bytes_per_wave,
+    }
 }
 
 fn program(setup: Setup, mut words: Vec<u32>) -> Program {
@@ -132,6 +139,7 @@ fn check(file: &str) {
         if settings.contains(&"pixel") {
             setup.stage = Stage::Pixel;
         }
+        setup.shared_vgpr_blocks = settings.contains(&"shared").into();
         if settings.contains(&"flush") {
             setup.rsrc1 &= !(0xf << 16);
         }

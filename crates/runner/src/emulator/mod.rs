@@ -8,7 +8,7 @@ mod state;
 use wavesmith::amdgpu::abi::{KernelValue, UserSgpr};
 use wavesmith::isa::register::{
     compute_dispatch_initiator, compute_num_thread_x, compute_num_thread_y, compute_num_thread_z, compute_pgm_rsrc1,
-    compute_pgm_rsrc2, compute_tmpring_size,
+    compute_pgm_rsrc2, compute_pgm_rsrc3, compute_tmpring_size,
 };
 use wavesmith::{Abi, Chip, Compiler, Options, Stage, Wave};
 use wavesmith_emu::descriptor::Rings;
@@ -108,6 +108,7 @@ impl Emulator {
             stage: emu::Stage::Compute,
             wave_size: 64 >> registers.get(compute_dispatch_initiator::CS_W32_EN),
             rsrc1: registers.word(compute_pgm_rsrc1::ADDRESS),
+            shared_vgpr_blocks: registers.get(compute_pgm_rsrc3::SHARED_VGPR_CNT),
             scratch_bytes_per_wave: registers.get(compute_tmpring_size::WAVESIZE) * scratch_granule,
         };
         let loaded = driver.load(shader, |sgpr| match sgpr {

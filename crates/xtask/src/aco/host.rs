@@ -129,10 +129,17 @@ impl Host<'_> {
     }
 
     fn dispatch(&mut self, record: Record, workgroups: [u32; 3], options: &Options) -> Result<()> {
-        let [rsrc1, rsrc2] = record.resources();
+        let [rsrc1, rsrc2, rsrc3] = record.resources();
         let (generation, wave_size) = (self.generation, record.wave_size());
         let scratch_bytes_per_wave = record.scratch_bytes_per_wave();
-        let setup = Setup { generation, stage: Stage::Compute, wave_size, rsrc1, scratch_bytes_per_wave };
+        let setup = Setup {
+            generation,
+            stage: Stage::Compute,
+            wave_size,
+            rsrc1,
+            shared_vgpr_blocks: rsrc3 & 15,
+            scratch_bytes_per_wave,
+        };
         let program = &Program::new(setup, record.code(), self.upload(record.code()));
         let (user_data, workgroup_size) = (&self.user_data(record, false)?, record.workgroup_size());
         let dispatch = Dispatch { program, rsrc2, user_data, workgroup_size, workgroups, remainder: [0; 3] };

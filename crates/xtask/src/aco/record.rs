@@ -11,6 +11,7 @@ const INPUT_ADDR: usize = 32;
 const SCRATCH_BYTES: usize = 40;
 const RSRC1: usize = 44;
 const RSRC2: usize = 48;
+const RSRC3: usize = 52;
 const INLINE_PUSH_MASK: usize = 56;
 const WAVE_SIZE: usize = 75;
 const SET_SGPRS: usize = 80;
@@ -109,8 +110,8 @@ impl<'a> Record<'a> {
         self.0[WAVE_SIZE].into()
     }
 
-    pub fn resources(self) -> [u32; 2] {
-        [RSRC1, RSRC2].map(|at| self.word(at))
+    pub fn resources(self) -> [u32; 3] {
+        [RSRC1, RSRC2, RSRC3].map(|at| self.word(at))
     }
 
     pub fn scratch_bytes_per_wave(self) -> u32 {

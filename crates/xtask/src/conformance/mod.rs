@@ -2,6 +2,8 @@
 
 mod amber;
 mod cache;
+mod cases;
+mod compute;
 mod device;
 mod fragment;
 mod opencl;
@@ -24,6 +26,8 @@ pub enum Suite {
     Amber(amber::Args),
     /// Runs piglit's OpenCL tests, built by clang, against piglit's values
     Opencl(Selection),
+    /// Runs compute shaders of ours, against lavapipe's results
+    Compute(compute::Args),
     /// Draws scenes of ours, against lavapipe's results
     Fragment(fragment::Args),
     /// Runs piglit's compute, vertex and fragment tests, those that pass on lavapipe
@@ -36,6 +40,7 @@ pub fn run(suite: &Suite) -> Result<()> {
     match suite {
         Suite::Amber(args) => amber::run(args),
         Suite::Opencl(selection) => opencl::run(selection),
+        Suite::Compute(args) => compute::run(args),
         Suite::Fragment(args) => fragment::run(args),
         Suite::Piglit(args) => piglit::run(args),
         Suite::Speed => speed::run(),

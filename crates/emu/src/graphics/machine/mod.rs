@@ -57,7 +57,14 @@ impl LoadedStage {
             Generation::Gfx11 => bits(read(register::TMPRING_SIZE), 12, 15) * 256,
         };
         let scratch_bytes_per_wave = scratch * bits(read(rsrc2), 0, 1);
-        let setup = Setup { generation, stage, wave_size: 64 >> is_wave32, rsrc1: read(rsrc1), scratch_bytes_per_wave };
+        let setup = Setup {
+            generation,
+            stage,
+            wave_size: 64 >> is_wave32,
+            rsrc1: read(rsrc1),
+            shared_vgpr_blocks: bits(read(rsrc2), 28, 4),
+            scratch_bytes_per_wave,
+        };
         let user_sgprs = (bits(read(rsrc2), 1, 5) | bits(read(rsrc2), 27, 1) << 5) as usize;
         let Some(user_data) = code.user_data.get(..user_sgprs) else {
             return Err(Cause::Illegal(format!("the stage takes {user_sgprs} user SGPRs, and is given fewer")));

@@ -18,7 +18,7 @@ use script::{Script, Test};
 const FOLDERS: [&str; 2] = ["tests/cl/program/execute", "generated_tests/cl"];
 const LIBRARY: &str = "/usr/lib/clc/amdgcn-amd-amdhsa.bc";
 /// Some tests go a little past their buffers.
-const PADDING: usize = 16;
+const PADDING: usize = 64;
 const STEP_LIMIT: u64 = 200_000_000;
 const PRELUDE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/conformance/opencl/prelude.cl");
 

@@ -88,6 +88,7 @@ impl Test {
         let size = used(self.global_size);
         let width = (1..=256).rfind(|&width| size[0].is_multiple_of(width)).unwrap_or(1);
         let workgroup_size = used(self.local_size.or(required).unwrap_or([width, 1, 1]));
-        Grid { size, workgroup_size, offset: self.offset, dimensions }
+        let offset = [0, 1, 2].map(|axis| if axis < dimensions as usize { self.offset[axis] } else { 0 });
+        Grid { size, workgroup_size, offset, dimensions }
     }
 }
