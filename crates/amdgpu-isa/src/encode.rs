@@ -281,6 +281,8 @@ impl Packer<'_> {
             self.require(modifiers.omod == 0, "packed instructions have no output modifier");
         } else {
             self.header(Family::Vop3, opcode + long_opcode_base(row.family));
+            // LLVM and Mesa disagree on whether the accumulator has an `opsel` bit of its own.
+            self.require(inst.op != Op::v_fmac_f16 || modifiers.opsel == 0, "only `v_fma_f16` selects halves here");
             self.put(long::OPSEL, modifiers.opsel);
             self.put(long::OMOD, modifiers.omod);
         }

@@ -84,7 +84,6 @@ impl Printer<'_, '_> {
         let text = match op {
             Op::v_permlane16_b32 | Op::v_permlanex16_b32 => digits(opsel, 1, 2),
             Op::v_cndmask_b16 => return Ok(()),
-            Op::v_fmac_f16 => digits(opsel, 1, 4),
             _ if op.has(Flags::WRITES_EXEC) => digits(opsel, 1, sources),
             _ => digits(opsel & 7 | opsel >> 3 << sources, 1, sources + 1),
         };

@@ -246,7 +246,7 @@ impl Forms<'_> {
         }
         // On gfx10, LLVM takes `op_sel` only on some of the opcodes that have no short form.
         let selects = self.chip.has(Features::TRUE16) || row.src_count() == 3 || self.is(&["pack", "_nc_"]);
-        if selects && row.family != Family::Vop3p {
+        if selects && row.family != Family::Vop3p && self.op != Op::v_fmac_f16 {
             self.all.extend(self.halves(&inst).into_iter().map(|bit| modified(inst, |m| m.opsel = bit)));
         }
         if self.chip.has(Features::LONG_DPP) && self.op.takes_dpp() {
