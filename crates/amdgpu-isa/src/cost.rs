@@ -7,7 +7,7 @@
 
 use std::collections::VecDeque;
 
-use crate::{Chip, DecodeError, Family, Features, Fields, Flags, Inst, Op, Type, Waits, Wave, decode_all};
+use crate::{Chip, DecodeError, Family, Features, Fields, Flags, Inst, Op, Operand, Type, Waits, Wave, decode_all};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
 pub struct Cost {
@@ -115,7 +115,8 @@ impl Timeline<'_> {
         let family = inst.op.family();
         let Timing { issue, latency } = self.chip.timing(self.wave, inst.op);
         self.waits(inst);
-        inst.for_each_read(|range| range.codes().for_each(|code| self.now = self.now.max(self.ready[code])));
+        let footprint = inst.footprint();
+        footprint.for_each_read(|range| range.codes().for_each(|code| self.now = self.now.max(self.ready[code])));
         if family.is_valu() {
             let unit = usize::from(inst.op.has(Flags::TRANSCENDENTAL));
             self.now = self.now.max(self.alu_free[unit]);
@@ -126,7 +127,8 @@ impl Timeline<'_> {
             Family::Smem | Family::Ds => self.returns[Counter::Lgkm as usize].push_back(end),
             Family::Exp | Family::Ldsdir => self.returns[Counter::Exp as usize].push_back(end),
             _ if !family.is_vmem() => {
-                inst.for_each_write(|range| range.codes().for_each(|code| self.ready[code] = end))
+                let written = footprint.writes.into_iter().filter(|range| range.is_register());
+                written.flat_map(Operand::codes).for_each(|code| self.ready[code] = end);
             }
             _ if !inst.dst[0].is_none() => self.returns[Counter::Vm as usize].push_back(end),
             _ if inst.op.has(Flags::STORES | Flags::ATOMIC) => self.returns[Counter::Vs as usize].push_back(end),
@@ -158,7 +160,7 @@ impl Timeline<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Operand, encode};
+    use crate::encode;
 
     fn cost(insts: &[Inst]) -> Cost {
         let mut code = Vec::new();

@@ -5,7 +5,7 @@
 
 use crate::layout::{
     Bits, FlagBits, Header, REGISTERS, attribute, buffer, ds, dual, export, extension, flat, header_of, image, long,
-    long_opcode_base, renumber, scalar, short, smem,
+    long_opcode, renumber, scalar, short, smem,
 };
 use crate::{
     Chip, Dpp, Family, Features, Fields, Flags, Generation, Inst, MemoryFlags, Modifiers, Op, Operand, Sdwa, Type, Wave,
@@ -53,6 +53,17 @@ fn fits_the_register_files(inst: &Inst) -> bool {
     })
 }
 
+static HEADERS: [[(Family, Header); Family::ALL.len()]; Generation::COUNT] = {
+    let mut headers = [[(Family::Exp, dual::HEADER); Family::ALL.len()]; Generation::COUNT];
+    let mut index = 0;
+    while index < Family::ALL.len() * Generation::COUNT {
+        let (place, generation) = (index / Generation::COUNT, Generation::ALL[index % Generation::COUNT]);
+        headers[generation as usize][place] = (Family::ALL[place], header_of(Family::ALL[place], generation));
+        index += 1;
+    }
+    headers
+};
+
 const SLOTS: usize = 256 * Family::ALL.len() + 1024;
 
 const fn slot(family: Family, opcode: u16) -> usize {
@@ -68,8 +79,8 @@ static OPS: [[Option<Op>; SLOTS]; Generation::COUNT] = {
         if let Some(opcode) = op.row().opcode(generation) {
             let table = &mut ops[generation as usize];
             assert!(table[slot(op.family(), opcode)].replace(op).is_none(), "two rows share an opcode");
-            if op.has_short_form() && !op.has(Flags::SHORT_ONLY) {
-                table[slot(Family::Vop3, opcode + long_opcode_base(op.family()))] = Some(op);
+            if let Some(long) = long_opcode(op, opcode) {
+                table[slot(Family::Vop3, long)] = Some(op);
             }
         }
         index += 1;
@@ -91,8 +102,7 @@ impl Reader<'_> {
         if self.chip.has(Features::DUAL_ISSUE) && self.starts_with(dual::HEADER) {
             return self.dual();
         }
-        let family = Family::ALL.into_iter().find(|&family| self.starts_with(header_of(family, self.generation)))?;
-        let header = header_of(family, self.generation);
+        let &(family, header) = HEADERS[self.generation as usize].iter().find(|entry| self.starts_with(entry.1))?;
         let opcode = self.get(header.opcode) | self.get(header.opcode_top) << header.opcode.width;
         let op = OPS[self.generation as usize][slot(family, opcode as u16)]?;
         match family {

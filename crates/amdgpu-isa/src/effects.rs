@@ -18,49 +18,77 @@ impl Operand {
 
     #[inline]
     pub const fn overlaps(self, other: Self) -> bool {
-        self.code() < other.code() + other.dwords() as u16 && other.code() < self.code() + self.dwords() as u16
+        (self.code() < other.code() + other.dwords() as u16) & (other.code() < self.code() + self.dwords() as u16)
+    }
+}
+
+/// Every operand that an instruction reads or writes, apart from SCC and the EXEC that vector instructions read.
+/// Constants and absent operands are left in, since testing for them costs more than finding them in no set.
+#[derive(Clone, Copy)]
+pub struct Footprint<'a> {
+    /// The first three sources and the accumulator, which is all that most instructions read.
+    usual: [Operand; 4],
+    /// Whether there may be an implied operand, or more sources.
+    has_more: bool,
+    implied: Operand,
+    inst: &'a Inst,
+    pub writes: [Operand; 2],
+    /// M0 picks a register, so the operands do not tell which ones it touches.
+    pub is_indirect: bool,
+}
+
+impl Footprint<'_> {
+    #[inline]
+    pub fn for_each_read(&self, mut visit: impl FnMut(Operand)) {
+        self.usual.into_iter().for_each(&mut visit);
+        if self.has_more {
+            self.inst.src().iter().skip(3).copied().for_each(&mut visit);
+            visit(self.implied);
+        }
+    }
+
+    /// Whether `test` holds for something that it reads. It tries them all, which takes no branch.
+    #[inline]
+    pub fn reads_any(&self, test: impl Fn(Operand) -> bool) -> bool {
+        let mut found = false;
+        self.for_each_read(|operand| found |= test(operand));
+        found
+    }
+
+    #[inline(never)]
+    fn with_implied(mut self) -> Self {
+        let (inst, op) = (self.inst, self.inst.op);
+        self.has_more = true;
+        self.implied = match inst.fields {
+            Fields::Dual(y) if y.has(Flags::ACCUMULATES) => inst.dst[1],
+            _ if op.has(Flags::READS_VCC) => Operand::VCC.sized(2),
+            _ if op.has(Flags::READS_EXEC) => Operand::EXEC.sized(2),
+            _ if op.has(Flags::READS_M0) => Operand::M0,
+            _ => Operand::NONE,
+        };
+        if op.has(Flags::WRITES_EXEC | Flags::WRITES_SOURCE) {
+            self.writes[1] = if op.has(Flags::WRITES_EXEC) { Operand::EXEC.sized(2) } else { inst.source(0) };
+        }
+        self.is_indirect = op.has(Flags::READS_M0) && matches!(op.family(), Family::Vop1 | Family::Sop1);
+        self
     }
 }
 
 impl Inst {
-    /// Visits each register range that it reads, apart from SCC and the EXEC of a vector instruction.
     #[inline]
-    pub fn for_each_read(&self, mut visit: impl FnMut(Operand)) {
-        for &source in self.src() {
-            if source.is_register() {
-                visit(source);
-            }
-        }
-        if self.op.has(Flags::ACCUMULATES | Flags::READS_VCC | Flags::READS_M0 | Flags::READS_EXEC) {
-            let implied = [
-                (Flags::ACCUMULATES, self.dst[0]),
-                (Flags::READS_VCC, Operand::VCC.sized(2)),
-                (Flags::READS_M0, Operand::M0),
-                (Flags::READS_EXEC, Operand::EXEC.sized(2)),
-            ];
-            implied.into_iter().filter(|&(flag, _)| self.op.has(flag)).for_each(|(_, register)| visit(register));
-        }
-        if matches!(self.fields, Fields::Dual(y) if y.has(Flags::ACCUMULATES)) {
-            visit(self.dst[1]);
-        }
-    }
-
-    /// Visits each register range that it writes, apart from SCC.
-    #[inline]
-    pub fn for_each_write(&self, mut visit: impl FnMut(Operand)) {
-        for result in self.dst {
-            if result.is_register() {
-                visit(result);
-            }
-        }
-        if self.op.has(Flags::WRITES_EXEC | Flags::WRITES_SOURCE) {
-            visit(if self.op.has(Flags::WRITES_EXEC) { Operand::EXEC.sized(2) } else { self.source(0) });
-        }
-    }
-
-    /// Whether M0 picks a register, so that the operands do not tell which ones it touches.
-    #[inline]
-    pub fn is_indirect(&self) -> bool {
-        self.op.has(Flags::READS_M0) && matches!(self.op.family(), Family::Vop1 | Family::Sop1)
+    pub fn footprint(&self) -> Footprint<'_> {
+        let [a, b, c, ..] = self.src;
+        let usual = [a, b, c, if self.op.has(Flags::ACCUMULATES) { self.dst[0] } else { Operand::NONE }];
+        let plain = Footprint {
+            usual,
+            has_more: false,
+            implied: Operand::NONE,
+            inst: self,
+            writes: self.dst,
+            is_indirect: false,
+        };
+        let implies =
+            Flags::READS_VCC | Flags::READS_M0 | Flags::READS_EXEC | Flags::WRITES_EXEC | Flags::WRITES_SOURCE;
+        if self.op.has(implies) || self.src_count > 3 { plain.with_implied() } else { plain }
     }
 }

@@ -5,7 +5,7 @@
 
 use crate::layout::{
     Bits, FlagBits, REGISTERS, attribute, buffer, ds, dual, export, extension, flat, header_of, image, long,
-    long_opcode_base, renumber, scalar, short, smem,
+    long_opcode, renumber, scalar, short, smem,
 };
 use crate::{Chip, Family, Features, Fields, Flags, Generation, Inst, MemoryFlags, Modifiers, Op, Operand, Type};
 
@@ -23,6 +23,27 @@ pub fn encode(chip: &Chip, inst: &Inst, code: &mut Vec<u32>) -> Result<(), Encod
     packer.fault.map_or(Ok(()), |reason| Err(EncodeError { op: inst.op, reason }))
 }
 
+/// For each opcode, its own form and its long one with every other field zero.
+static BLANKS: [[[u64; 2]; Op::ALL.len()]; Generation::COUNT] = {
+    let mut blanks = [[[UNKNOWN; 2]; Op::ALL.len()]; Generation::COUNT];
+    let mut index = 0;
+    while index < Op::ALL.len() * Generation::COUNT {
+        let (op, generation) = (Op::ALL[index / Generation::COUNT], Generation::ALL[index % Generation::COUNT]);
+        if let Some(opcode) = op.row().opcode(generation) {
+            let own = header_of(op.family(), generation).with_opcode(opcode);
+            let long = match long_opcode(op, opcode) {
+                Some(opcode) => header_of(Family::Vop3, generation).with_opcode(opcode),
+                None if op.has_short_form() => UNKNOWN,
+                None => own,
+            };
+            blanks[generation as usize][op as usize] = [own, long];
+        }
+        index += 1;
+    }
+    blanks
+};
+
+const UNKNOWN: u64 = u64::MAX;
 const WRONG_FIELDS: &str = "its fields are those of another family";
 
 struct Packer<'a> {
@@ -34,25 +55,24 @@ struct Packer<'a> {
 }
 
 impl Packer<'_> {
+    #[inline(always)]
     fn instruction(&mut self, code: &mut Vec<u32>) {
         let inst = self.inst;
         let row = inst.op.row();
-        let Some(opcode) = row.opcode(self.generation) else { return self.fail("the chip has no such opcode") };
+        self.word = BLANKS[self.generation as usize][inst.op as usize][usize::from(inst.long)];
+        self.require(self.word != UNKNOWN, "the chip has no such opcode, or not in this form");
         match row.family {
-            Family::Vop1 | Family::Vop2 | Family::Vopc | Family::Vop3 | Family::Vop3p => self.valu(opcode, code),
+            Family::Vop1 | Family::Vop2 | Family::Vopc | Family::Vop3 | Family::Vop3p => self.valu(code),
             Family::Sop1 | Family::Sop2 | Family::Sopc | Family::Sopk | Family::Sopp => {
-                self.header(row.family, opcode);
                 self.scalar();
                 code.push(self.word as u32);
                 self.literal(code);
             }
             Family::Vintrp | Family::Ldsdir => {
-                self.header(row.family, opcode);
                 self.attribute();
                 code.push(self.word as u32);
             }
             family => {
-                self.header(family, opcode);
                 match family {
                     Family::Smem => self.scalar_memory(),
                     Family::Vinterp => self.interpolate(),
@@ -67,40 +87,32 @@ impl Packer<'_> {
         }
     }
 
-    #[cold]
+    #[inline(always)]
     fn fail(&mut self, reason: &'static str) {
+        std::hint::cold_path();
         self.fault.get_or_insert(reason);
     }
 
-    #[inline]
+    #[inline(always)]
     fn require(&mut self, holds: bool, reason: &'static str) {
         if !holds {
             self.fail(reason);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn put(&mut self, field: Bits, value: impl Into<u32>) {
         let value = value.into();
         self.require(value <= field.mask(), "a value or operand does not fit its field");
         self.word |= u64::from(value) << field.shift;
     }
 
-    #[inline]
-    fn header(&mut self, family: Family, opcode: u16) {
-        let header = header_of(family, self.generation);
-        let opcode = u64::from(opcode);
-        self.word = u64::from(header.mark)
-            | (opcode & u64::from(header.opcode.mask())) << header.opcode.shift
-            | (opcode >> header.opcode.width) << header.opcode_top.shift;
-    }
-
-    #[inline]
+    #[inline(always)]
     fn push_both(&self, code: &mut Vec<u32>) {
         code.extend([self.word as u32, (self.word >> 32) as u32]);
     }
 
-    #[inline]
+    #[inline(always)]
     fn literal(&self, code: &mut Vec<u32>) {
         if self.inst.has_literal() {
             code.push(self.inst.literal);
@@ -108,22 +120,23 @@ impl Packer<'_> {
     }
 
     /// The code of any operand that is present.
-    #[inline]
+    #[inline(always)]
     fn code(&mut self, operand: Operand) -> u16 {
         self.require(!operand.is_none(), "an operand is missing");
         if operand.dwords() > 1 && operand.is_scalar_register() {
-            let alignment = if operand.dwords() == 2 { 2 } else { 4 };
-            self.require(operand.code().is_multiple_of(alignment), "an SGPR range is misaligned");
+            let low_bits = if operand.dwords() == 2 { 1 } else { 3 };
+            self.require(operand.code() & low_bits == 0, "an SGPR range is misaligned");
         }
         renumber(operand.code(), self.generation)
     }
 
-    #[inline]
+    #[inline(always)]
     fn operand(&mut self, field: Bits, operand: Operand) {
         let code = self.code(operand);
         self.put(field, code);
     }
 
+    #[inline(always)]
     fn operand_or_null(&mut self, field: Bits, operand: Operand) {
         self.operand(field, if operand.is_none() { Operand::NULL } else { operand });
     }
@@ -135,7 +148,7 @@ impl Packer<'_> {
         self.put(field, operand.code() >> dropped);
     }
 
-    #[inline]
+    #[inline(always)]
     fn vgpr(&mut self, field: Bits, operand: Operand) {
         self.require(operand.is_vgpr(), "an operand must be a VGPR");
         self.put(field, operand.code() & 255);
@@ -157,6 +170,7 @@ impl Packer<'_> {
         self.require(flags.is_empty(), "it has a flag that its family lacks");
     }
 
+    #[inline(always)]
     fn scalar(&mut self) {
         let (inst, row) = (self.inst, self.inst.op.row());
         if row.dst[0] != Type::None {
@@ -179,13 +193,14 @@ impl Packer<'_> {
         }
     }
 
-    fn valu(&mut self, opcode: u16, code: &mut Vec<u32>) {
+    #[inline(always)]
+    fn valu(&mut self, code: &mut Vec<u32>) {
         let inst = self.inst;
         let first = inst.source(0);
         let mark = match inst.fields {
             Fields::None | Fields::Alu(_) => None,
             Fields::Attribute { .. } if inst.op.is_long_interpolation() => {
-                return self.long_interpolation(opcode, code);
+                return self.long_interpolation(code);
             }
             Fields::Dual(_) => return self.dual(code),
             Fields::Dpp(..) => Some(extension::DPP_MARK),
@@ -195,12 +210,12 @@ impl Packer<'_> {
             _ => return self.fail(WRONG_FIELDS),
         };
         let first = if inst.is_long() {
-            self.long(opcode, mark.map_or(first, |mark| Operand::new(mark, 1)));
+            self.long(mark.map_or(first, |mark| Operand::new(mark, 1)));
             self.push_both(code);
             first
         } else {
             let first = self.short_operand(0, first, inst.op.row().src[0]);
-            self.short(opcode, mark.map_or(first, |mark| Operand::new(mark, 1)));
+            self.short(mark.map_or(first, |mark| Operand::new(mark, 1)));
             code.push(self.word as u32);
             first
         };
@@ -213,7 +228,7 @@ impl Packer<'_> {
     }
 
     /// Folds the choice of half, bit `index` of `opsel`, into the register number where the chip wants that.
-    #[inline]
+    #[inline(always)]
     fn short_operand(&mut self, index: usize, operand: Operand, ty: Type) -> Operand {
         let high = self.inst.modifiers().opsel >> index & 1 != 0;
         if ty.is_half() && operand.is_vgpr() && self.chip.has(Features::TRUE16) {
@@ -224,10 +239,10 @@ impl Packer<'_> {
         operand
     }
 
-    fn short(&mut self, opcode: u16, first: Operand) {
+    #[inline(always)]
+    fn short(&mut self, first: Operand) {
         let (inst, row) = (self.inst, self.inst.op.row());
         let is_sdwa = matches!(inst.fields, Fields::Sdwa(..));
-        self.header(row.family, opcode);
         if inst.fields != Fields::None && !is_sdwa {
             let Modifiers { neg, abs, omod, clamp, .. } = inst.modifiers();
             let signs_fit = if matches!(inst.fields, Fields::Dpp(..)) { neg | abs < 4 } else { neg | abs == 0 };
@@ -259,6 +274,7 @@ impl Packer<'_> {
         }
     }
 
+    #[inline(always)]
     fn short_third_operand(&mut self) {
         let inst = self.inst;
         let implied = match inst.op.fixed_literal() {
@@ -268,19 +284,17 @@ impl Packer<'_> {
         self.require(implied, "its short form implies another operand");
     }
 
-    fn long(&mut self, opcode: u16, first: Operand) {
+    #[inline(always)]
+    fn long(&mut self, first: Operand) {
         let (inst, row) = (self.inst, self.inst.op.row());
         let modifiers = inst.modifiers();
-        self.require(!inst.op.has(Flags::SHORT_ONLY), "it has no long form");
         self.require(inst.constant_bus_reads() <= self.chip.constant_bus_limit(inst.op), "it reads too many scalars");
         if row.family == Family::Vop3p {
-            self.header(Family::Vop3p, opcode);
             self.put(long::PACKED_OPSEL, modifiers.opsel);
             self.put(long::OPSEL_HI_LOW, modifiers.opsel_hi & 3);
             self.put(long::OPSEL_HI_TOP, modifiers.opsel_hi & 4 != 0 || row.src[2] == Type::None);
             self.require(modifiers.omod == 0, "packed instructions have no output modifier");
         } else {
-            self.header(Family::Vop3, opcode + long_opcode_base(row.family));
             // LLVM and Mesa disagree on whether the accumulator has an `opsel` bit of its own.
             self.require(inst.op != Op::v_fmac_f16 || modifiers.opsel == 0, "only `v_fma_f16` selects halves here");
             self.put(long::OPSEL, modifiers.opsel);
@@ -405,10 +419,9 @@ impl Packer<'_> {
         }
     }
 
-    fn long_interpolation(&mut self, opcode: u16, code: &mut Vec<u32>) {
+    fn long_interpolation(&mut self, code: &mut Vec<u32>) {
         let inst = self.inst;
         let Fields::Attribute { index, channel, high, .. } = inst.fields else { return };
-        self.header(Family::Vop3, opcode);
         self.vgpr(long::DST, inst.dst[0]);
         self.put(long::ATTRIBUTE, index);
         self.put(long::CHANNEL, channel);

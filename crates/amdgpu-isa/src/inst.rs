@@ -62,7 +62,7 @@ impl Operand {
 
     /// An SGPR, VCC, M0 or EXEC.
     pub const fn is_scalar_register(self) -> bool {
-        !self.is_none() && self.code() < 128 && self.code() != Self::NULL.code()
+        !self.is_none() & (self.code() < 128) & (self.code() != Self::NULL.code())
     }
 }
 

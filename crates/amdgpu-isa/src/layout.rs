@@ -1,6 +1,6 @@
 //! Where each field sits in an instruction's first 64 bits. The encoder and the decoder share these figures.
 
-use crate::{Family, Generation, MemoryFlags, Op, Operand};
+use crate::{Family, Flags, Generation, MemoryFlags, Op, Operand};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Bits {
@@ -43,6 +43,13 @@ pub(crate) struct Header {
     pub opcode_top: Bits,
 }
 
+impl Header {
+    pub const fn with_opcode(self, opcode: u16) -> u64 {
+        let (low, top) = (opcode as u32 & self.opcode.mask(), opcode >> self.opcode.width);
+        self.mark as u64 | (low as u64) << self.opcode.shift | (top as u64) << self.opcode_top.shift
+    }
+}
+
 const fn header(mark: u32, mask: u32, opcode: Bits) -> Header {
     Header { mark, mask, opcode, opcode_top: ABSENT }
 }
@@ -80,12 +87,14 @@ pub(crate) const fn header_of(family: Family, generation: Generation) -> Header 
     }
 }
 
-/// What the VOP3 form adds to an opcode of this family.
-pub(crate) const fn long_opcode_base(family: Family) -> u16 {
-    match family {
-        Family::Vop2 => 0x100,
-        Family::Vop1 => 0x180,
-        _ => 0,
+/// The VOP3 opcode of a short one, if it has a long form.
+pub(crate) const fn long_opcode(op: Op, opcode: u16) -> Option<u16> {
+    match op.family() {
+        _ if op.has(Flags::SHORT_ONLY) => None,
+        Family::Vopc => Some(opcode),
+        Family::Vop2 => Some(0x100 + opcode),
+        Family::Vop1 => Some(0x180 + opcode),
+        _ => None,
     }
 }
 

@@ -34,6 +34,7 @@ mod table;
 pub use chip::{Chip, Features, Generation, Wave};
 pub use cost::{Cost, Timing};
 pub use decode::{DecodeError, decode, decode_all};
+pub use effects::Footprint;
 pub use encode::{EncodeError, encode};
 pub use immediate::{Delay, Dependency, Waits, message};
 pub use inst::{Dpp, Fields, Inst, MemoryFlags, Modifiers, Operand, Sdwa};

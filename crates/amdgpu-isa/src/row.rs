@@ -187,8 +187,9 @@ impl Row {
     }
 
     /// Whether it runs on the slow double-precision unit.
+    #[inline]
     pub fn is_double(&self) -> bool {
-        self.family.is_valu() && (self.dst[0] == Type::F64 || self.src[0] == Type::F64)
+        self.family.is_valu() & ((self.dst[0] == Type::F64) | (self.src[0] == Type::F64))
     }
 
     pub(crate) const fn new(name: &'static str, family: Family, src: &[Type], dst: &[Type]) -> Self {

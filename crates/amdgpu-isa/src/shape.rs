@@ -126,7 +126,7 @@ impl Inst {
     /// A source, or none past the last.
     #[inline]
     pub fn source(&self, index: usize) -> Operand {
-        self.src().get(index).copied().unwrap_or(Operand::NONE)
+        self.src.get(index).copied().unwrap_or(Operand::NONE)
     }
 
     #[inline]
@@ -168,7 +168,8 @@ impl Inst {
 
     #[inline]
     pub fn has_literal(&self) -> bool {
-        self.src().iter().any(|source| source.is_literal())
+        // Only a dual-issue pair has one past its third source, and it has six.
+        self.src[..8].iter().fold(false, |found, source| found | source.is_literal())
     }
 
     /// Whether a VALU instruction takes the VOP3 or VOP3P encoding.
@@ -193,13 +194,19 @@ impl Inst {
         }))
     }
 
-    /// How many different SGPRs and literals a VALU instruction reads.
+    /// How many different SGPRs and literals a VALU instruction reads. Not for a dual-issue pair.
+    #[inline]
     pub fn constant_bus_reads(&self) -> u32 {
-        let sources = self.src();
-        let is_new_read = |&(index, source): &(usize, &Operand)| {
-            let on_bus = source.is_scalar_register() || source.is_literal() || source.code() == Operand::SCC.code();
-            on_bus && !sources[..index].contains(source)
-        };
-        sources.iter().enumerate().filter(is_new_read).count() as u32 + u32::from(self.op.has(Flags::READS_VCC))
+        let [a, b, c, ..] = self.src;
+        let reads =
+            [a.is_on_constant_bus(), b.is_on_constant_bus() & (b != a), c.is_on_constant_bus() & (c != a) & (c != b)];
+        reads.into_iter().map(u32::from).sum::<u32>() + u32::from(self.op.has(Flags::READS_VCC))
+    }
+}
+
+impl Operand {
+    #[inline]
+    pub(crate) fn is_on_constant_bus(self) -> bool {
+        self.is_scalar_register() | self.is_literal() | (self.code() == Self::SCC.code())
     }
 }

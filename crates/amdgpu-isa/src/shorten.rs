@@ -174,8 +174,8 @@ impl Inst {
         let clash =
             |a: Operand, b: Operand, banks: u16| a.is_vgpr() && b.is_vgpr() && a.code() % banks == b.code() % banks;
         let third = |half: &Inst| if half.op.has(Flags::ACCUMULATES) { half.dst[0] } else { half.source(2) };
-        let mut both = Self::new(x.op, &[], x.src());
-        y.src().iter().for_each(|&source| both.push_src(source));
+        let is_own_scalar = |source: &&Operand| source.is_on_constant_bus() && !x.src().contains(source);
+        let scalars = x.constant_bus_reads() + y.src().iter().filter(is_own_scalar).count() as u32;
         let reads_one_sgpr = |half: &Inst| half.src().iter().filter(|source| source.is_scalar_register()).count() <= 1;
         dual::opcode(x.op).is_some_and(|opcode| opcode <= dual::OPCODE[0].mask())
             && dual::opcode(y.op).is_some()
@@ -186,7 +186,7 @@ impl Inst {
             && (!x.has_literal() || !y.has_literal() || x.literal == y.literal)
             && reads_one_sgpr(x)
             && reads_one_sgpr(y)
-            && both.constant_bus_reads() <= 2
+            && scalars <= 2
     }
 }
 

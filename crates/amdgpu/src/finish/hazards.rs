@@ -3,7 +3,9 @@
 //! Distances are counted in VALU instructions, so the state keeps what the last few of them wrote. Where paths meet
 //! it keeps the union, which can add a wait but never lose one.
 
-use wavesmith_amdgpu_isa::{Chip, Dependency, Family, Features, Fields, Flags, Inst, Op, Operand, Type, Wave};
+use wavesmith_amdgpu_isa::{
+    Chip, Dependency, Family, Features, Fields, Flags, Footprint, Inst, Op, Operand, Type, Wave,
+};
 
 use super::register_set::{Sgprs, Vgprs};
 
@@ -12,11 +14,15 @@ use super::register_set::{Sgprs, Vgprs};
 pub struct Watch(Features);
 
 impl Watch {
-    pub fn new(chip: &Chip, wave: Wave, has_param_loads: bool) -> Self {
-        let mut possible = Features::CMPX_PERMLANE_HAZARD | Features::TRANS_USE_HAZARD;
+    pub fn new(chip: &Chip, wave: Wave) -> Self {
+        let mut possible = Features::CMPX_PERMLANE_HAZARD | Features::TRANS_USE_HAZARD | Features::PARAM_LOAD_HAZARD;
         possible.set(Features::PARTIAL_FORWARDING_HAZARD | Features::MASK_WRITE_HAZARD, wave == Wave::W64);
-        possible.set(Features::PARAM_LOAD_HAZARD, has_param_loads);
         Self(chip.features & possible)
+    }
+
+    /// For code from which no parameter load can be reached.
+    pub fn without_param_loads(self) -> Self {
+        Self(self.0 - Features::PARAM_LOAD_HAZARD)
     }
 
     pub fn any(self) -> bool {
@@ -94,42 +100,43 @@ impl Hazards {
         (self.after_cmpx && is_permute).then(|| Inst::new(Op::v_mov_b32, &[inst.source(0)], &[inst.source(0)]))
     }
 
-    /// The immediate of the `s_waitcnt_depctr` that `inst` needs.
+    /// The immediate of the `s_waitcnt_depctr` that an ALU instruction needs.
     #[inline]
-    pub fn needed_by(&self, inst: &Inst, watch: Watch) -> u16 {
-        let family = inst.op.family();
+    pub fn needed_by_alu(&self, is_vector: bool, footprint: &Footprint) -> u16 {
         let mut wait = Dependency::NONE;
-        let is_exposed = self.transcendental != [0, 0] || self.before_exec_write != 0;
-        if is_exposed && family.is_valu() && self.reads_too_soon(inst, watch) {
+        if is_vector && self.transcendental != [0, 0] && self.reads_transcendental(footprint)
+            || is_vector && self.before_exec_write > 1 && self.reads_across_exec_write(footprint)
+        {
             wait &= !Dependency::VaVdst.mask();
         }
-        if !(self.masks_written_by_salu | self.masks_written_by_valu).is_empty()
-            && (family.is_valu() || family.is_salu())
-        {
-            inst.for_each_read(|range| wait &= !self.stale_mask_waits(range));
-        }
-        if family == Family::Ldsdir && self.used_by_memory.touches(inst.dst[0]) {
-            wait &= !Dependency::VmVsrc.mask();
+        if !(self.masks_written_by_salu | self.masks_written_by_valu).is_empty() {
+            footprint.for_each_read(|range| wait &= !self.stale_mask_waits(range));
         }
         wait
     }
 
-    fn reads_too_soon(&self, inst: &Inst, watch: Watch) -> bool {
-        let mut reads = vgprs(inst, &[]);
-        inst.for_each_read(|range| reads = reads | vgprs(inst, &[range]));
+    /// The same for a parameter load, and its `wait_vdst`. Transcendentals finish out of order, so only zero is sure.
+    pub fn needed_by_param_load(&self, result: Operand) -> (u16, u8) {
+        let memory = if self.used_by_memory.touches(result) { Dependency::VmVsrc.mask() } else { 0 };
+        (Dependency::NONE & !memory, if self.used_by_valu.touches(result) { 0 } else { NO_VALU_WAIT })
+    }
+
+    fn reads_transcendental(&self, footprint: &Footprint) -> bool {
+        let written = places(self.transcendental[0] | self.transcendental[1])
+            .fold(Vgprs::EMPTY, |all, back| all | self.written(back));
+        footprint.reads_any(|range| range.is_vgpr() & written.touches(range))
+            || footprint.is_indirect && !written.is_empty()
+    }
+
+    fn reads_across_exec_write(&self, footprint: &Footprint) -> bool {
+        let reads = read_vgprs(footprint);
         let from = |back: usize| reads & self.written(back);
-        let transcendental = self.transcendental[0] | self.transcendental[1];
-        if (0..TRANS_DISTANCE).any(|back| transcendental >> back & 1 != 0 && !from(back).is_empty()) {
-            return true;
-        }
-        if self.before_exec_write == 0 || !watch.has(Features::PARTIAL_FORWARDING_HAZARD) {
-            return false;
-        }
+        let feeding = places(self.unfinished).fold(0u8, |mask, back| mask | u8::from(!from(back).is_empty()) << back);
         let (between_writes, before_read) = FORWARDING_DISTANCES;
-        (0..before_read).filter(|&second| !from(second).is_empty()).any(|second| {
-            (second + 1..=second + between_writes).any(|first| {
+        places(feeding).filter(|&second| second < before_read).any(|second| {
+            places(feeding).filter(|first| (second + 1..=second + between_writes).contains(first)).any(|first| {
                 let straddles = (second + 1..=first).any(|back| self.before_exec_write >> back & 1 != 0);
-                straddles && !from(first).is_empty() && (from(first) | from(second)).len() > 1
+                straddles && (from(first) | from(second)).len() > 1
             })
         })
     }
@@ -142,11 +149,6 @@ impl Hazards {
             return 0;
         }
         wait(&self.masks_written_by_salu, Dependency::SaSdst) | wait(&self.masks_written_by_valu, by_valu)
-    }
-
-    /// The `wait_vdst` of a parameter load. Transcendentals finish out of order, so only zero is sure.
-    pub fn param_load_wait(&self, inst: &Inst) -> u8 {
-        if self.used_by_valu.touches(inst.dst[0]) { 0 } else { NO_VALU_WAIT }
     }
 
     /// Notes an `s_waitcnt_depctr`.
@@ -172,18 +174,18 @@ impl Hazards {
         self.used_by_valu = Vgprs::EMPTY;
     }
 
-    /// Notes what `inst` does.
     #[inline]
-    pub fn record(&mut self, inst: &Inst, watch: Watch) {
+    pub fn record_salu(&mut self, footprint: &Footprint) {
+        let ([result, implied], exec) = (footprint.writes, Operand::EXEC.sized(2));
+        self.before_exec_write |= self.unfinished & u8::from(result.overlaps(exec) | implied.overlaps(exec));
+        if is_sgpr(result) & self.masks.touches(result) {
+            self.masks_written_by_salu.insert(result);
+        }
+    }
+
+    /// Notes an instruction of neither ALU.
+    pub fn record_other(&mut self, inst: &Inst, footprint: &Footprint, watch: Watch) {
         match (inst.op.family(), inst.fields) {
-            (family, _) if family.is_valu() => self.record_valu(inst, watch),
-            (family, _) if family.is_salu() => inst.for_each_write(|range| {
-                if range.overlaps(Operand::EXEC.sized(2)) {
-                    self.before_exec_write |= self.unfinished & 1;
-                } else if self.masks.touches(range) {
-                    self.masks_written_by_salu.insert(range);
-                }
-            }),
             (Family::Sopp, _) if inst.op == Op::s_waitcnt_depctr => self.apply(inst.immediate()),
             (Family::Ldsdir, Fields::Attribute { wait: 0, .. }) => self.finish_valu(),
             (Family::Sopp | Family::Smem | Family::Ldsdir, _) => {}
@@ -195,7 +197,7 @@ impl Hazards {
             _ if inst.op.has(Flags::LOADS | Flags::STORES | Flags::ATOMIC) || inst.op.family() == Family::Ds => {
                 self.finish_valu();
                 if watch.has(Features::PARAM_LOAD_HAZARD) {
-                    self.used_by_memory = self.used_by_memory | all_vgprs(inst);
+                    self.used_by_memory = self.used_by_memory | all_vgprs(footprint);
                 }
             }
             _ => {}
@@ -203,7 +205,7 @@ impl Hazards {
     }
 
     #[inline]
-    fn record_valu(&mut self, inst: &Inst, watch: Watch) {
+    pub fn record_valu(&mut self, inst: &Inst, footprint: &Footprint, watch: Watch) {
         let is_transcendental = inst.op.has(Flags::TRANSCENDENTAL) && watch.has(Features::TRANS_USE_HAZARD);
         let is_kept = is_transcendental || watch.has(Features::PARTIAL_FORWARDING_HAZARD);
         let in_reach = (1 << TRANS_DISTANCE) - 1;
@@ -213,14 +215,11 @@ impl Hazards {
         self.before_exec_write <<= 1;
         self.newest = (self.newest + HISTORY - 1) % HISTORY;
         if is_kept {
-            self.written[self.newest] = vgprs(
-                inst,
-                &[inst.dst[0], if inst.op.has(Flags::WRITES_SOURCE) { inst.source(0) } else { inst.dst[1] }],
-            );
+            self.written[self.newest] = written_vgprs(footprint);
         }
         self.after_cmpx = inst.op.has(Flags::WRITES_EXEC) && watch.has(Features::CMPX_PERMLANE_HAZARD);
         if watch.has(Features::PARAM_LOAD_HAZARD) {
-            (self.used_by_valu, self.used_by_memory) = (self.used_by_valu | all_vgprs(inst), Vgprs::EMPTY);
+            (self.used_by_valu, self.used_by_memory) = (self.used_by_valu | all_vgprs(footprint), Vgprs::EMPTY);
         }
         if watch.has(Features::MASK_WRITE_HAZARD) {
             self.record_masks(inst);
@@ -229,7 +228,6 @@ impl Hazards {
 
     #[inline]
     fn record_masks(&mut self, inst: &Inst) {
-        let is_sgpr = |range: &Operand| range.is_scalar_register() && range.code() < Operand::M0.code();
         let mask = match inst.op.row().src[2] {
             Type::Mask => inst.source(2),
             _ if inst.op.has(Flags::READS_VCC) => Operand::VCC.sized(2),
@@ -237,27 +235,56 @@ impl Hazards {
         };
         if !self.masks.is_empty() {
             // The next SGPR that the VALU reads takes the mask's place.
-            if is_sgpr(&mask) || inst.src().iter().any(is_sgpr) {
+            if is_sgpr(mask) | is_sgpr(inst.source(0)) | is_sgpr(inst.source(1)) | is_sgpr(inst.source(2)) {
                 self.masks = Sgprs::EMPTY;
             }
-            for range in inst.dst.into_iter().filter(|range| is_sgpr(range) && self.masks.touches(*range)) {
-                self.masks_written_by_valu.insert(range);
+            for range in inst.dst {
+                if is_sgpr(range) && self.masks.touches(range) {
+                    self.masks_written_by_valu.insert(range);
+                }
             }
         }
-        if is_sgpr(&mask) {
+        if is_sgpr(mask) {
             self.masks.insert(mask);
         }
     }
 }
 
-/// The VGPRs among some operands of `inst`. An indirect instruction may touch any.
+/// VCC counts, but not M0 or EXEC.
 #[inline]
-fn vgprs(inst: &Inst, operands: &[Operand]) -> Vgprs {
-    let mut set = if inst.is_indirect() { Vgprs::FULL } else { Vgprs::EMPTY };
-    operands.iter().filter(|range| range.is_vgpr()).for_each(|&range| set.insert(range));
+fn is_sgpr(range: Operand) -> bool {
+    !range.is_none() & (range.code() < Operand::M0.code())
+}
+
+/// The numbers of the bits that are set.
+fn places(mask: u8) -> impl Iterator<Item = usize> {
+    std::iter::successors(Some(mask), |rest| Some(rest & rest.wrapping_sub(1)))
+        .take_while(|&rest| rest != 0)
+        .map(|rest| rest.trailing_zeros() as usize)
+}
+
+/// An indirect instruction may touch any VGPR.
+#[inline]
+fn read_vgprs(footprint: &Footprint) -> Vgprs {
+    let mut set = if footprint.is_indirect { Vgprs::FULL } else { Vgprs::EMPTY };
+    footprint.for_each_read(|range| set.insert(only_vgprs(range)));
     set
 }
 
-fn all_vgprs(inst: &Inst) -> Vgprs {
-    vgprs(inst, &inst.dst) | vgprs(inst, inst.src())
+#[inline]
+fn written_vgprs(footprint: &Footprint) -> Vgprs {
+    match footprint.writes {
+        _ if footprint.is_indirect => Vgprs::FULL,
+        [first, second] if second.is_vgpr() => Vgprs::of(first) | Vgprs::of(second),
+        [first, _] => Vgprs::of(only_vgprs(first)),
+    }
+}
+
+fn all_vgprs(footprint: &Footprint) -> Vgprs {
+    read_vgprs(footprint) | written_vgprs(footprint)
+}
+
+#[inline]
+fn only_vgprs(range: Operand) -> Operand {
+    if range.is_vgpr() { range } else { Operand::NONE }
 }

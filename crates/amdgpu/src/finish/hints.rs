@@ -4,7 +4,7 @@
 //! announces an ALU dependency, so that another wave issues instead of this one stalling the ALU.
 
 use wavesmith_amdgpu_isa::{
-    Chip, Delay, Dependency, EncodeError, Family, Features, Flags, Inst, Op, Operand, Type, Wave, encode,
+    Chip, Delay, Dependency, EncodeError, Family, Features, Flags, Footprint, Inst, Op, Operand, Type, Wave, encode,
 };
 
 /// The hardware allows more, but gfx11 goes wrong with them.
@@ -50,13 +50,21 @@ pub struct Hints {
     now: u32,
     issued: [u16; 3],
     /// An `s_delay_alu` whose second half is free, and how many instructions have followed it.
-    open_delay: Option<(usize, u16)>,
+    open_delay: Option<usize>,
+    since_delay: u16,
     clause: Option<Clause>,
 }
 
 impl Default for Hints {
     fn default() -> Self {
-        Self { producers: Box::new([Producer::default(); 512]), now: 0, issued: [0; 3], open_delay: None, clause: None }
+        Self {
+            producers: Box::new([Producer::default(); 512]),
+            now: 0,
+            issued: [0; 3],
+            open_delay: None,
+            since_delay: 0,
+            clause: None,
+        }
     }
 }
 
@@ -78,31 +86,35 @@ impl Hints {
     /// Notes an instruction that needs no hint.
     pub fn pass(&mut self, inst: &Inst) {
         self.clause = None;
-        self.count_instruction();
+        self.since_delay = self.since_delay.saturating_add(1);
         let drains_valu = inst.op == Op::s_waitcnt_depctr && Dependency::VaVdst.count(inst.immediate()) == 0;
         self.now += if drains_valu { LONG_AGO } else { 1 };
     }
 
+    /// Adds to `code` the hint for an ALU instruction, which comes next.
     #[inline]
-    fn count_instruction(&mut self) {
-        self.open_delay = self.open_delay.filter(|open| open.1 < Delay::MAX_SKIP).map(|(at, skip)| (at, skip + 1));
+    pub fn announce_alu(
+        &mut self,
+        chip: &Chip,
+        wave: Wave,
+        inst: &Inst,
+        footprint: &Footprint,
+        code: &mut Vec<u32>,
+    ) -> Result<(), EncodeError> {
+        self.clause = None;
+        if chip.has(Features::DELAY_ALU) {
+            self.delay(chip, wave, inst, footprint, code)?;
+        }
+        self.since_delay = self.since_delay.saturating_add(1);
+        Ok(())
     }
 
-    /// Adds to `code` the hints for `inst`, which comes next.
-    #[inline]
-    pub fn announce(&mut self, chip: &Chip, wave: Wave, inst: &Inst, code: &mut Vec<u32>) -> Result<(), EncodeError> {
-        let family = inst.op.family();
-        if family.is_valu() || family.is_salu() {
-            self.clause = None;
-            if chip.has(Features::DELAY_ALU) {
-                self.delay(chip, wave, inst, code)?;
-            }
-        } else {
-            self.extend_clause(chip, inst, code)?;
-            // Whatever takes VGPRs out of the ALU waits for it by itself.
-            self.now += if matches!(family, Family::Sopp | Family::Smem | Family::Ldsdir) { 1 } else { LONG_AGO };
-        }
-        self.count_instruction();
+    /// The same for any other instruction.
+    pub fn announce_other(&mut self, chip: &Chip, inst: &Inst, code: &mut Vec<u32>) -> Result<(), EncodeError> {
+        self.extend_clause(chip, inst, code)?;
+        // Whatever takes VGPRs out of the ALU waits for it by itself.
+        self.now += if matches!(inst.op.family(), Family::Sopp | Family::Smem | Family::Ldsdir) { 1 } else { LONG_AGO };
+        self.since_delay = self.since_delay.saturating_add(1);
         Ok(())
     }
 
@@ -120,26 +132,68 @@ impl Hints {
         }
         encode(chip, &Inst::control(Op::s_clause, 1), code)?;
         code[clause.start..].rotate_right(1);
-        self.count_instruction();
+        self.since_delay = self.since_delay.saturating_add(1);
         Ok(())
     }
 
     #[inline]
-    fn delay(&mut self, chip: &Chip, wave: Wave, inst: &Inst, code: &mut Vec<u32>) -> Result<(), EncodeError> {
+    fn delay(
+        &mut self,
+        chip: &Chip,
+        wave: Wave,
+        inst: &Inst,
+        footprint: &Footprint,
+        code: &mut Vec<u32>,
+    ) -> Result<(), EncodeError> {
         let unit = match inst.op {
             op if op.has(Flags::TRANSCENDENTAL) => Unit::Trans,
             op if op.family().is_valu() => Unit::Valu,
             _ => Unit::Salu,
         };
+        // The SALU waits for the VALU by itself, and forwards its own results.
+        if unit != Unit::Salu && footprint.reads_any(|range| self.producer(range).ready > self.now) {
+            self.await_producers(chip, inst, footprint, code)?;
+        }
+        let timing = chip.timing(wave, inst.op);
+        let producer =
+            Producer { ready: self.now + u32::from(timing.latency), serial: self.issued[unit as usize], unit };
+        let [first, second] = footprint.writes;
+        self.produce(first, producer);
+        self.produce(second, producer);
+        self.issued[unit as usize] = self.issued[unit as usize].wrapping_add(1);
+        self.now += if unit == Unit::Trans { 1 } else { u32::from(timing.issue) };
+        Ok(())
+    }
+
+    /// Readers look at the first register of a range, and ALU results have two at most.
+    #[inline]
+    fn produce(&mut self, range: Operand, producer: Producer) {
+        if !range.is_none() {
+            self.producers[usize::from(range.code())] = producer;
+            self.producers[usize::from(range.dword(range.dwords() - 1).code())] = producer;
+        }
+    }
+
+    #[inline]
+    fn producer(&self, range: Operand) -> Producer {
+        self.producers[usize::from(range.code())]
+    }
+
+    fn await_producers(
+        &mut self,
+        chip: &Chip,
+        inst: &Inst,
+        footprint: &Footprint,
+        code: &mut Vec<u32>,
+    ) -> Result<(), EncodeError> {
         // For each unit, the youngest instruction whose result is not there yet.
         let mut back = [u16::MAX; 3];
         let mut ready = self.now;
         // A comparison's mask reaches a selection without delay.
         let forwarded = if inst.op.row().src[2] == Type::Mask { inst.source(2) } else { Operand::NONE };
-        inst.for_each_read(|range| {
-            let producer = self.producers[usize::from(range.code())];
-            // The SALU waits for the VALU by itself, and forwards its own results.
-            if producer.ready > self.now && unit != Unit::Salu && (range != forwarded || producer.unit == Unit::Salu) {
+        footprint.for_each_read(|range| {
+            let producer = self.producer(range);
+            if producer.ready > self.now && !range.is_none() && (range != forwarded || producer.unit == Unit::Salu) {
                 let distance = match producer.unit {
                     Unit::Salu => (producer.ready - self.now) as u16,
                     other => self.issued[other as usize].wrapping_sub(producer.serial),
@@ -148,15 +202,8 @@ impl Hints {
                 ready = ready.max(producer.ready);
             }
         });
-        if ready > self.now {
-            self.emit_delays(chip, back, code)?;
-        }
-        let timing = chip.timing(wave, inst.op);
-        let producer = Producer { ready: ready + u32::from(timing.latency), serial: self.issued[unit as usize], unit };
-        inst.for_each_write(|range| range.codes().for_each(|code| self.producers[code] = producer));
-        self.issued[unit as usize] = self.issued[unit as usize].wrapping_add(1);
-        self.now = ready + if unit == Unit::Trans { 1 } else { u32::from(timing.issue) };
-        Ok(())
+        self.now = ready;
+        self.emit_delays(chip, back, code)
     }
 
     fn emit_delays(
@@ -172,9 +219,11 @@ impl Hints {
             .flatten();
         let Some(first) = delays.next() else { return Ok(()) };
         match (delays.next(), self.open_delay.take()) {
-            (None, Some((at, skip))) => code[at] |= u32::from(first.second(skip)),
+            (None, Some(at)) if self.since_delay <= Delay::MAX_SKIP => {
+                code[at] |= u32::from(first.second(self.since_delay))
+            }
             (second, _) => {
-                self.open_delay = second.is_none().then_some((code.len(), 0));
+                (self.open_delay, self.since_delay) = (second.is_none().then_some(code.len()), 0);
                 let immediate = first.first() | second.map_or(0, |second| second.second(0));
                 encode(chip, &Inst::control(Op::s_delay_alu, immediate), code)?;
             }

@@ -85,7 +85,8 @@ struct Survey {
     joins: usize,
     /// The last `s_endpgm`. Only out-of-line stubs follow it.
     end: usize,
-    has_param_loads: bool,
+    /// From this instruction on, no parameter load can be reached.
+    param_loads_end: usize,
     releases_vgprs: bool,
 }
 
@@ -99,7 +100,7 @@ impl Finisher {
         options: Options,
     ) -> Result<Vec<u32>, EncodeError> {
         let survey = self.survey(chip, wave, assembly);
-        let watch = Watch::new(chip, wave, survey.has_param_loads);
+        let watch = Watch::new(chip, wave);
         let code = Vec::with_capacity(2 * assembly.insts.len() + 8);
         self.branches.reset();
         let mut walk = Walk {
@@ -138,9 +139,12 @@ impl Finisher {
                     self.joins[join].is_loop = false;
                 }
                 self.joins[join].is_loop |= target <= index;
+                survey.param_loads_end =
+                    if target < survey.param_loads_end { index + 1 } else { survey.param_loads_end };
             }
             survey.end = if inst.op == Op::s_endpgm { index } else { survey.end };
-            survey.has_param_loads |= inst.op.family() == Family::Ldsdir;
+            survey.param_loads_end =
+                if inst.op.family() == Family::Ldsdir { index + 1 } else { survey.param_loads_end };
             stores |= inst.op.has(Flags::STORES | Flags::ATOMIC);
         }
         // Releasing registers early pays only if they are what keeps another wave from starting.
@@ -181,7 +185,10 @@ impl Walk<'_> {
             }
             match inst.fields {
                 Fields::Label(label) => stale = stale.into_iter().chain(self.branch(index, label)?).min(),
-                _ => self.instruction(inst)?,
+                _ => self.instruction(
+                    inst,
+                    if index < self.survey.param_loads_end { self.watch } else { self.watch.without_param_loads() },
+                )?,
             }
             index += 1;
             // Stubs return to the middle of the program, so they share one revisit.
@@ -230,7 +237,7 @@ impl Walk<'_> {
         let inst = &self.assembly.insts[index];
         let target = self.assembly.labels[label as usize] as usize;
         let join = self.join(target);
-        self.wait(self.kept.state.counters.needed_by(inst))?;
+        self.wait(self.kept.state.counters.needed_by(inst, &inst.footprint()))?;
         self.kept.hints.interrupt();
         self.kept.branches.emit(self.chip, inst.op, index, join, target <= index, &mut self.code)?;
         let changed = self.kept.joins[join].state.merge(&self.kept.state);
@@ -240,68 +247,80 @@ impl Walk<'_> {
         Ok((changed && target <= index && !self.drains_loops).then_some(target))
     }
 
-    fn instruction(&mut self, inst: &Inst) -> Result<(), EncodeError> {
+    #[inline]
+    fn instruction(&mut self, inst: &Inst, watch: Watch) -> Result<(), EncodeError> {
         match inst.op {
             Op::s_waitcnt => self.request = self.request.and(Wait::of(Waits::decode(self.chip, inst.immediate()))),
             Op::s_waitcnt_vscnt => self.request = self.request.and(Wait::for_stores(inst.immediate())),
             Op::s_endpgm => self.end(inst)?,
-            _ => {
-                if let Some(spacer) = self.kept.state.hazards.spacer(inst) {
-                    self.guarded(&spacer)?;
-                }
-                self.guarded(inst)?;
-            }
+            Op::s_sendmsg_rtn_b32 | Op::s_sendmsg_rtn_b64 => self.other(*inst, watch)?,
+            op if op.family().is_valu() || op.family().is_salu() => self.alu(inst, watch)?,
+            _ => self.other(*inst, watch)?,
         }
-        Ok(())
-    }
-
-    /// Emits an instruction with the waits that it needs.
-    #[inline]
-    fn guarded(&mut self, inst: &Inst) -> Result<(), EncodeError> {
-        let mut wait = self.kept.state.counters.needed_by(inst);
-        let mut patched;
-        let mut inst = inst;
-        if let Fields::Interpolate { modifiers, .. } = inst.fields {
-            patched =
-                inst.with(Fields::Interpolate { modifiers, wait_exp: self.kept.state.counters.take_exp(&mut wait) });
-            inst = &patched;
-        }
-        self.wait(wait)?;
-        if self.watch.any() {
-            let dependencies = self.kept.state.hazards.needed_by(inst, self.watch);
-            if dependencies != Dependency::NONE {
-                self.wait_for_alu(dependencies)?;
-            }
-            if let (Family::Ldsdir, Fields::Attribute { index, channel, high, .. }) = (inst.op.family(), inst.fields) {
-                let wait = self.kept.state.hazards.param_load_wait(inst);
-                patched = inst.with(Fields::Attribute { index, channel, high, wait });
-                inst = &patched;
-            }
-            self.kept.state.hazards.record(inst, self.watch);
-        }
-        self.kept.state.counters.record(inst);
-        self.kept.hints.announce(self.chip, self.wave, inst, &mut self.code)?;
-        encode(self.chip, inst, &mut self.code)?;
-        if self.options.force_waits {
+        if self.options.force_waits && inst.op != Op::s_endpgm {
             self.wait(Wait::ALL)?;
             self.wait_for_alu(0)?;
         }
         Ok(())
     }
 
+    /// Emits an ALU instruction with the waits and hints that it needs.
+    fn alu(&mut self, inst: &Inst, watch: Watch) -> Result<(), EncodeError> {
+        if let Some(spacer) = self.kept.state.hazards.spacer(inst) {
+            self.alu(&spacer, watch)?;
+        }
+        let footprint = inst.footprint();
+        let mut wait = self.kept.state.counters.needed_by(inst, &footprint);
+        let inst = match inst.fields {
+            Fields::Interpolate { modifiers, .. } => {
+                &inst.with(Fields::Interpolate { modifiers, wait_exp: self.kept.state.counters.take_exp(&mut wait) })
+            }
+            _ => inst,
+        };
+        self.wait(wait)?;
+        if watch.any() {
+            let is_vector = inst.op.family().is_valu();
+            self.wait_for_alu(self.kept.state.hazards.needed_by_alu(is_vector, &footprint))?;
+            let hazards = &mut self.kept.state.hazards;
+            if is_vector { hazards.record_valu(inst, &footprint, watch) } else { hazards.record_salu(&footprint) }
+        }
+        self.kept.hints.announce_alu(self.chip, self.wave, inst, &footprint, &mut self.code)?;
+        encode(self.chip, inst, &mut self.code)
+    }
+
+    /// The same for a memory, export or program control instruction.
+    fn other(&mut self, mut inst: Inst, watch: Watch) -> Result<(), EncodeError> {
+        self.wait(self.kept.state.counters.needed_by(&inst, &inst.footprint()))?;
+        if let Fields::Attribute { wait, .. } = &mut inst.fields {
+            let dependencies;
+            (dependencies, *wait) = self.kept.state.hazards.needed_by_param_load(inst.dst[0]);
+            self.wait_for_alu(dependencies)?;
+        }
+        self.kept.state.hazards.record_other(&inst, &inst.footprint(), watch);
+        self.kept.state.counters.record(&inst);
+        self.kept.hints.announce_other(self.chip, &inst, &mut self.code)?;
+        encode(self.chip, &inst, &mut self.code)
+    }
+
     /// Waits for `needed` and for what the program has asked, as far as anything can be outstanding.
     #[inline]
     fn wait(&mut self, needed: Wait) -> Result<(), EncodeError> {
-        if needed == Wait::NONE && self.request == Wait::NONE {
-            return Ok(());
-        }
+        if needed == Wait::NONE && self.request == Wait::NONE { Ok(()) } else { self.emit_wait(needed) }
+    }
+
+    #[inline(never)]
+    fn emit_wait(&mut self, needed: Wait) -> Result<(), EncodeError> {
         let wait = self.kept.state.counters.apply(needed.and(std::mem::replace(&mut self.request, Wait::NONE)));
         wait.instructions(self.chip).try_for_each(|inst| self.plain(&inst))
     }
 
+    #[inline]
     fn wait_for_alu(&mut self, dependencies: u16) -> Result<(), EncodeError> {
+        if dependencies == Dependency::NONE || !self.watch.any() {
+            return Ok(());
+        }
         self.kept.state.hazards.apply(dependencies);
-        if self.watch.any() { self.plain(&Inst::control(Op::s_waitcnt_depctr, dependencies)) } else { Ok(()) }
+        self.plain(&Inst::control(Op::s_waitcnt_depctr, dependencies))
     }
 
     /// Emits an instruction that touches no register.

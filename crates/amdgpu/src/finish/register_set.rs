@@ -8,7 +8,6 @@ use wavesmith_amdgpu_isa::Operand;
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct RegisterSet<const WORDS: usize>([u64; WORDS]);
 
-pub type AnyRegisters = RegisterSet<8>;
 pub type Vgprs = RegisterSet<4>;
 pub type Sgprs = RegisterSet<2>;
 
@@ -23,24 +22,28 @@ impl<const WORDS: usize> RegisterSet<WORDS> {
         set
     }
 
-    /// The word that a range starts in, and its bits there and in the next.
+    /// The word that a range starts in and its bits there, then the rest of the range if it goes on in the next word.
     #[inline]
-    fn place(range: Operand) -> (usize, u64, u64) {
-        let bits = u128::from((1u64 << range.dwords()) - 1) << (range.code() % 64);
-        (usize::from(range.code() / 64), bits as u64, (bits >> 64) as u64)
+    fn split(range: Operand) -> (usize, u64, Option<Operand>) {
+        let (word, bit) = (range.code() / 64, range.code() % 64);
+        let over = (bit as u8 + range.dwords()).saturating_sub(64);
+        let rest = (over > 0).then(|| Operand::new((word + 1) % 8 * 64, over));
+        (usize::from(word) % WORDS, ((1 << range.dwords()) - 1) << bit, rest)
     }
 
     #[inline]
     pub fn insert(&mut self, range: Operand) {
-        let (word, low, high) = Self::place(range);
-        self.0[word % WORDS] |= low;
-        self.0[(word + 1) % WORDS] |= high;
+        let (word, bits, rest) = Self::split(range);
+        self.0[word] |= bits;
+        if let Some((word, bits, _)) = rest.map(Self::split) {
+            self.0[word] |= bits;
+        }
     }
 
     #[inline]
     pub fn touches(&self, range: Operand) -> bool {
-        let (word, low, high) = Self::place(range);
-        self.0[word % WORDS] & low | self.0[(word + 1) % WORDS] & high != 0
+        let (word, bits, rest) = Self::split(range);
+        (self.0[word] & bits != 0) | rest.map(Self::split).is_some_and(|(word, bits, _)| self.0[word] & bits != 0)
     }
 
     #[inline]

@@ -4,9 +4,7 @@
 //! Operations of one queue leave their counter in order. So with `n` later ones in its queue, an operation has ended
 //! once the counter is at most `n`, whatever else shares the counter.
 
-use wavesmith_amdgpu_isa::{Chip, Family, Fields, Flags, Inst, Op, Operand, Waits};
-
-use super::register_set::AnyRegisters;
+use wavesmith_amdgpu_isa::{Chip, Family, Fields, Flags, Footprint, Inst, Op, Operand, Waits};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Counter {
@@ -122,11 +120,36 @@ struct Flight {
     later: u8,
 }
 
+/// The registers of all flights, which clears most instructions at a glance. For each operand code, bit 0 says that
+/// the register is busy and bit 1 that it or the next is: the bit to test is the size of the operand.
+#[derive(Clone, Copy)]
+struct Busy([u8; 512]);
+
+impl Default for Busy {
+    fn default() -> Self {
+        Self([0; 512])
+    }
+}
+
+impl Busy {
+    fn insert(&mut self, range: Operand) {
+        range.codes().for_each(|code| self.0[code] = 3);
+        self.0[usize::from(range.code().saturating_sub(1))] |= 2;
+    }
+
+    #[inline]
+    fn touches(&self, range: Operand) -> bool {
+        match range.dwords() {
+            dwords @ ..=2 => self.0[usize::from(range.code())] & dwords != 0,
+            _ => range.codes().any(|code| self.0[code] & 1 != 0),
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Counters {
     flights: Vec<Flight>,
-    /// The registers of all flights, which clears most instructions at a glance.
-    busy: AnyRegisters,
+    busy: Busy,
     /// A bit for each counter that may be above zero, and [`SCRATCH_STORE`].
     outstanding: u8,
 }
@@ -136,7 +159,7 @@ const SCRATCH_STORE: u8 = 1 << 4;
 impl Counters {
     pub fn clear(&mut self) {
         self.flights.clear();
-        (self.busy, self.outstanding) = (AnyRegisters::EMPTY, 0);
+        (self.busy, self.outstanding) = (Busy::default(), 0);
     }
 
     pub fn copy_from(&mut self, other: &Self) {
@@ -171,37 +194,31 @@ impl Counters {
     }
 
     /// The wait that `inst` needs for its registers.
-    #[inline]
-    pub fn needed_by(&self, inst: &Inst) -> Wait {
-        let mut wait = Wait::NONE;
-        if self.flights.is_empty() {
-            return wait;
+    #[inline(always)]
+    pub fn needed_by(&self, inst: &Inst, footprint: &Footprint) -> Wait {
+        let is_busy = |range| self.busy.touches(range);
+        let [first, second] = footprint.writes;
+        if self.flights.is_empty()
+            || !(footprint.reads_any(is_busy) | is_busy(first) | is_busy(second) | footprint.is_indirect)
+        {
+            return Wait::NONE;
         }
-        if inst.is_indirect() {
-            return self.until(wait, |_| true);
-        }
-        inst.for_each_read(|range| {
-            if self.busy.touches(range) {
-                wait = self.until(wait, |flight| {
-                    flight.registers.overlaps(range) && !matches!(flight.queue, Queue::Export(_))
-                });
-            }
-        });
-        inst.for_each_write(|range| {
-            if self.busy.touches(range) {
-                let writes_in_order =
-                    Queue::of(inst).filter(|queue| matches!(queue, Queue::Load | Queue::Sample | Queue::Lds));
-                wait = self
-                    .until(wait, |flight| flight.registers.overlaps(range) && Some(flight.queue) != writes_in_order);
-            }
-        });
-        wait
+        self.needed_for_conflicts(inst, footprint)
     }
 
-    /// Tightens `wait` until the chosen flights have ended.
-    fn until(&self, wait: Wait, chosen: impl Fn(&Flight) -> bool) -> Wait {
-        let flights = self.flights.iter().filter(|flight| chosen(flight));
-        flights.fold(wait, |wait, flight| wait.with(flight.queue.counter(), flight.later))
+    #[inline(never)]
+    fn needed_for_conflicts(&self, inst: &Inst, footprint: &Footprint) -> Wait {
+        let writes_in_order = Queue::of(inst).filter(|queue| matches!(queue, Queue::Load | Queue::Sample | Queue::Lds));
+        let conflicts = |flight: &&Flight| {
+            let overlaps = |range: Operand| range.overlaps(flight.registers);
+            footprint.is_indirect
+                || footprint.reads_any(overlaps) && !matches!(flight.queue, Queue::Export(_))
+                || footprint.writes.into_iter().any(overlaps) && Some(flight.queue) != writes_in_order
+        };
+        self.flights
+            .iter()
+            .filter(conflicts)
+            .fold(Wait::NONE, |wait, flight| wait.with(flight.queue.counter(), flight.later))
     }
 
     /// Notes that the code waits for `wait`, and gives the part of it that can have any effect.
@@ -215,7 +232,7 @@ impl Counters {
             }
         }
         self.flights.retain(|flight| flight.later < wait.0[flight.queue.counter() as usize]);
-        self.busy = AnyRegisters::EMPTY;
+        self.busy = Busy::default();
         self.flights.iter().for_each(|flight| self.busy.insert(flight.registers));
         wait
     }
@@ -230,14 +247,7 @@ impl Counters {
     }
 
     /// Notes what `inst` starts.
-    #[inline]
     pub fn record(&mut self, inst: &Inst) {
-        if !inst.op.family().is_valu() {
-            self.record_access(inst);
-        }
-    }
-
-    fn record_access(&mut self, inst: &Inst) {
         let family = inst.op.family();
         if family.is_vmem() && inst.dst[0].is_none() && inst.op.has(Flags::STORES | Flags::ATOMIC) {
             let may_be_scratch = matches!(family, Family::Scratch | Family::Flat);

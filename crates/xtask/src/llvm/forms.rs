@@ -82,7 +82,9 @@ impl Forms<'_> {
         let float = Operand::new(247, 1);
         let mut operands = vec![sgprs(100, dwords), special, Operand::NULL];
         operands.extend(Operand::int(-16));
-        operands.extend((!matches!(ty, Type::B16 | Type::V2B16) && !self.is(&["align"])).then_some(float));
+        // LLVM spells float constants as bits in 16-bit integer operands, and has none for `v_pk_fmac_f16`.
+        let takes_float = !matches!(ty, Type::B16 | Type::V2B16) && !self.is(&["align", "pk_fmac"]);
+        operands.extend(takes_float.then_some(float));
         operands.extend(takes_literal.then_some(Operand::LITERAL));
         self.all.extend(operands.into_iter().map(|operand| replaced(inst, index, operand)));
     }
