@@ -70,8 +70,9 @@ impl WaitEffect {
             (_, Fields::Export { target, .. }) => Some(Queue::Export(ExportKind::of(target))),
             _ => matches!(inst.op, Op::s_sendmsg_rtn_b32 | Op::s_sendmsg_rtn_b64).then_some(Queue::Unordered),
         };
-        let crosses_lanes =
-            inst.op.has(Flags::CROSSES_LANES) || matches!(inst.fields, Fields::Dpp(..) | Fields::Dpp8 { .. });
+        // The first active lane is among those that are on, which loops over a divergent descriptor rely on.
+        let crosses_lanes = (inst.op.has(Flags::CROSSES_LANES) && inst.op != Op::v_readfirstlane_b32)
+            || matches!(inst.fields, Fields::Dpp(..) | Fields::Dpp8 { .. });
         Self {
             limits: limits(inst, setup.generation),
             queues: [queue, (family == Family::Flat).then_some(Queue::Lds)],

@@ -40,7 +40,8 @@ fn vector_address(wave: &Wave, operand: Operand, lane: usize) -> u64 {
 
 /// Scratch memory interleaves the lanes' dwords.
 fn scratch(cx: &mut Context, transfer: &Transfer, lane: usize, start: u32) -> Result<(), Cause> {
-    let base = cx.wave.flat_scratch.wrapping_add(4 * lane as u64);
+    // Only 48 bits of the base count: ACO sets all of those above.
+    let base = cx.wave.flat_scratch % (1 << 48) + 4 * lane as u64;
     let row = u64::from(4 * cx.wave.setup.wave_size);
     transfer.run(cx, lane, |offset, bytes| match u64::from(start.wrapping_add(offset)) {
         offset if offset % 4 + u64::from(bytes) > 4 => Place::Scattered,

@@ -83,8 +83,8 @@ void main() {
     result = halves;
 #elif defined(constant_input)
     result = constants + color.r;
-#elif defined(at_offset)
-    result = vec4(interpolateAtOffset(uvw, vec2(0.25, -0.375)).xy, interpolateAtOffset(screen, vec2(-0.5, 0.125))) * 8;
+#elif defined(at_offset) // loose one_layer
+    result = vec4(interpolateAtOffset(uvw, vec2(0.25, -0.375)).xy - uv, interpolateAtOffset(screen, vec2(-0.5, 0.125)) - screen) * 50;
 #elif defined(frag_coord)
     result = gl_FragCoord;
 #elif defined(front_facing)
@@ -109,18 +109,18 @@ void main() {
     result = color;
 
 // Multisampling.
-#elif defined(coverage) // samples
+#elif defined(coverage) // samples one_layer
     result = vec4(gl_SampleMaskIn[0], color.rgb);
-#elif defined(centroid_input) // samples
+#elif defined(centroid_input) // samples one_layer
     result = vec4(on_edge, interpolateAtCentroid(uvw).xy * 4);
-#elif defined(centroid_and_centre) // samples
+#elif defined(centroid_and_centre) // samples one_layer
     result = vec4(on_edge, color.rg);
 #elif defined(sample_input) // samples
     result = vec4(at_sample, gl_FragCoord.xy);
 #elif defined(sample_id) // samples
     result = vec4(gl_SampleID, gl_SamplePosition, gl_SampleMaskIn[0]);
-#elif defined(interpolated_at_sample) // samples
-    result = vec4(interpolateAtSample(uvw, 1).xy, interpolateAtSample(uvw, ids.z & 3).xy) * 8;
+#elif defined(interpolated_at_sample) // samples loose one_layer
+    result = vec4(interpolateAtSample(uvw, 1).xy, interpolateAtSample(uvw, pixel.x & 3).xy) * 50 - uv.xyxy * 50;
 #elif defined(mask_output) // samples
     result = color;
     gl_SampleMask[0] = pixel.x;
@@ -136,7 +136,7 @@ void main() {
     result = vec4(dFdxCoarse(screen), dFdyCoarse(screen)) * 8;
 #elif defined(quad_operations)
     result = vec4(subgroupQuadSwapHorizontal(color.r), subgroupQuadSwapDiagonal(uv), subgroupQuadBroadcast(color.g, 2));
-#elif defined(helper_lanes)
+#elif defined(helper_lanes) // one_layer
     float helper = float(gl_HelperInvocation);
     result = vec4(dFdxFine(helper), dFdyFine(helper), helper, 1);
 #elif defined(discarding)
@@ -151,7 +151,7 @@ void main() {
         if (i * pixel.y == 12) discard;
         result += palette[i];
     }
-#elif defined(derivative_after_demote)
+#elif defined(derivative_after_demote) // one_layer
     if ((pixel.x + 2 * pixel.y) % 5 == 0) demote;
     result = vec4(dFdxFine(uv * uv) * 8, dFdyFine(float(helperInvocationEXT())), 1);
 #elif defined(sample_after_demote) // loose
@@ -263,7 +263,7 @@ void main() {
     uint64_t old = imageAtomicAdd(wide_counts, pixel, 0x1f0000000ul);
     result = vec4(uint(old) & 0xfff, uint(old >> 52), uint(imageLoad(wide_counts, pixel).w), 1);
 #elif defined(uniforms)
-    result = palette[pixel.x & 7] * push[1] + push[ids.z & 3];
+    result = palette[pixel.x & 7] * push[1] + push[int(palette[0].x * 4)];
 #elif defined(scratch)
     float many[300];
     for (int i = 0; i < 300; i++) many[i] = color[i & 3] * i / 300;

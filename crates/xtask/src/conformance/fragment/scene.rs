@@ -1,7 +1,7 @@
 //! The geometry, resources and targets that the cases draw with.
 //!
 //! A case's words change the scene: `samples` (four), `depth`, `blend`, `dual` (source), `cull`, `layers` (two),
-//! `points`, `mesh` (hundreds of triangles), `one_layer` (no overdraw), or the name of the first target's format.
+//! `points`, `mesh` (hundreds of triangles), `one_layer` (no overdraw or clipping), or the name of the first target's format.
 
 use wavesmith_emu::Memory;
 use wavesmith_emu::format::Format;

@@ -23,7 +23,7 @@ layout(location = 6) out HALVES halves;
 #endif
 
 void main() {
-    gl_Position = position + vec4(0.2 * shift * position.w, 0, 0);
+    gl_Position = position + vec4(0.05 * shift * position.w, 0, 0);
     color = tint;
     uvw = vec3(position.xy * 0.4 + 0.5, tint.b);
     ids = ivec4(numbers, gl_VertexIndex, gl_InstanceIndex);

@@ -1,6 +1,6 @@
 //! piglit's compute, vertex and fragment `.shader_test` files, converted from OpenGL to Vulkan jobs.
 //!
-//! The converter is rough, and lavapipe keeps it honest: a test counts only if it passes there, converted alike.
+//! The converter is rough, so a test that we fail counts against us only if it passes on lavapipe, converted alike.
 
 mod geometry;
 mod program;
@@ -10,9 +10,10 @@ mod source;
 mod textures;
 
 use std::collections::BTreeMap;
-use std::sync::Mutex;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Mutex, PoisonError};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
@@ -38,9 +39,9 @@ pub struct Args {
     /// Runs only the tests of these stages
     #[arg(long, value_parser = ["compute", "graphics"])]
     only: Option<String>,
-    /// Prints each test's converted files, and lavapipe's verdict
+    /// Only counts the tests that pass on lavapipe, and says why the others do not
     #[arg(long)]
-    verbose: bool,
+    count: bool,
 }
 
 struct Converted {
@@ -71,48 +72,64 @@ pub fn run(args: &Args) -> Result<()> {
     let cache = Cache::open()?;
     cache.compile(tests.values().flat_map(|test| &test.shaders))?;
 
-    let names = passing_on_lavapipe(&tests, &cache, args.verbose)?;
-    let expected = if args.with == Compiler::Ours { EXPECTED_FAILURES } else { "" };
-    args.selection.check(names, expected, |name, target| {
+    let judge = Judge { cache: &cache, idle: Mutex::new(vec![Lavapipe::new()?]) };
+    if args.count {
+        return count(&tests, &judge);
+    }
+    let expected = if args.with == Compiler::Aco { "" } else { EXPECTED_FAILURES };
+    args.selection.check(tests.keys().cloned().collect(), expected, |name, target| {
         let converted = &tests[name];
-        let spirv: Vec<_> = converted.shaders.iter().filter_map(|shader| cache.spirv(shader)).collect();
-        Script::new(&converted.test, &spirv)?.run(&mut args.with.device(target)?)?;
-        Ok(Outcome::Passed)
+        let Some(spirv) = converted.spirv(&cache) else { return Ok(Outcome::Skipped("glslang refuses it")) };
+        let run = || Script::new(&converted.test, &spirv)?.run(&mut args.with.device(target)?);
+        match catch_unwind(AssertUnwindSafe(run)).map_err(|_| anyhow!("panicked"))? {
+            Ok(()) => Ok(Outcome::Passed),
+            Err(error) if judge.verdict(converted, &spirv)? == PASSES => Err(error.context(converted.files(&cache))),
+            Err(_) => Ok(Outcome::Skipped("fails on lavapipe too")),
+        }
     })
 }
 
-fn passing_on_lavapipe(tests: &BTreeMap<String, Converted>, cache: &Cache, verbose: bool) -> Result<Vec<String>> {
-    let idle = Mutex::new(vec![Lavapipe::new()?]);
-    let idle = || idle.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-    let judge = |converted: &Converted| {
-        let Some(spirv) = converted.shaders.iter().map(|shader| cache.spirv(shader)).collect::<Option<Vec<_>>>() else {
-            return Ok("glslang refuses it".to_owned());
-        };
-        cache.verdict((REVISION, &converted.text, &spirv), || {
+impl Converted {
+    fn spirv(&self, cache: &Cache) -> Option<Vec<Vec<u8>>> {
+        self.shaders.iter().map(|shader| cache.spirv(shader)).collect()
+    }
+
+    fn files(&self, cache: &Cache) -> String {
+        self.shaders.iter().map(|shader| cache.path(shader).display().to_string()).collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// Asks lavapipe, which takes far longer over a test than we do, and remembers its answers.
+struct Judge<'a> {
+    cache: &'a Cache,
+    idle: Mutex<Vec<Lavapipe>>,
+}
+
+impl Judge<'_> {
+    fn verdict(&self, converted: &Converted, spirv: &[Vec<u8>]) -> Result<String> {
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        self.cache.verdict((REVISION, &converted.text, spirv), || {
             let spare = idle().pop();
             let mut lavapipe = spare.map_or_else(Lavapipe::new, Ok)?;
-            let verdict = Script::new(&converted.test, &spirv).and_then(|script| {
+            let verdict = Script::new(&converted.test, spirv).and_then(|script| {
                 script.program.modules.iter().try_for_each(|module| spirv_val(&module.words))?;
                 script.run(&mut |job, memory| lavapipe.run(job, memory))
             });
             idle().push(lavapipe);
             Ok(verdict.map_or_else(|error| format!("{error:#}"), |()| PASSES.to_owned()))
         })
-    };
-    let verdicts: Vec<_> = tests.par_iter().map(|(name, test)| Ok((name, judge(test)?))).collect::<Result<_>>()?;
-    for (name, verdict) in verdicts.iter().filter(|_| verbose) {
-        let files: Vec<_> =
-            tests[*name].shaders.iter().map(|shader| cache.path(shader).display().to_string()).collect();
-        println!("{name} ({}): {}", files.join(" "), verdict.replace('\n', " "));
     }
-    let passing: Vec<_> =
-        verdicts.into_iter().filter(|(_, verdict)| verdict == PASSES).map(|at| at.0.clone()).collect();
-    let compute = passing.iter().filter(|name| tests[*name].test.is_compute()).count();
-    println!(
-        "lavapipe passes {} of {} tests: {compute} compute, {} graphics",
-        passing.len(),
-        tests.len(),
-        passing.len() - compute
-    );
-    Ok(passing)
+}
+
+fn count(tests: &BTreeMap<String, Converted>, judge: &Judge) -> Result<()> {
+    let passes = |(name, converted): (&String, &Converted)| {
+        let spirv = converted.spirv(judge.cache);
+        let verdict = spirv.map_or(Ok("glslang refuses it".to_owned()), |spirv| judge.verdict(converted, &spirv))?;
+        if verdict != PASSES {
+            println!("{name}: {}: {}", converted.files(judge.cache), verdict.replace('\n', " "));
+        }
+        Ok(usize::from(verdict == PASSES))
+    };
+    println!("lavapipe passes {} of {} tests", tests.par_iter().map(passes).sum::<Result<usize>>()?, tests.len());
+    Ok(())
 }
