@@ -94,6 +94,17 @@ pub fn parse_gpu(name: &str) -> Result<&'static Chip, &'static str> {
     Chip::find(name).ok_or("not a supported GPU; `wavesmith gpus` lists them")
 }
 
+/// What runs shaders.
+#[derive(Clone, Copy)]
+pub enum Processor {
+    Gpu(&'static Chip),
+    Interpreter,
+}
+
+pub fn parse_device(name: &str) -> Result<Processor, &'static str> {
+    if name == "ir" { Ok(Processor::Interpreter) } else { parse_gpu(name).map(Processor::Gpu) }
+}
+
 pub fn parse_abi() -> impl TypedValueParser<Value = wavesmith::Abi> {
     use wavesmith::Abi::{Hsa, Vulkan};
     PossibleValuesParser::new([Hsa.name(), Vulkan.name()]).map(|name| if name == Hsa.name() { Hsa } else { Vulkan })

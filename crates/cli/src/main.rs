@@ -6,6 +6,7 @@ mod compile;
 mod inputs;
 mod inspect;
 mod output;
+mod run;
 mod stats;
 mod table;
 mod test;
@@ -25,6 +26,8 @@ enum Command {
     Compile(compile::Args),
     /// Report each shader's instructions, registers and occupancy
     Stats(stats::Args),
+    /// Run a shader or an HSA code object without a GPU
+    Run(Box<run::Args>),
     /// Run AmberScript tests without a GPU
     Test(test::Args),
     /// Print the instructions in an AMD GPU ELF file
@@ -39,6 +42,7 @@ fn main() -> ExitCode {
         Command::Compile(args) => compile::run(&args, &mut console),
         Command::Stats(args) => stats::run(&args, &mut console),
         Command::Test(args) => test::run(&args, &mut console),
+        Command::Run(args) => run::run(&args, &mut console),
         Command::Disasm(args) => inspect::disasm(&args, &mut console),
         Command::Gpus => inspect::gpus(&mut console),
     };

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
-use wavesmith::{Abi, Chip, Error, Options, Source, Stage, Wave};
+use wavesmith::{Abi, Error, Options, Source, Stage, Wave};
 use wavesmith_runner::emu::Memory;
 use wavesmith_runner::{Device, Emulator, Interpreter, Job, amber};
 
-use crate::arguments::{DEFAULT_GPU, Jobs, Preprocessor, parse_abi, parse_gpu, parse_wave};
+use crate::arguments::{DEFAULT_GPU, Jobs, Preprocessor, Processor, parse_abi, parse_device, parse_wave};
 use crate::batch;
 use crate::inputs::{self, Input};
 use crate::output::{Console, describe};
@@ -31,16 +31,6 @@ pub struct Args {
     preprocessor: Preprocessor,
     #[command(flatten)]
     jobs: Jobs,
-}
-
-#[derive(Clone, Copy)]
-enum Processor {
-    Gpu(&'static Chip),
-    Interpreter,
-}
-
-fn parse_device(name: &str) -> Result<Processor, &'static str> {
-    if name == "ir" { Ok(Processor::Interpreter) } else { parse_gpu(name).map(Processor::Gpu) }
 }
 
 pub fn run(args: &Args, console: &mut Console) -> Result<()> {

@@ -35,6 +35,10 @@ impl Shader {
     pub fn new(spirv: Vec<u8>) -> Self {
         Self { spirv, ..Self::default() }
     }
+
+    pub fn from_words(spirv: &[u32]) -> Self {
+        Self::new(spirv.iter().flat_map(|word| word.to_le_bytes()).collect())
+    }
 }
 
 /// A range of memory.

@@ -9,6 +9,8 @@ mod error;
 mod interface;
 mod interpreter;
 mod job;
+mod partners;
+pub mod reflect;
 
 pub use emulator::Emulator;
 pub use error::Error;

@@ -30,6 +30,18 @@ pub struct Grid {
     pub dimensions: u32,
 }
 
+impl Grid {
+    /// Whole workgroups, from the origin.
+    pub fn of_workgroups(groups: [u32; 3], workgroup_size: [u32; 3]) -> Result<Self, Error> {
+        let mut size = workgroup_size;
+        for (size, count) in size.iter_mut().zip(groups) {
+            *size = size.checked_mul(count).ok_or(Error::Launch("a grid is under 2^32 invocations wide".into()))?;
+        }
+        let dimensions = size.iter().rposition(|&extent| extent > 1).unwrap_or(0) as u32 + 1;
+        Ok(Self { size, workgroup_size, offset: [0; 3], dimensions })
+    }
+}
+
 /// The fields of a kernel descriptor.
 struct Descriptor {
     lds_bytes: u32,

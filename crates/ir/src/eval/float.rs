@@ -93,17 +93,13 @@ impl Rounded {
     }
 }
 
-fn controls(operation: &Operation, ty: Scalar) -> FloatControls {
-    operation.controls[ty as usize - Scalar::F16 as usize]
-}
-
 const fn sign_bit(ty: Scalar) -> u64 {
     1 << (ty.bits() - 1)
 }
 
 #[inline]
 fn flush(operation: &Operation, ty: Scalar, bits: u64) -> u64 {
-    if !controls(operation, ty).contains(FloatControls::DENORM_FLUSH) {
+    if !operation.controls(ty).contains(FloatControls::DENORM_FLUSH) {
         return bits;
     }
     if bits & from_f64(ty, f64::INFINITY) == 0 { bits & sign_bit(ty) } else { bits }
@@ -112,7 +108,7 @@ fn flush(operation: &Operation, ty: Scalar, bits: u64) -> u64 {
 #[inline]
 fn finish(operation: &Operation, result: Rounded) -> u64 {
     let ty = operation.result;
-    let to_zero = operation.op == Op::FConvertToZero || controls(operation, ty).contains(FloatControls::ROUND_TO_ZERO);
+    let to_zero = operation.op == Op::FConvertToZero || operation.controls(ty).contains(FloatControls::ROUND_TO_ZERO);
     flush(operation, ty, result.round(ty, to_zero))
 }
 

@@ -43,6 +43,10 @@ impl Operation {
         Self { op, result, operand, imm: 0, controls: [FloatControls::empty(); 3] }
     }
 
+    pub(crate) const fn controls(&self, float: Scalar) -> FloatControls {
+        self.controls[float as usize - Scalar::F16 as usize]
+    }
+
     /// Ignores surplus operands. `None` for library operations, and for those that need more than scalar operands.
     #[inline]
     pub fn eval(&self, args: [u64; 3]) -> Option<Outcome> {

@@ -50,6 +50,7 @@ impl Run<'_> {
                 continue;
             }
             self.state.steps += 1;
+            self.shared.report.reached += u32::from(!std::mem::replace(&mut self.shared.reached[value.index()], true));
             if self.state.steps > self.program.step_limit {
                 return Err(self.fault(value, format!("the step limit of {} is reached", self.program.step_limit)));
             }

@@ -2,7 +2,7 @@
 
 use super::subgroup::Run;
 use super::{Components, ImageRequest, Interpolate, Lanes, each, first_lanes, has};
-use crate::{Atomic, Builtin, Class, Error, ImageArgs, ImageOperand, Inst, Op, Type, Value};
+use crate::{Atomic, Builtin, Class, Error, ImageArgs, ImageOperand, Inst, Op, Stage, Type, Value};
 
 /// The four words of a ballot.
 pub(super) fn words(lanes: Lanes) -> Components {
@@ -29,7 +29,18 @@ impl Run<'_> {
                     continue;
                 }
             };
-            self.write_all(value, lane, result, defined);
+            let is_interpolated = inst.op != Op::Builtin && self.program.function.entry.stage == Stage::Fragment;
+            self.write_all(value, lane, if is_interpolated { self.blurred(inst.ty, result) } else { result }, defined);
+        }
+    }
+
+    /// What the host has interpolated or filtered, which another device would round differently.
+    fn blurred(&self, ty: Type, components: Components) -> Components {
+        let variation = self.program.variation;
+        if variation.is_on() && ty.is_float() {
+            components.map(|bits| variation.blur(ty.scalar(), bits))
+        } else {
+            components
         }
     }
 
@@ -94,6 +105,7 @@ impl Run<'_> {
             let result = if is_muted { Ok([0; 4]) } else { self.host.image(&request, lane) };
             let result = result.map_err(|error| self.fault(value, error))?;
             if inst.ty != Type::VOID {
+                let result = if request.sampler.is_some() { self.blurred(inst.ty, result) } else { result };
                 self.write_all(value, lane, result, defined && !is_muted);
             }
         }

@@ -53,6 +53,8 @@ impl Options {
 pub struct Report {
     /// Instructions run, counted once for each subgroup.
     pub steps: u64,
+    /// How many different instructions have run.
+    pub reached: u32,
     /// The first undefined value that decided a branch or an address, or left the shader.
     pub undefined_use: Option<Error>,
 }
@@ -70,6 +72,8 @@ struct Shared {
     workgroup: [u32; 3],
     workgroup_count: [u32; 3],
     memory: Cells,
+    /// For each instruction, whether it has run.
+    reached: Vec<bool>,
     report: Report,
 }
 
@@ -77,7 +81,9 @@ impl Interpreter {
     /// Verifies `function`, and rebuilds it in the scalar form if need be. Open specialisation constants have their
     /// defaults.
     pub fn new(decls: &Declarations, function: &Function, options: Options) -> Result<Self, Error> {
-        Ok(Self { program: Program::new(decls, function, options)?, spare: Vec::new(), shared: Shared::default() })
+        let program = Program::new(decls, function, options)?;
+        let shared = Shared { reached: vec![false; program.function.body.len()], ..Shared::default() };
+        Ok(Self { program, spare: Vec::new(), shared })
     }
 
     pub fn decls(&self) -> &Declarations {

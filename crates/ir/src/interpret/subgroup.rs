@@ -129,7 +129,7 @@ impl Run<'_> {
     pub fn compute(&self, operation: &Operation, args: [u64; 3]) -> Result<Outcome, Error> {
         let mut outcome = operation.eval(args).ok_or_else(|| unsupported(operation.op))?;
         if self.program.variation.is_on() {
-            outcome.bits = self.program.variation.blur(operation, args, outcome.bits);
+            outcome.bits = self.program.variation.vary(operation, args, outcome.bits);
         }
         Ok(outcome)
     }

@@ -1,7 +1,7 @@
 //! The choices that the IR leaves to a device; see [`Options::variation`](super::Options::variation).
 
 use crate::eval::{self, Operation};
-use crate::{Op, Scalar};
+use crate::{FloatControls, Op, Scalar};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(super) struct Variation(pub u64);
@@ -18,7 +18,9 @@ impl Variation {
 
     /// The numbers below `count`, in the order in which such invocations run.
     pub fn order(self, count: u32) -> impl Iterator<Item = u32> + Clone + use<> {
-        (0..count).map(move |index| if self.is_contrary() { count - 1 - index } else { index })
+        let start = if self.0 < 4 { 0 } else { self.hash(0) % u64::from(count.max(1)) };
+        let rotated = (0..count).map(move |index| ((start + u64::from(index)) % u64::from(count)) as u32);
+        rotated.map(move |index| if self.is_contrary() { count - 1 - index } else { index })
     }
 
     /// An undefined value, which is `plain` unless this is on.
@@ -31,8 +33,22 @@ impl Variation {
         mix(mix(mix(salt) ^ self.0)).rotate_left(32)
     }
 
-    /// Moves an inexact result by up to two units in the last place. Equal results move alike, and so stay equal.
-    pub fn blur(self, operation: &Operation, args: [u64; 3], bits: u64) -> u64 {
+    /// Moves a float by up to twice its own precision, times `scale`. Equal values move alike, and so stay equal; seeds
+    /// that differ only in their last bit move them opposite ways.
+    fn nudge(self, ty: Scalar, value: f64, scale: f64) -> u64 {
+        let is_up = (Self(self.0 | 1).hash(value.abs().to_bits()) ^ self.0) & 1 == 0;
+        let epsilon = eval::to_f64(ty, eval::from_f64(ty, 1.0) + 1) - 1.0;
+        eval::from_f64(ty, value + if is_up { epsilon } else { -epsilon } * scale)
+    }
+
+    /// Nudges a float of unknown history, unless its last bits are zero, which suggests that it is exact.
+    pub fn blur(self, ty: Scalar, bits: u64) -> u64 {
+        let value = eval::to_f64(ty, bits);
+        if value.is_normal() && bits.trailing_zeros() < ty.bits() / 4 { self.nudge(ty, value, value) } else { bits }
+    }
+
+    /// Another result that a device might give for an operation that gave `bits`.
+    pub fn vary(self, operation: &Operation, args: [u64; 3], bits: u64) -> u64 {
         use Op::*;
         let (ty, op) = (operation.result, operation.op);
         let is_approximate = matches!(op, Reciprocal | Sqrt | InverseSqrt | Exp2 | Log2 | Sin | Cos);
@@ -40,16 +56,19 @@ impl Variation {
             return bits;
         }
         let value = eval::to_f64(ty, bits);
+        if value.is_nan() && !operation.controls(ty).contains(FloatControls::SIGNED_ZERO_INF_NAN_PRESERVE) {
+            return eval::from_f64(ty, f64::from(self.hash(args[0]) as i8) / 16.0);
+        }
+        if ty == Scalar::F64 || !value.is_normal() {
+            return self.blur(ty, bits);
+        }
         let wide_args = args.map(|arg| eval::to_f64(ty, arg).to_bits());
         let wide = Operation::new(op, Scalar::F64, Scalar::F64).eval(wide_args).map(|outcome| outcome.bits);
-        // A double whose last bits are all zero is taken to be exact.
-        if !value.is_normal() || (wide == Some(value.to_bits()) && value.to_bits().trailing_zeros() >= 16) {
-            return bits;
+        match op {
+            _ if wide == Some(value.to_bits()) => bits,
+            // Hardware scales an angle to turns first, so the error grows with the angle.
+            Sin | Cos => self.nudge(ty, value, value.abs() + f64::from_bits(wide_args[0]).abs()),
+            _ => self.nudge(ty, value, value),
         }
-        let sign = if self.hash(value.abs().to_bits()) & 1 == 0 { 1.0 } else { -1.0 };
-        let epsilon = eval::to_f64(ty, eval::from_f64(ty, 1.0) + 1) - 1.0;
-        // Hardware scales an angle to turns first, so the error grows with the angle.
-        let scale = if matches!(op, Sin | Cos) { value.abs() + f64::from_bits(wide_args[0]).abs() } else { value };
-        eval::from_f64(ty, value + sign * epsilon * scale)
     }
 }

@@ -87,13 +87,7 @@ impl Emulator {
                 KernelValue::WorkgroupCount { .. } => continue,
             });
         }
-        let mut size = layout.workgroup_size;
-        for (size, count) in size.iter_mut().zip(groups) {
-            *size = size
-                .checked_mul(count)
-                .ok_or_else(|| Error::Job("an HSA grid is under 2^32 invocations wide".into()))?;
-        }
-        let grid = Grid { size, workgroup_size: layout.workgroup_size, offset: [0; 3], dimensions: 3 };
+        let grid = Grid::of_workgroups(groups, layout.workgroup_size)?;
         let object = CodeObject::load(&shader.elf(), driver.memory)?;
         let result = object.launch(&object.kernels[0], &grid, &arguments, driver.memory, &self.machine);
         object.unload(driver.memory);

@@ -2,18 +2,19 @@
 
 use wavesmith::PipelineState;
 use wavesmith::amdgpu::abi::{self, AttachmentState, AttributeState, BindingState, DescriptorKind};
-use wavesmith::ir::{Global, Module, Op, Slot, TypeDef};
+use wavesmith::ir::{Module, Slot};
 use wavesmith_emu::format::Format;
 use wavesmith_emu::texture::Dimension;
 
+use crate::reflect::{self, Declared, Kind};
 use crate::{Error, Job, Resource, Work};
 
 /// Fills in what `job` says about the pipeline, and checks that it gives `module` all that it uses.
 pub(super) fn describe(job: &Job, module: &Module, state: &mut PipelineState) -> Result<(), Error> {
     let function = &module.functions[0];
     state.bindings.clear();
-    for (_, inst) in function.body.iter().filter(|(_, inst)| inst.op == Op::Address) {
-        let binding = runtime_array(job, module, &module.decls.globals[inst.imm() as usize])?;
+    for declared in reflect::resources(module).iter().filter(|declared| declared.is_used) {
+        let binding = runtime_array(job, declared)?;
         let is_new =
             |new: &BindingState| state.bindings.iter().all(|old| (old.set, old.binding) != (new.set, new.binding));
         state.bindings.extend(binding.filter(is_new));
@@ -45,22 +46,16 @@ fn named(format: Format) -> Result<abi::Format, Error> {
 }
 
 /// Checks that a global is bound, and gives the binding if only the job knows its length.
-fn runtime_array(job: &Job, module: &Module, global: &Global) -> Result<Option<BindingState>, Error> {
-    let Some(at) = global.binding else { return Ok(None) };
-    let (types, elements) = (&module.decls.types, job.elements(at.set, at.binding));
-    let mut ty = global.ty;
-    while let Some(&TypeDef::Array { element, .. }) = types.def(ty) {
-        ty = element;
-    }
-    let lacking = |resource: Option<&Resource>| match types.def(ty) {
-        Some(TypeDef::Image(_) | TypeDef::SampledImage(_)) => {
-            resource.and_then(|resource| resource.image()).is_none().then_some("image")
-        }
-        Some(TypeDef::Sampler) => resource.and_then(|resource| resource.sampler()).is_none().then_some("sampler"),
-        _ => resource.and_then(|resource| resource.buffer()).is_none().then_some("buffer"),
+fn runtime_array(job: &Job, declared: &Declared) -> Result<Option<BindingState>, Error> {
+    let (at, elements) = (declared.at, job.elements(declared.at.set, declared.at.binding));
+    let first = elements.first().copied();
+    let (kind, is_bound) = match declared.kind {
+        Kind::Image(_) | Kind::CombinedImageSampler(_) => ("image", first.and_then(Resource::image).is_some()),
+        Kind::Sampler => ("sampler", first.and_then(Resource::sampler).is_some()),
+        Kind::UniformBuffer(_) | Kind::StorageBuffer(_) => ("buffer", first.and_then(Resource::buffer).is_some()),
     };
-    if let Some(kind) = lacking(elements.first()) {
-        return Err(Error::Job(crate::interface::unbound(global, kind, 0)));
+    if !is_bound {
+        return Err(Error::Job(crate::interface::unbound(declared.global, kind, 0)));
     }
     let is_typed_buffer = elements[0].image().is_some_and(|image| image.dimension == Dimension::Buffer);
     let kind = match elements[0] {
@@ -74,6 +69,10 @@ fn runtime_array(job: &Job, module: &Module, global: &Global) -> Result<Option<B
         Resource::Sampler(_) => DescriptorKind::Sampler,
         Resource::CombinedImageSampler(..) => DescriptorKind::CombinedImageSampler,
     };
-    let is_open = ty != global.ty && types.part_count(global.ty).is_none();
-    Ok(is_open.then_some(BindingState { set: at.set, binding: at.binding, kind, count: Some(elements.len() as u32) }))
+    Ok(declared.count.is_none().then_some(BindingState {
+        set: at.set,
+        binding: at.binding,
+        kind,
+        count: Some(elements.len() as u32),
+    }))
 }

@@ -4,7 +4,7 @@ mod graphics;
 mod host;
 mod images;
 
-use wavesmith::ir::interpret::{self, Options};
+use wavesmith::ir::interpret::{self, Options, Report};
 use wavesmith::ir::{Module, Target};
 use wavesmith::{Stage, opt};
 use wavesmith_emu::Memory;
@@ -31,15 +31,15 @@ impl Interpreter {
         Self { options: Options::new(subgroup_size), optimize: false }
     }
 
-    /// Runs `job`, and gives the first undefined value that mattered, if there was one.
-    pub fn interpret(&self, job: &Job, memory: &mut Memory) -> Result<Option<wavesmith::Error>, Error> {
+    /// Runs `job`, and reports on its shaders together.
+    pub fn interpret(&self, job: &Job, memory: &mut Memory) -> Result<Report, Error> {
         let push_constants = memory.allocate(&job.push_constants);
         let result = self.run_work(job, memory, push_constants);
         memory.free(push_constants);
         result
     }
 
-    fn run_work(&self, job: &Job, memory: &Memory, push_constants: u64) -> Result<Option<wavesmith::Error>, Error> {
+    fn run_work(&self, job: &Job, memory: &Memory, push_constants: u64) -> Result<Report, Error> {
         let load = |shader, stage| {
             let Module { decls, functions } = self.read(shader, stage)?;
             let interpreter = interpret::Interpreter::new(&decls, &functions[0], self.options)?;
@@ -49,7 +49,7 @@ impl Interpreter {
             Work::Dispatch { shader, groups } => {
                 let mut compute = load(shader, Stage::Compute)?;
                 compute.with_host(Invocations::Compute, |interpreter, host| interpreter.dispatch(host, *groups))?;
-                Ok(compute.undefined_use())
+                Ok(compute.interpreter.report().clone())
             }
             Work::Draw { vertex, fragment, attributes, draw } => {
                 let (vertex, fragment) = (load(vertex, Stage::Vertex)?, load(fragment, Stage::Fragment)?);
@@ -60,7 +60,12 @@ impl Interpreter {
                 crate::interface::check_attributes(&vertex.module, attributes)?;
                 let mut stages = graphics::Stages { vertex, fragment, attributes, draw, subgroup_size };
                 draw.run(memory, &mut stages)?;
-                Ok(stages.vertex.undefined_use().or(stages.fragment.undefined_use()))
+                let [first, second] = [stages.vertex, stages.fragment].map(|stage| stage.interpreter.report().clone());
+                Ok(Report {
+                    steps: first.steps + second.steps,
+                    reached: first.reached + second.reached,
+                    undefined_use: first.undefined_use.or(second.undefined_use),
+                })
             }
         }
     }
@@ -94,9 +99,5 @@ impl Loaded<'_> {
         let Self { ref module, job, memory, push_constants, .. } = *self;
         run(&mut self.interpreter, &mut Host { module, job, memory, push_constants, invocations })
             .map_err(Error::Interpreted)
-    }
-
-    fn undefined_use(&self) -> Option<wavesmith::Error> {
-        self.interpreter.report().undefined_use.clone()
     }
 }

@@ -4,6 +4,7 @@ mod amber;
 mod cache;
 mod cases;
 mod compute;
+mod corpus;
 mod device;
 mod fragment;
 mod opencl;
@@ -24,6 +25,8 @@ pub use device::{Compiler, RunJob};
 pub enum Suite {
     /// Runs the Vulkan CTS's AmberScript compute tests on our code
     Amber(amber::Args),
+    /// Compares the emulator with the interpreter, or with lavapipe too, on a folder of modules
+    Corpus(corpus::Args),
     /// Runs piglit's OpenCL tests, built by clang, against piglit's values
     Opencl(Selection),
     /// Runs compute shaders of ours, against lavapipe's results
@@ -39,6 +42,7 @@ pub enum Suite {
 pub fn run(suite: &Suite) -> Result<()> {
     match suite {
         Suite::Amber(args) => amber::run(args),
+        Suite::Corpus(args) => corpus::run(args),
         Suite::Opencl(selection) => opencl::run(selection),
         Suite::Compute(args) => compute::run(args),
         Suite::Fragment(args) => fragment::run(args),
