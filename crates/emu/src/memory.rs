@@ -17,6 +17,7 @@ const ALIGNMENT: u64 = 256;
 const GUARD: u64 = 1 << 20;
 /// Where ordinary allocations start: far above the windows that drivers pick for 32-bit pointers.
 const HEAP: u64 = 0x1000 * WINDOW;
+const HEAP_END: u64 = 0x7f00 * WINDOW;
 
 struct Region {
     start: u64,
@@ -28,7 +29,6 @@ struct Region {
 pub struct Memory {
     /// Sorted by address.
     regions: Vec<Region>,
-    heap_windows: u64,
 }
 
 impl Memory {
@@ -42,9 +42,14 @@ impl Memory {
 
     /// Allocates a copy of `bytes`, aligned to 256. It starts just below a multiple of 4 GiB, so that code which
     /// drops the carry of an address faults.
+    ///
+    /// # Panics
+    /// If some 7,000 allocations are alive at once.
     pub fn allocate(&mut self, bytes: &[u8]) -> u64 {
-        let start = HEAP + self.heap_windows * WINDOW - ALIGNMENT;
-        self.heap_windows += bytes.len() as u64 / WINDOW + 4;
+        let below = &self.regions[..self.regions.partition_point(|region| region.start < HEAP_END)];
+        let after_last = below.last().map_or(0, |last| (last.start + last.size).next_multiple_of(WINDOW) + 3 * WINDOW);
+        let start = after_last.max(HEAP) - ALIGNMENT;
+        assert!(start + (bytes.len() as u64) < HEAP_END, "the address space is full");
         self.insert(start, bytes);
         start
     }
@@ -187,6 +192,16 @@ mod tests {
         assert_eq!(memory.read_vec(address + 5, 13).unwrap(), [9, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 9]);
         assert_eq!(memory.atomic(address + 4, 4, |old| old + 1), Ok(0x0101_0909));
         assert_eq!(memory.read_u32(address + 4), Ok(0x0101_090a));
+    }
+
+    #[test]
+    fn freed_addresses_are_used_again() {
+        let mut memory = Memory::new();
+        for _ in 0..20_000 {
+            let address = memory.allocate(&[7; 4]);
+            assert_eq!(memory.read_u32(address), Ok(0x0707_0707));
+            memory.free(address);
+        }
     }
 
     #[test]

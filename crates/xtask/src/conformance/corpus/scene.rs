@@ -14,6 +14,9 @@ use super::data::{self, Cell, Source, Style};
 const TARGET_SIZE: [u32; 2] = [12, 8];
 const IMAGE_SIZE: [u32; 3] = [16, 16, 4];
 const VERTICES: u32 = 72;
+/// Of one array: more than any parameter counts to.
+const MAX_DESCRIPTORS: u32 = 260;
+const DISTINCT_DESCRIPTORS: usize = 3;
 
 /// One allocation, as it is before the job runs.
 pub struct Region {
@@ -107,7 +110,9 @@ impl Builder<'_> {
         for declared in reflect::resources(self.module) {
             let ir::Binding { set, binding } = declared.at;
             if bindings.iter().all(|bound| (bound.set, bound.binding) != (set, binding)) {
-                let elements = (0..declared.count.unwrap_or(4)).map(|_| self.resource(&declared)).collect();
+                let count = declared.count.unwrap_or(u32::MAX).min(MAX_DESCRIPTORS) as usize;
+                let distinct: Vec<_> = (0..count.min(DISTINCT_DESCRIPTORS)).map(|_| self.resource(&declared)).collect();
+                let elements = distinct.into_iter().cycle().take(count).collect();
                 bindings.push(Binding { set, binding, elements });
             }
         }
