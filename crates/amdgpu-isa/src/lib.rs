@@ -15,6 +15,7 @@
 //! ```
 
 mod chip;
+mod comparison;
 mod constant;
 mod cost;
 mod decode;

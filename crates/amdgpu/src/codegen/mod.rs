@@ -64,7 +64,7 @@ impl CodeGenerator {
         let registers = launch.place_arguments(&analysis.demand.arguments, scratch_bytes > 0, &mut assembly.insts);
         let set_aside = program.reserved_vgprs + spills.lane_registers(settings.wave);
         let limits = settings.budget(liveness.peak(Bank::Vector), set_aside);
-        let allocation = allocator.run(program, liveness, &registers, limits)?;
+        let allocation = allocator.run(program, liveness, &registers, limits, settings)?;
         stopwatch.lap("allocate");
         if settings.verify {
             check::check(program, allocation, &registers, limits)?;

@@ -18,6 +18,8 @@ pub struct RegisterFile {
     homes: Vec<u16>,
     /// Until this instruction a register is better left for the temporary that wishes for it.
     pub promised_until: [u32; REGISTERS],
+    /// A pair that is better not written just now, or `NOWHERE`.
+    pub last_mask: u16,
     limits: [u16; 2],
     /// By bank: one more than the highest register used, VCC apart.
     pub used: [u32; 2],
@@ -30,6 +32,7 @@ impl Default for RegisterFile {
             occupied: [0; REGISTERS / 64 + 1],
             homes: Vec::new(),
             promised_until: [0; REGISTERS],
+            last_mask: NOWHERE,
             limits: [0; 2],
             used: [0; 2],
         }
@@ -40,6 +43,7 @@ impl RegisterFile {
     pub fn reset(&mut self, temps: usize, limits: [u32; 2]) {
         reset(&mut self.homes, temps, NOWHERE);
         self.promised_until.fill(0);
+        self.last_mask = NOWHERE;
         (self.limits, self.used) = (limits.map(|limit| limit as u16), [0; 2]);
     }
 
@@ -113,7 +117,10 @@ impl RegisterFile {
                 if first + dwords > range.end {
                     return fallback;
                 } else if dwords == 1 || self.fits(bank, first, dwords) {
-                    if self.promised_until[usize::from(first)..][..dwords.into()].iter().all(|&until| until <= now) {
+                    let is_spared = first <= self.last_mask | 1 && self.last_mask < first + dwords;
+                    if !is_spared
+                        && self.promised_until[usize::from(first)..][..dwords.into()].iter().all(|&until| until <= now)
+                    {
                         return Some(first);
                     }
                     fallback.get_or_insert(first);

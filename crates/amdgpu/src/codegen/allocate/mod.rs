@@ -8,11 +8,12 @@ mod affinity;
 mod file;
 mod groups;
 
+use super::Settings;
 use super::liveness::Liveness;
 use super::mir::{Bank, Inst, Kind, Program, Temp, Traits};
 use file::{NOWHERE, RegisterFile, VCC};
 use std::ops::Range;
-use wavesmith_amdgpu_isa::{Operand, Type};
+use wavesmith_amdgpu_isa::{Features, Operand, Type, Wave};
 use wavesmith_ir::Error;
 
 /// Between operand codes. The moves of one place happen at once.
@@ -46,6 +47,8 @@ pub struct Allocator {
     exits: Vec<[[usize; 2]; 2]>,
     /// The temporaries moved for the current instruction, and where they were.
     displaced: Vec<(Temp, u16)>,
+    /// Whether it takes a wait to write a mask that is the last thing the vector unit read from SGPRs.
+    spares_masks: bool,
     now: u32,
 }
 
@@ -61,7 +64,9 @@ impl Allocator {
         liveness: &Liveness,
         arguments: &[Operand],
         limits: [u32; 2],
+        settings: &Settings,
     ) -> Result<&Allocation, Error> {
+        self.spares_masks = settings.wave == Wave::W64 && settings.chip.has(Features::MASK_WRITE_HAZARD);
         self.file.reset(program.temps.len(), limits);
         self.affinities.collect(program);
         self.allocation.moves.clear();
@@ -174,6 +179,9 @@ impl Allocator {
         }
         let overlaps = !inst.traits.contains(Traits::EARLY_CLOBBER);
         self.read_operands(program, inst, overlaps);
+        if self.spares_masks {
+            self.note_mask(program, inst);
+        }
         for slot in inst.defs() {
             let dwords = u16::from(program.slots[slot].dwords);
             let Some(temp) = program.slots[slot].temp().filter(|_| dwords > 0) else { continue };
@@ -193,6 +201,20 @@ impl Allocator {
     }
 
     #[inline]
+    fn note_mask(&mut self, program: &Program, inst: &Inst) {
+        let Kind::Machine(op) = inst.kind else { return };
+        let uses = &program.slots[inst.uses()];
+        if op.row().src[2] == Type::Mask {
+            self.file.last_mask = uses[uses.len().saturating_sub(2)].code;
+        } else if self.file.last_mask != NOWHERE
+            && op.family().is_valu()
+            && uses.iter().any(|slot| slot.temp().is_some() && slot.code <= VCC)
+        {
+            self.file.last_mask = NOWHERE;
+        }
+    }
+
+    #[inline]
     fn choose(&self, program: &Program, inst: &Inst, slot: usize, temp: Temp, dwords: u16) -> Option<u16> {
         let accumulator = affinity::accumulator(program, inst).map(|slot| program.slots[slot]).filter(|slot| slot.dies);
         if inst.traits.contains(Traits::TIED) {
@@ -204,7 +226,8 @@ impl Allocator {
         // The short encodings of comparisons, carries and selects name no mask but VCC.
         let is_mask =
             matches!(inst.kind, Kind::Machine(op) if op.row().dst[usize::from(slot > inst.defs().start)] == Type::Mask);
-        let preferred = if is_mask { Some(VCC) } else { accumulator.map(|slot| slot.code) };
+        let preferred =
+            if is_mask { Some(VCC).filter(|_| self.file.last_mask != VCC) } else { accumulator.map(|slot| slot.code) };
         preferred
             .filter(|&first| self.file.fits(temp.bank(), first, dwords))
             .or_else(|| self.file.find(temp.bank(), dwords, self.now))

@@ -161,7 +161,7 @@ fn pack(members: &[Member], demand: &Demand, scalar: bool) -> (usize, u8) {
         // A descriptor must stay aligned, and within one of the power-of-two pieces that are loaded.
         let stays_whole = !(is_group(first) || is_group(member))
             || (member.dwords == first.dwords && start % u32::from(first.dwords) == 0 && start <= dwords);
-        if distance % 4 != 0 || end > most || start > dwords + widest_gap || !stays_whole {
+        if !distance.is_multiple_of(4) || end > most || start > dwords + widest_gap || !stays_whole {
             return (count, dwords as u8);
         }
         dwords = dwords.max(end);

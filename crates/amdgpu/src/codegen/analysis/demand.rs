@@ -13,6 +13,8 @@ pub struct Uses {
     pub count: u8,
     /// Something other than a float addition or subtraction uses it.
     pub beyond_sums: bool,
+    /// Something other than those, a multiplication or a fused multiply-add uses it.
+    pub beyond_products: bool,
     /// Used as it is, rather than by `Extract`.
     pub whole: bool,
     pub sign_extended: bool,
@@ -52,10 +54,16 @@ impl Demand {
                 Op::FNeg => !self[value].beyond_sums,
                 _ => false,
             };
+            let is_product = match inst.op {
+                Op::FAdd | Op::FSub | Op::FMul | Op::Fma => true,
+                Op::FNeg | Op::FAbs => !self[value].beyond_products,
+                _ => false,
+            };
             for arg in code.args(value) {
                 let uses = &mut self.uses[arg.index()];
                 uses.count = uses.count.saturating_add(1);
                 uses.beyond_sums |= !is_sum;
+                uses.beyond_products |= !is_product;
                 uses.sign_extended |= inst.op == Op::SignExtend;
                 uses.whole |= inst.op != Op::Extract;
                 uses.components |= if inst.op == Op::Extract { 1 << inst.imm() } else { u16::MAX };

@@ -4,7 +4,7 @@ use crate::codegen::mir::reset;
 use crate::codegen::{Settings, mask_op};
 use crate::finish::Assembly;
 use std::ops::Range;
-use wavesmith_amdgpu_isa::{Features, Fields, Flags, Inst, Op, Operand, Wave};
+use wavesmith_amdgpu_isa::{Family, Features, Fields, Flags, Inst, Op, Operand, Wave};
 
 #[derive(Clone)]
 pub struct Node {
@@ -14,6 +14,8 @@ pub struct Node {
     pub next: Option<usize>,
     /// The first operand of the first instruction is not needed afterwards.
     pub drops_saved_exec: bool,
+    /// Nor is the mask that the last instruction reads, if that changes EXEC.
+    pub drops_condition: bool,
 }
 
 #[derive(Default)]
@@ -49,6 +51,7 @@ impl Layout {
         for index in (0..nodes.len()).rev() {
             drop_skip(nodes, insts, index);
             simplify_exec(nodes, insts, index, settings.wave);
+            compare_into_exec(&mut nodes[index], insts, settings);
         }
         self.thread_jumps(nodes);
         self.write(nodes, insts, settings, assembly);
@@ -162,7 +165,7 @@ fn simplify_exec(nodes: &mut [Node], insts: &mut [Inst], index: usize, wave: Wav
     let (first, exec) = (insts[last], second.dst[0]);
     let and_not = mask_op(Op::s_and_not1_b32, wave);
     if second.op == mask_op(Op::s_mov_b32, wave) && writes_exec(&first) {
-        nodes[index].insts.end -= 1;
+        (nodes[index].insts.end, nodes[index].drops_condition) = (last, false);
     } else if first.op == mask_op(Op::s_and_saveexec_b32, wave)
         && (second.op, second.src()) == (and_not, &[first.dst[0], exec][..])
         && nodes[following].drops_saved_exec
@@ -174,4 +177,24 @@ fn simplify_exec(nodes: &mut [Node], insts: &mut [Inst], index: usize, wave: Wav
         insts[last] = merged;
         nodes[following].insts.start += 1;
     }
+}
+
+/// Joins a comparison with the instruction that turns off the lanes where it fails, or where it holds.
+fn compare_into_exec(node: &mut Node, insts: &mut [Inst], settings: &Settings) {
+    let [.., compare, narrow] = &mut insts[node.insts.clone()] else { return };
+    if !node.drops_condition || !writes_exec(narrow) || compare.op.family() != Family::Vopc {
+        return;
+    }
+    let (mask, exec) = (compare.dst[0], narrow.dst[0]);
+    let op = match (narrow.op, narrow.src()) {
+        form if form == (mask_op(Op::s_and_b32, settings.wave), &[mask, exec][..]) => Some(compare.op),
+        form if form == (mask_op(Op::s_and_not1_b32, settings.wave), &[exec, mask][..]) => compare.op.negated(),
+        _ => None,
+    };
+    let Some(op) = op.and_then(Op::writing_exec) else { return };
+    (compare.op, compare.dst[0]) = (op, Operand::NONE);
+    compare.shorten(settings.chip);
+    node.insts.end -= 1;
+    // A kill tests SCC to learn whether any lane is left.
+    node.branch = node.branch.map(|(_, target)| (Op::s_cbranch_execz, target));
 }

@@ -64,8 +64,13 @@ impl Emitter {
         for (block, edges) in program.blocks.iter().zip(&allocation.edges) {
             let [next, target] = block.successors[Bank::Scalar as usize].map(|next| next.map(|next| next as usize));
             let start = writer.insts.len();
-            let mut node =
-                Node { insts: start..start, branch: block.branch.zip(target), next, drops_saved_exec: false };
+            let mut node = Node {
+                insts: start..start,
+                branch: block.branch.zip(target),
+                next,
+                drops_saved_exec: false,
+                drops_condition: false,
+            };
             for index in block.insts.clone() {
                 if let Some((_, moves)) = before.next_if(|&&(at, _)| at == index) {
                     writer.moves(&allocation.moves[moves.clone()]);
@@ -80,6 +85,7 @@ impl Emitter {
                     }
                     _ => writer.instruction(inst),
                 }
+                node.drops_condition = program.slots[inst.uses()].iter().any(|slot| slot.dies);
                 node.drops_saved_exec |= index == block.insts.start && first_use.is_some_and(|slot| slot.dies);
             }
             // A block that branches goes on to one that has no other way in, so these moves are never on such an edge.
@@ -92,7 +98,13 @@ impl Emitter {
             let (start, detour) = (writer.insts.len(), self.nodes.len());
             writer.moves(&allocation.moves[moves.clone()]);
             let next = self.nodes[index].branch.as_mut().map(|(_, target)| std::mem::replace(target, detour));
-            self.nodes.push(Node { insts: start..writer.insts.len(), branch: None, next, drops_saved_exec: false });
+            self.nodes.push(Node {
+                insts: start..writer.insts.len(),
+                branch: None,
+                next,
+                drops_saved_exec: false,
+                drops_condition: false,
+            });
         }
         let sgprs = if writer.uses_spare_sgprs { u32::from(SPARE_SGPRS.code()) + 2 } else { sgprs };
         self.layout.run(&mut self.nodes, &mut self.insts, settings, assembly);

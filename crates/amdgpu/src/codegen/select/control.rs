@@ -70,6 +70,11 @@ impl Selector<'_> {
         self.state.frames.iter().any(|frame| frame.masked)
     }
 
+    /// The active lanes, if they are a constant. No lane leaves the outermost masked construct but by its end.
+    fn known_lanes(&self) -> Option<Place> {
+        (self.is_full && !self.in_masked_construct()).then_some(TRUE)
+    }
+
     /// The next instruction after `mark` that takes any code.
     fn next_work(&self, mark: Value) -> Option<Value> {
         (mark.0 + 1..self.code.len() as u32)
@@ -138,7 +143,8 @@ impl Selector<'_> {
         }
         self.copy_planned();
         if frame.masked && !frame.is_tail {
-            frame.mask = Some(self.salu(self.sized(M::s_mov_b32), &[self.exec()]));
+            frame.mask =
+                Some(self.known_lanes().unwrap_or_else(|| self.salu(self.sized(M::s_mov_b32), &[self.exec()])));
         }
         if self.code[opener].op == Op::Loop {
             let header = *frame.other.insert(self.program.new_label());
@@ -161,7 +167,9 @@ impl Selector<'_> {
         let second = frame.other.unwrap_or(frame.end);
         let branch = if frame.masked {
             let condition = self.place(inst.arg(0));
-            if frame.is_tail && !has_else {
+            let needs_mask = !frame.is_tail || has_else;
+            frame.mask = self.known_lanes().filter(|_| needs_mask);
+            if !needs_mask || frame.mask.is_some() {
                 self.set_exec(self.sized(M::s_and_b32), &[condition, self.exec()]);
             } else {
                 let saved = self.program.new_temps(Bank::Scalar, self.wave.mask_dwords());

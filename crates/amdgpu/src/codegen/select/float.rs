@@ -21,7 +21,7 @@ pub fn arithmetic(op: Op, ty: Type) -> Option<M> {
     let ops = match op {
         Op::FAdd => ADD,
         Op::FMul => [M::v_mul_f16, M::v_mul_f32, M::v_mul_f64],
-        Op::Fma => FMA,
+
         Op::FMin => [M::v_min_f16, M::v_min_f32, M::v_min_f64],
         Op::FMax => MAX,
         Op::Floor => [M::v_floor_f16, M::v_floor_f32, M::v_floor_f64],
@@ -92,6 +92,10 @@ impl Selector<'_> {
         let (inst, args) = (self.code[value], self.code.args(value));
         let combined = match inst.op {
             Op::FAdd | Op::FSub => Some(self.sum(value)),
+            Op::Fma => Some(self.multiply_add(inst.ty, Some((args[0], false)), args[1], Some((args[2], false)))),
+            Op::FMul if args.iter().any(|&arg| self.half_under(arg).is_some()) => {
+                Some(self.multiply_add(inst.ty, Some((args[0], false)), args[1], None))
+            }
             Op::Saturate => return Some(self.saturate(args[0])),
             Op::FMin | Op::FMax => self.min_max(value),
             Op::UToF | Op::SToF if inst.ty == Type::F32 => self.byte_to_float(args[0]),
@@ -138,15 +142,55 @@ impl Selector<'_> {
         let best = [product(0), product(1)].into_iter().flatten().min().filter(|_| self.may_fuse(value));
         if let Some((_, other, product, negate)) = best {
             let factors = self.code[product];
-            let sources = [
-                self.float_source(factors.arg(0)).negated_if(negate),
-                self.float_source(factors.arg(1)),
-                self.float_source(terms[other].0).negated_if(terms[other].1),
-            ];
-            return self.valu_with(by_width(inst.ty, FMA), &sources, Modifiers::default());
+            return self.multiply_add(inst.ty, Some((factors.arg(0), negate)), factors.arg(1), Some(terms[other]));
         }
-        let sources = terms.map(|(term, negate)| self.float_source(term).negated_if(negate));
-        self.valu_with(by_width(inst.ty, ADD), &sources, Modifiers::default())
+        match terms {
+            [(first, _), second] if terms.iter().any(|term| self.half_under(term.0).is_some()) => {
+                self.multiply_add(inst.ty, None, first, Some(second))
+            }
+            _ => {
+                let sources = terms.map(|(term, negate)| self.float_source(term).negated_if(negate));
+                self.valu_with(by_width(inst.ty, ADD), &sources, Modifiers::default())
+            }
+        }
+    }
+
+    /// The `f16` that an `f32` is converted from, if every user can convert it on the way in.
+    #[inline]
+    fn half_under(&self, value: Value) -> Option<Value> {
+        let converted = self.peel(value).0;
+        let inst = &self.code[converted];
+        let is_widened = inst.op == Op::FConvert && inst.ty == Type::F32 && self.code.ty(inst.arg(0)) == Type::F16;
+        let is_absorbed = is_widened && !self.analysis.demand[converted].beyond_products;
+        // A constant would be read as an `f32`.
+        (is_absorbed && !self.code[inst.arg(0)].floats()).then(|| inst.arg(0))
+    }
+
+    /// The dword whose upper half an `f16` is, if it comes from one.
+    fn word_above(&self, half: Value) -> Option<Value> {
+        let operand = |value: Value, op| (self.code[value].op == op).then(|| self.code[value].arg(0));
+        let shifted = operand(operand(half, Op::Bitcast)?, Op::Truncate)?;
+        operand(shifted, Op::LShr).filter(|&word| {
+            self.code.ty(word) == Type::I32 && self.code.constant(self.code[shifted].arg(1)) == Some(16)
+        })
+    }
+
+    /// `a * b + c`, where `a` and `c` may be negated. With no `a` it is a sum, and with no `c` a product.
+    fn multiply_add(&mut self, ty: Type, a: Option<(Value, bool)>, b: Value, c: Option<(Value, bool)>) -> Place {
+        let one = Source::from(Place::Const(1f32.to_bits().into()));
+        let mut sources = [one, one, Source::from(Place::Const(0)).negated_if(true)];
+        let mut modifiers = Modifiers::default();
+        for (index, term) in [a, Some((b, false)), c].into_iter().enumerate() {
+            let Some((value, negate)) = term else { continue };
+            sources[index] = self.float_source(value).negated_if(negate);
+            if let Some(half) = self.half_under(value) {
+                let word = self.word_above(half);
+                sources[index].place = self.place(word.unwrap_or(half));
+                modifiers.opsel_hi |= 1 << index;
+                modifiers.opsel |= u8::from(word.is_some()) << index;
+            }
+        }
+        self.valu_with(if modifiers.opsel_hi == 0 { by_width(ty, FMA) } else { M::v_fma_mix_f32 }, &sources, modifiers)
     }
 
     fn saturate(&mut self, operand: Value) -> Place {

@@ -59,7 +59,7 @@ impl Selector<'_> {
                 let lane = if let Place::Const(lane) = lane {
                     Place::Const(lane % 64)
                 } else {
-                    self.to_bank(lane, 1, Bank::Scalar)
+                    self.move_to(lane, 1, Bank::Scalar)
                 };
                 self.lane_result(M::v_readlane_b32, Bank::Scalar, &[data, lane], Fields::None)
             }

@@ -97,7 +97,7 @@ impl Selector<'_> {
 
     /// An SGPR, or the inline zero.
     pub(super) fn scalar_offset(&mut self, place: Place) -> Place {
-        if matches!(place, Place::Const(0..=64)) { place } else { self.to_bank(place, 1, Bank::Scalar) }
+        if matches!(place, Place::Const(0..=64)) { place } else { self.move_to(place, 1, Bank::Scalar) }
     }
 
     fn operands(&mut self, op: M, address: Address) -> Operands {
@@ -108,7 +108,7 @@ impl Selector<'_> {
         if op.family() == wavesmith_amdgpu_isa::Family::Smem {
             let register = match self.base_plus(address.base, excess) {
                 Place::Const(0) => Place::NONE,
-                place => self.to_bank(place, 1, Bank::Scalar),
+                place => self.move_to(place, 1, Bank::Scalar),
             };
             let fields = Fields::Memory { offset: offset as i32, flags: MemoryFlags::empty(), format: 0 };
             return Operands::new(&[self.scalar(address.resource), register], fields);
@@ -127,7 +127,7 @@ impl Selector<'_> {
             Memory::Global => {
                 let base = self.base_plus(address.base, excess);
                 if self.is_scalar(address.resource) {
-                    return Operands::new(&[self.to_bank(base, 1, Bank::Vector), self.scalar(address.resource)], plain);
+                    return Operands::new(&[self.move_to(base, 1, Bank::Vector), self.scalar(address.resource)], plain);
                 }
                 let pointer = if base == Place::Const(0) {
                     self.vector(address.resource)
@@ -141,14 +141,14 @@ impl Selector<'_> {
             Memory::Scratch => match self.base_plus(address.base, excess) {
                 Place::Const(0) => Operands::new(&[Place::NONE, Place::NONE], plain),
                 base if base.is_vector() => Operands::new(&[base, Place::NONE], plain),
-                base => Operands::new(&[Place::NONE, self.to_bank(base, 1, Bank::Scalar)], plain),
+                base => Operands::new(&[Place::NONE, self.move_to(base, 1, Bank::Scalar)], plain),
             },
         }
     }
 
     fn lds_operands(&mut self, base: Option<Value>, excess: u32, offset: u16) -> Operands {
         let base = self.base_plus(base, excess);
-        Operands::new(&[self.to_bank(base, 1, Bank::Vector)], Fields::Lds { offset, gds: false })
+        Operands::new(&[self.move_to(base, 1, Bank::Vector)], Fields::Lds { offset, gds: false })
     }
 
     /// The operands of a two-address LDS access that counts in units of `unit` bytes.
@@ -171,7 +171,7 @@ impl Selector<'_> {
             return (dwords.min(4), false);
         }
         // Pairs count from an aligned base.
-        let pairs = |unit| address.offset % unit == 0;
+        let pairs = |unit| address.offset.is_multiple_of(unit);
         match (self.alignment(address), dwords) {
             (16, 3..) => (dwords.min(4), false),
             (8, 4..) if pairs(8) => (4, true),

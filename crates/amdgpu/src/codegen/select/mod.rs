@@ -20,7 +20,7 @@ use super::analysis::{Analysis, Code, Spread};
 use super::mir::{Bank, Kind, Place, Program, Traits, reset};
 use crate::intrinsic::Intrinsic;
 use wavesmith_amdgpu_isa::{Chip, Fields, Modifiers, Op as M, Operand, Wave};
-use wavesmith_ir::{Error, Op, Type, Value};
+use wavesmith_ir::{Error, Op, Stage, Type, Value};
 
 /// The buffers of a [`Selector`].
 #[derive(Default)]
@@ -52,6 +52,8 @@ pub struct Selector<'a> {
     exec_since: u32,
     /// Whether a block is open. If not, the code here is never reached.
     in_block: bool,
+    /// Outside masked constructs, every lane of the wave is on.
+    is_full: bool,
     fragment: fragment::Fragment,
 }
 
@@ -71,7 +73,23 @@ pub fn select(
     state.stores.clear();
     let (chip, wave) = (settings.chip, settings.wave);
     let fragment = fragment::Fragment::default();
-    Selector { code, analysis, chip, wave, program, state, scc: None, exec_since: 0, in_block: false, fragment }.run()
+    let entry = &code.function.entry;
+    let is_full = entry.stage == Stage::Compute
+        && entry.workgroup_invocations().is_some_and(|count| count.is_multiple_of(wave.lanes()));
+    Selector {
+        code,
+        analysis,
+        chip,
+        wave,
+        program,
+        state,
+        scc: None,
+        exec_since: 0,
+        in_block: false,
+        is_full,
+        fragment,
+    }
+    .run()
 }
 
 impl Selector<'_> {
@@ -177,6 +195,7 @@ impl Selector<'_> {
             Intrinsic::EnableAllLanes => {
                 self.set_exec(self.sized(M::s_mov_b32), &[Place::Const(u64::MAX)]);
                 self.state.recent.clear();
+                self.is_full = true;
                 Place::Undefined
             }
             Intrinsic::Control { op, imm } => self.program_control(args, op, imm),

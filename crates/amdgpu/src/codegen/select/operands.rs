@@ -10,6 +10,8 @@ use wavesmith_ir::{Op, Value};
 pub enum Derived {
     In(Bank),
     Plus(u32),
+    /// This many copies side by side.
+    Repeated(Bank, u8),
     /// The value of each quad's first lane.
     QuadOrigin,
 }
@@ -101,11 +103,11 @@ impl Selector<'_> {
             return self.gather(value, bank);
         }
         let place = self.place(value);
-        self.to_bank(place, self.dwords(self.code.ty(value)), bank)
+        self.move_to(place, self.dwords(self.code.ty(value)), bank)
     }
 
     #[inline]
-    pub(super) fn to_bank(&mut self, place: Place, dwords: u8, bank: Bank) -> Place {
+    pub(super) fn move_to(&mut self, place: Place, dwords: u8, bank: Bank) -> Place {
         if place.bank() == Some(bank) {
             return place;
         }
@@ -151,7 +153,14 @@ impl Selector<'_> {
                 return whole;
             }
         }
-        self.collect(bank, dwords, |_, index| parts[index as usize])
+        let collect = |this: &mut Self| this.collect(bank, dwords, |_, index| parts[index as usize]);
+        match parts[0] {
+            place if dwords == 1 => self.move_to(place, 1, bank),
+            place if parts[..dwords.into()].iter().all(|&part| part == place) => {
+                self.reuse(place, Derived::Repeated(bank, dwords), collect)
+            }
+            _ => collect(self),
+        }
     }
 
     /// Copies dwords to new temporaries.
@@ -160,7 +169,7 @@ impl Selector<'_> {
         for index in 0..dwords {
             let place = part(self, index.into());
             let needs_read = bank == Bank::Scalar && place.is_vector();
-            parts[usize::from(index)] = if needs_read { self.to_bank(place, 1, bank) } else { place };
+            parts[usize::from(index)] = if needs_read { self.move_to(place, 1, bank) } else { place };
         }
         let result = self.program.new_temps(bank, dwords);
         self.push(Kind::Copy, &[result], &parts[..dwords.into()], Fields::None, Traits::PURE);
@@ -192,7 +201,7 @@ impl Selector<'_> {
             let fits =
                 Self::literal_for(place, ty).is_none_or(|bits| bits.is_some() && *literal.get_or_insert(bits) == bits);
             let is_legal = fits && !place.is_vector();
-            *slot = if is_legal { place } else { self.to_bank(place, ty.dwords(self.wave), Bank::Scalar) };
+            *slot = if is_legal { place } else { self.move_to(place, ty.dwords(self.wave), Bank::Scalar) };
         }
         self.push(Kind::Machine(op), defs, &uses[..sources.len()], Fields::None, traits);
         defs.first().copied().unwrap_or(Place::Undefined)
@@ -230,14 +239,14 @@ impl Selector<'_> {
             modifiers.neg |= u8::from(source.neg) << index;
             modifiers.abs |= u8::from(source.abs) << index;
             if ty == MachineType::Mask {
-                place = self.to_bank(place, self.wave.mask_dwords(), Bank::Scalar);
+                place = self.move_to(place, self.wave.mask_dwords(), Bank::Scalar);
             }
             let (reads, fits) = match Self::literal_for(place, ty) {
                 Some(bits) => (literal != Some(bits), bits.is_some() && literal.is_none_or(|known| known == bits)),
                 None => (place.bank() == Some(Bank::Scalar) && !uses.contains(&place), true),
             };
             if !fits || (reads && room == 0) {
-                place = self.to_bank(place, ty.dwords(self.wave), Bank::Vector);
+                place = self.move_to(place, ty.dwords(self.wave), Bank::Vector);
             } else if reads {
                 room -= 1;
                 literal = literal.or(Self::literal_for(place, ty));

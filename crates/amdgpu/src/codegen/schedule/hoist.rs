@@ -1,85 +1,40 @@
-//! Starts loads early, as far as that costs no wave.
+//! Starts loads early.
 //!
 //! Each load rises through its block together with the few instructions that compute its operands. It stops at a load
 //! that it needs, at a write that it could see, where registers would run short, and behind the previous load of its
 //! kind, which keeps results arriving in the order of their use and forms clauses.
 
-use super::liveness::Liveness;
-use super::mir::{Inst, Kind, Program, Traits, reset};
-use wavesmith_amdgpu_isa::{Family, Flags};
-
-/// Loads of one kind share a counter and a clause.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Queue {
-    Scalar,
-    Vector,
-    Lds,
-    Attribute,
-}
-
-impl Queue {
-    fn of(inst: &Inst) -> Option<Self> {
-        let Kind::Machine(op) = inst.kind else { return None };
-        match op.family() {
-            Family::Smem => Some(Self::Scalar),
-            Family::Ds => Some(Self::Lds),
-            Family::Ldsdir => Some(Self::Attribute),
-            family => family.is_vmem().then_some(Self::Vector),
-        }
-    }
-
-    /// How many instructions are worth putting between a load and the place where it was.
-    fn reach(self) -> usize {
-        match self {
-            Self::Vector => 80,
-            Self::Scalar => 48,
-            Self::Lds | Self::Attribute => 20,
-        }
-    }
-}
+use super::Queue;
+use crate::codegen::mir::{Program, Traits, reset};
+use wavesmith_amdgpu_isa::Flags;
 
 /// The most instructions that rise with a load.
 const COMPANIONS: usize = 12;
-/// Left free by bank, so that the allocator seldom has to move values to make room for a group.
-const SLACK: [u32; 2] = [16, 3];
 
 #[derive(Default)]
-pub struct Scheduler {
+pub struct Hoister {
     /// For each temporary: the last load that needed it.
     needed_by: Vec<u32>,
     /// The load and its companions, from the last to the first.
     rising: Vec<usize>,
 }
 
-impl Scheduler {
-    /// `budget` is by bank.
-    pub fn run(&mut self, program: &mut Program, liveness: &mut Liveness, budget: [u32; 2]) {
+impl Hoister {
+    pub fn run(&mut self, program: &mut Program, pressure: &mut [[u32; 2]], budget: [u32; 2]) {
         reset(&mut self.needed_by, program.temps.len(), u32::MAX);
-        let budget = [0, 1].map(|bank| budget[bank].saturating_sub(SLACK[bank]));
-        let mut moved = false;
         for block in 0..program.blocks.len() {
             let insts = program.blocks[block].insts.clone();
             for index in insts.clone() {
                 if program.insts[index].traits.contains(Traits::SLOW) {
-                    moved |= self.hoist(program, &mut liveness.pressure, insts.start, index, budget);
+                    self.hoist(program, pressure, insts.start, index, budget);
                 }
             }
         }
-        if moved {
-            liveness.mark_deaths(program);
-        }
     }
 
-    fn hoist(
-        &mut self,
-        program: &mut Program,
-        pressure: &mut [[u32; 2]],
-        start: usize,
-        load: usize,
-        budget: [u32; 2],
-    ) -> bool {
+    fn hoist(&mut self, program: &mut Program, pressure: &mut [[u32; 2]], start: usize, load: usize, budget: [u32; 2]) {
         let inst = program.insts[load];
-        let Some(queue) = Queue::of(&inst) else { return false };
+        let Some(queue) = Queue::of(&inst) else { return };
         let blockers = if inst.traits.contains(Traits::READS) { Traits::FENCE | Traits::WRITES } else { Traits::FENCE };
         self.rising.clear();
         let mut growth = [0; 2];
@@ -114,7 +69,7 @@ impl Scheduler {
                 best = Some((index, self.rising.len(), growth));
             }
         }
-        let Some((mut top, count, growth)) = best else { return false };
+        let Some((mut top, count, growth)) = best else { return };
         let scc_live = top > start && program.insts[top - 1].traits.contains(Traits::SCC_LIVE);
         for needed in &mut pressure[top..=load] {
             *needed = [0, 1].map(|bank| needed[bank] + growth[bank]);
@@ -125,7 +80,6 @@ impl Scheduler {
             pressure.copy_within(top..index, top + 1);
             top += 1;
         }
-        true
     }
 
     /// Makes an instruction rise with the load. `growth` counts the results that will be live for longer.
