@@ -1,28 +1,81 @@
-//! Compares the optimiser's work with the unsimplified program, on the interpreter.
+//! Compares the optimised IR on the interpreter, and the machine code on the emulator, with the unsimplified program.
 
 use crate::Program;
 use crate::program::{INPUT_WORDS, OWN_WORDS, WORKGROUPS};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use wavesmith::{Abi, Chip, Wave};
 use wavesmith_ir::interpret::{Interpreter, Options, SimpleHost};
 use wavesmith_ir::{Builder, Error, Module, Rebuilder, Target, Workspace, verify};
 use wavesmith_opt::Optimizer;
+use wavesmith_runner::emu::Memory;
+use wavesmith_runner::{Binding, Buffer, Device, Emulator, Job, Resource, Shader, Work};
+
+const GROUPS: [u32; 3] = [WORKGROUPS, 1, 1];
+
+/// A program that gave a wrong result or an error, cut down as far as it still does.
+pub struct Failure {
+    pub seed: u64,
+    pub error: Error,
+    pub module: Module,
+}
+
+impl std::fmt::Display for Failure {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "seed {}: {}\n{}", self.seed, self.error, self.module)
+    }
+}
+
+/// Tries the program of one seed on every chip, at both wave sizes.
+pub fn check(seed: u64) -> Result<(), Box<Failure>> {
+    let program = Program::generate(seed);
+    let chips: Vec<Machine> = [None].into_iter().chain(Chip::ALL.iter().copied().map(Some)).collect();
+    for wave in [Wave::W32, Wave::W64] {
+        if let Err((chip, error)) = run_on(&program, &chips, wave) {
+            let small = program.shrink(|program| run_on(program, &[chip], wave).is_err());
+            let error = run_on(&small, &[chip], wave).err().map_or(error, |(_, error)| error);
+            return Err(Box::new(Failure { seed, error, module: small.module() }));
+        }
+    }
+    Ok(())
+}
+
+/// What runs a program: a chip's emulator, or with no chip the interpreter.
+type Machine = Option<&'static Chip>;
+
+fn run_on(program: &Program, chips: &[Machine], wave: Wave) -> Result<(), (Machine, Error)> {
+    let case = Case::new(program, wave.lanes()).map_err(|error| (None, error))?;
+    chips.iter().try_for_each(|&chip| run(&case, program.seed, chip, wave).map_err(|error| (chip, error)))
+}
+
+/// The seed picks the ABI, and whether to force spills.
+fn run(case: &Case, seed: u64, chip: Machine, wave: Wave) -> Result<(), Error> {
+    let attempt = || {
+        let Some(chip) = chip else { return check_optimizer(case) };
+        let mut emulator = Emulator::new(chip, wave, if seed.is_multiple_of(2) { Abi::Vulkan } else { Abi::Hsa });
+        emulator.compiler.force_spills = seed.is_multiple_of(3);
+        let wavesmith::Options { abi, force_spills, .. } = emulator.compiler;
+        let blame = |error| Error::new(format!("{} {wave:?} {abi:?}, force_spills {force_spills}: {error}", chip.name));
+        check_machine_code(case, &emulator).map_err(blame)
+    };
+    catch_unwind(AssertUnwindSafe(attempt)).unwrap_or_else(|_| Err(Error::new("the compiler panicked")))
+}
 
 /// A program with its input, and the output that it must give.
-pub struct Case {
-    pub module: Module,
-    pub groups: [u32; 3],
-    pub subgroup_size: u32,
-    pub input: Vec<u8>,
+struct Case {
+    module: Module,
+    subgroup_size: u32,
+    input: Vec<u8>,
     /// The output buffer starts as this many zeros.
-    pub expected: Vec<u8>,
+    expected: Vec<u8>,
 }
 
 impl Case {
-    pub fn new(program: &Program, subgroup_size: u32) -> Result<Self, Error> {
+    fn new(program: &Program, subgroup_size: u32) -> Result<Self, Error> {
         let mut rng = fastrand::Rng::with_seed(program.seed);
         let word = |_| ((rng.i32(..) >> [0, 0, 16, 27][rng.usize(..4)]) as u32).to_le_bytes();
         let input = (0..INPUT_WORDS).flat_map(word).collect();
         let expected = vec![0; (4 * OWN_WORDS * (WORKGROUPS * program.workgroup_size + 1)) as usize];
-        let mut case = Self { module: program.module(), groups: [WORKGROUPS, 1, 1], subgroup_size, input, expected };
+        let mut case = Self { module: program.module(), subgroup_size, input, expected };
         case.expected = case.interpret(&case.module)?;
         Ok(case)
     }
@@ -31,12 +84,12 @@ impl Case {
         let buffers = vec![self.input.clone(), vec![0; self.expected.len()]];
         let mut host = SimpleHost { buffers, ..SimpleHost::default() };
         let mut interpreter = Interpreter::new(&module.decls, &module.functions[0], Options::new(self.subgroup_size))?;
-        interpreter.dispatch(&mut host, self.groups)?;
+        interpreter.dispatch(&mut host, GROUPS)?;
         interpreter.report().undefined_use.clone().map_or(Ok(host.buffers.swap_remove(1)), Err)
     }
 
     /// Names the first word of `output` that is wrong.
-    pub fn compare(&self, output: &[u8]) -> Result<(), Error> {
+    fn compare(&self, output: &[u8]) -> Result<(), Error> {
         let [actual, expected] =
             [output, &self.expected].map(|bytes| bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)));
         let Some((index, (actual, expected))) = (0..).zip(actual.zip(expected)).find(|(_, pair)| pair.0 != pair.1)
@@ -49,7 +102,7 @@ impl Case {
 }
 
 /// Optimises the program for SPIR-V and for a machine, as the pipeline would.
-pub fn check_optimizer(case: &Case) -> Result<(), Error> {
+fn check_optimizer(case: &Case) -> Result<(), Error> {
     let (workspace, optimizer) = (&mut Workspace::default(), &mut Optimizer::default());
     for target in [Target::machine(case.subgroup_size), Target::SPIRV] {
         let Module { mut decls, mut functions } = case.module.clone();
@@ -72,31 +125,43 @@ pub fn check_optimizer(case: &Case) -> Result<(), Error> {
     Ok(())
 }
 
+/// Goes through SPIR-V, so the writer and the reader are tried too.
+fn check_machine_code(case: &Case, emulator: &Emulator) -> Result<(), Box<dyn std::error::Error>> {
+    let spirv = wavesmith::spirv::write(&case.module)?.iter().flat_map(|word| word.to_le_bytes()).collect();
+    let mut memory = Memory::new();
+    let buffers = [&case.input, &vec![0; case.expected.len()]]
+        .map(|bytes| Buffer { address: memory.allocate(bytes), size: bytes.len() as u32 });
+    let bind = |(binding, buffer)| Binding { set: 0, binding, elements: vec![Resource::StorageBuffer(buffer)] };
+    let work = Work::Dispatch { shader: Shader::new(spirv), groups: GROUPS };
+    let job = Job { work, bindings: (0..).zip(buffers).map(bind).collect(), push_constants: Vec::new() };
+    emulator.run(&job, &mut memory)?;
+    Ok(case.compare(&memory.read_vec(buffers[1].address, case.expected.len())?)?)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn check(program: &Program) -> Result<(), Error> {
-        check_optimizer(&Case::new(program, 32 << (program.seed % 2))?)
+    #[test]
+    fn generated_programs_give_the_same_words_everywhere() {
+        for seed in 0..20 {
+            check(seed).unwrap_or_else(|failure| panic!("{failure}"));
+        }
     }
 
     #[test]
-    fn optimised_programs_give_the_same_words() {
-        for seed in 0..std::env::var("SEEDS").map_or(60, |count| count.parse().unwrap()) {
-            let program = Program::generate(seed);
-            if check(&program).is_err() {
-                let small = program.shrink(|program| check(program).is_err());
-                panic!("seed {seed}: {}\n{}", check(&small).unwrap_err(), small.module());
-            }
-        }
+    fn a_wrong_word_is_named() {
+        let case = Case::new(&Program::generate(1), 32).unwrap();
+        let mut output = case.expected.clone();
+        output[4 * OWN_WORDS as usize + 4] ^= 1;
+        assert!(case.compare(&output).unwrap_err().message.starts_with("word 1 of invocation 1 is"));
     }
 
     #[test]
     fn shrinking_leaves_only_what_the_fault_needs() {
         let has_atomic = |program: &Program| program.module().to_string().contains("atomic");
-        let program =
-            (0..).map(Program::generate).find(|program| program.body.len() > 5 && has_atomic(program)).unwrap();
-        let small = program.shrink(has_atomic);
+        let program = (0..).map(Program::generate).find(|program| program.body.len() > 5 && has_atomic(program));
+        let small = program.unwrap().shrink(has_atomic);
         assert!(small.body.len() == 1 && small.body[0].operands.iter().all(|operand| operand.operands.is_empty()));
     }
 }

@@ -10,5 +10,5 @@ mod grow;
 mod program;
 mod shrink;
 
-pub use check::{Case, check_optimizer};
+pub use check::{Failure, check};
 pub use program::Program;

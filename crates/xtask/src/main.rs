@@ -3,6 +3,7 @@
 pub mod aco;
 mod bench;
 pub mod conformance;
+mod generated;
 pub mod lavapipe;
 pub mod llvm;
 pub mod shaders;
@@ -23,6 +24,8 @@ enum Task {
     RadvWorker,
     /// Compiles shaders for every target, with the IR verifier and the allocation checker on
     Verify(verify::Args),
+    /// Compares random programs before and after optimisation, and as machine code
+    Generated(generated::Args),
     /// Validates a folder of shaders with spirv-val, so that a check never blames us for a bad input
     Inputs(shaders::Args),
     /// Checks our machine code, listings and ELF files against LLVM's assembler and disassembler
@@ -42,6 +45,7 @@ fn main() -> anyhow::Result<()> {
         Task::Bench(args) => bench::run(&args),
         Task::RadvWorker => bench::radv::serve(),
         Task::Verify(args) => verify::run(&args),
+        Task::Generated(args) => generated::run(&args),
         Task::Inputs(args) => shaders::validate(&args),
         Task::Llvm(check) => llvm::run(&check),
         Task::Conformance(suite) => conformance::run(&suite),

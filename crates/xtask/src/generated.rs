@@ -1,0 +1,45 @@
+//! Runs seeded random programs through the optimiser and the back end, and shrinks those that fail.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use rayon::prelude::*;
+use wavesmith_generator::Failure;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The first seed
+    #[arg(long, default_value_t = 0)]
+    first: u64,
+    /// How many programs to try
+    #[arg(long, default_value_t = 1000)]
+    count: u64,
+    /// Stops after this many have failed
+    #[arg(long, default_value_t = 5)]
+    failures: usize,
+    /// Saves each shrunk program in this folder, as SEED.spv
+    #[arg(long)]
+    save: Option<PathBuf>,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let seeds = (args.first..args.first.saturating_add(args.count)).into_par_iter();
+    let failures = seeds.filter_map(|seed| wavesmith_generator::check(seed).err()).take_any(args.failures.max(1));
+    let failed = failures.map(|failure| report(args, &failure)).collect::<Result<Vec<()>>>()?.len();
+    ensure!(failed == 0, "{failed} programs failed");
+    println!("{} programs agree", args.count);
+    Ok(())
+}
+
+fn report(args: &Args, failure: &Failure) -> Result<()> {
+    println!("{failure}");
+    if let Some(folder) = &args.save {
+        let words = wavesmith::spirv::write(&failure.module)?;
+        std::fs::create_dir_all(folder)?;
+        std::fs::write(
+            folder.join(format!("{}.spv", failure.seed)),
+            words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>(),
+        )?;
+    }
+    Ok(())
+}
