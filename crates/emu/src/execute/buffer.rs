@@ -48,7 +48,9 @@ impl BufferAccess {
         let has_format = inst.op.row().name.starts_with("tbuffer") || descriptor[3] >> 12 & format_mask != 0;
         Self {
             descriptor,
-            element,
+            // With no index there is nothing to interleave. Mesa counts on this: it leaves the upper bits of a
+            // sign-extended address, the swizzle bits among them, in the descriptor of a shader's constants.
+            element: element.filter(|_| has_index || adds_lane(descriptor)),
             is_unbound: !has_format && !adds_lane(descriptor) || descriptor[3] >> 30 != 0,
             index_vgpr: address.filter(|_| has_index),
             offset_vgpr: address.filter(|_| flags.contains(MemoryFlags::OFFEN)).map(|v| v + usize::from(has_index)),

@@ -13,6 +13,9 @@
     buffer_store_dword v0, v1, s[4:7], 0 offen      // e0701000 80010001
     global_load_dword v2, v1, s[0:1]                // dc308000 02000001 ; v2[4]=4 v2[5]=0x17161514
     s_buffer_load_dwordx2 s[2:3], s[4:7], 0x10      // f4240082 fa000010 ; s2=4 s3=0
+    ; Swizzling needs an index.
+    s_or_b32 s5, s5, 0xffff0000                     // 8805ff05 ffff0000
+    buffer_load_dword v3, v1, s[4:7], 0 offen       // e0301000 80010301 ; v3[4]=4
 
 .test gfx1100 32: a structured buffer is bounded by its index
     s_or_b32 s5, s5, 0x80000                        // 8c05ff05 00080000

@@ -181,7 +181,7 @@ void run(uvec4 u, uvec4 v, uvec4 w, vec4 x, vec4 y, vec4 z) {
     put(vec4(bu)); put(vec4(si));
 #elif defined(packing)
     vec4 coarse = vec4(hx) / 3.0 + 0.001;
-    put(packUnorm4x8(coarse), packSnorm4x8(coarse), packUnorm2x16(vec2(hx.xy) / 3.0), packHalf2x16(vec2(hx.xy)));
+    put(packUnorm4x8(coarse), packSnorm4x8(coarse), packUnorm2x16(vec2(hx.xy) / 3.1), packHalf2x16(vec2(hx.xy)));
     put(unpackUnorm4x8(u.x)); put(unpackSnorm4x8(u.y)); put(vec4(unpackUnorm2x16(u.z), unpackSnorm2x16(u.w)));
     put(vec4(unpackHalf2x16(u.x & 0xbfffbfff | 0x04000400), 0.0, 0.0));
 #elif defined(half_arithmetic)
@@ -199,7 +199,7 @@ void run(uvec4 u, uvec4 v, uvec4 w, vec4 x, vec4 y, vec4 z) {
 #elif defined(doubles)
     putBits(dx + dy); putBits(dx * dy); put(fma(dx, dy, -dx)); putBits(min(dx, dy)); putBits(floor(dx));
     putBits(fract(dx));
-    put(bvec4(lessThan(dx, dy), equal(trunc(dx), ceil(dy)))); putBits(roundEven(dx)); putBits(sign(dx));
+    put(bvec4(lessThan(dx, dy), equal(trunc(dx), ceil(dy)))); put(roundEven(dx)); putBits(sign(dx));
 #elif defined(double_functions)
     ivec2 exponent;
     put(vec4(dx / (abs(dy) + 1.0), sqrt(abs(dx)))); put(vec4(inversesqrt(abs(dx) + 1.0), frexp(dx, exponent)));
@@ -251,7 +251,7 @@ void run(uvec4 u, uvec4 v, uvec4 w, vec4 x, vec4 y, vec4 z) {
     integerBytes[16 * slot + (u.x & 3)] = bu.z; integerBytes[16 * slot + 5] = uint8_t(v.x >> 16);
     integerShorts[8 * slot + 4 + (u.y & 1)] = sv.x; integerShorts[8 * slot + 7] = su.y; slot++;
 #elif defined(uniforms)
-    put(table[u.x & 63]); put(table[5] + table[6].wzyx); put(pushed[v.x & 3]); put(pushed[1]);
+    put(table[u.x & 63]); put(table[5] + table[6].wzyx); put(pushed[gl_WorkGroupID.x + 2]); put(pushed[1]);
     put(uvec4(inputs.length()));
 #elif defined(builtins)
     put(uvec4(gl_GlobalInvocationID, me)); put(uvec4(gl_WorkGroupID, gl_NumWorkGroups.x));
