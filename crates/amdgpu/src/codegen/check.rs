@@ -170,3 +170,62 @@ fn apply(contents: &mut Contents, moves: &[Move]) {
     let values: Vec<Temp> = moves.iter().map(|step| contents[usize::from(step.from)]).collect();
     moves.iter().zip(values).for_each(|(step, value)| contents[usize::from(step.to)] = value);
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::mir::Place;
+    use super::*;
+    use wavesmith_amdgpu_isa::Op;
+
+    /// A loop that carries `x` while it makes `y`, then a store of the pair `p`. The registers are in slot order:
+    /// `x`; `y, x`; `x, y`; `p, p, x, x`; `x, p, p`.
+    fn check_with(registers: [u16; 12], back_edge: &[Move]) -> Result<(), Error> {
+        let mut program = Program::default();
+        let [x, y, pair] = [1, 1, 2].map(|dwords| program.new_temps(Bank::Vector, dwords));
+        let [entry, body, end] = [(); 3].map(|()| program.new_label());
+        let push = |program: &mut Program, kind, defs: &[Place], uses: &[Place]| {
+            let inst = program.make(kind, defs, uses, Fields::None, Traits::empty());
+            program.insts.push(inst);
+        };
+        program.begin_block(entry);
+        push(&mut program, Kind::Launch, &[x], &[]);
+        program.end_block(Some(body), None, [Some(body), None]);
+        program.begin_block(body);
+        push(&mut program, Kind::Machine(Op::v_not_b32), &[y], &[x]);
+        push(&mut program, Kind::Copy, &[x], &[y]);
+        program.end_block(Some(body), None, [Some(body), None]);
+        program.begin_block(end);
+        push(&mut program, Kind::Copy, &[pair], &[x, x]);
+        push(&mut program, Kind::Machine(Op::ds_store_b64), &[], &[x, pair]);
+        program.end_block(None, None, [None; 2]);
+        program.resolve_labels();
+        program.slots.iter_mut().zip(registers).for_each(|(slot, register)| slot.code = 256 + register);
+
+        let mut allocation = Allocation { moves: back_edge.to_vec(), ..Allocation::default() };
+        allocation.edges.resize(3, Default::default());
+        allocation.edges[1][Bank::Vector as usize][0] = 0..back_edge.len();
+        check(&program, &allocation, &[Operand::vgpr(0, 1)], [8, 8])
+    }
+
+    fn complaint(registers: [u16; 12]) -> String {
+        check_with(registers, &[]).expect_err("a wrong allocation").message
+    }
+
+    #[test]
+    fn right_allocations_pass() {
+        assert_eq!(check_with([0, 1, 0, 0, 1, 2, 3, 0, 0, 0, 2, 3], &[]), Ok(()));
+        assert_eq!(check_with([0, 1, 0, 1, 1, 2, 3, 0, 0, 0, 2, 3], &[Move { to: 256, from: 257 }]), Ok(()));
+    }
+
+    #[test]
+    fn each_kind_of_mistake_is_found() {
+        assert!(complaint([1, 1, 0, 0, 1, 2, 3, 0, 0, 0, 2, 3]).contains("misplaces an argument"));
+        assert!(complaint([0, 1, 2, 0, 1, 2, 3, 0, 0, 0, 2, 3]).contains("instruction 1"), "a wrong operand");
+        assert!(
+            complaint([0, 1, 0, 1, 1, 2, 3, 0, 0, 0, 2, 3]).contains("instruction 1"),
+            "a stale value in round two"
+        );
+        assert!(complaint([0, 8, 0, 0, 8, 2, 3, 0, 0, 0, 2, 3]).contains("may not"));
+        assert!(complaint([0, 1, 0, 0, 1, 2, 4, 0, 0, 0, 2, 4]).contains("scattered"));
+    }
+}

@@ -69,3 +69,27 @@ fn break_cycle(transfers: &mut Vec<Transfer>, emit: &mut impl FnMut(Inst)) {
     transfers.iter_mut().filter(|transfer| transfer.from == to).for_each(|transfer| transfer.from = refuge);
     transfers.retain(|transfer| transfer.to != transfer.from);
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Every way for three registers to be filled from four, cycles and shared sources among them, in each bank.
+    #[test]
+    fn a_sequence_does_what_the_parallel_copy_says() {
+        for (bank, choice) in [0, 256].into_iter().flat_map(|bank| (0..64).map(move |choice| (bank, choice))) {
+            let register = |index: u16| Operand::new(bank + index, 1);
+            let sources = [0, 1, 2].map(|index| choice >> (2 * index) & 3);
+            let transfer = |(to, from)| Transfer { to: register(to), from: register(from), bits: 0 };
+            let mut held: Vec<u16> = (0..512).collect();
+            sequence(&mut (0..).zip(sources).map(transfer).collect(), |inst| {
+                let [to, from] = [inst.dst[0], inst.source(0)].map(|operand| usize::from(operand.code()));
+                match inst.op {
+                    Op::v_swap_b32 => held.swap(to, from),
+                    _ => held.copy_within(from..from + usize::from(inst.dst[0].dwords()), to),
+                }
+            });
+            assert_eq!(held[bank.into()..][..4], [sources[0], sources[1], sources[2], 3].map(|index| bank + index));
+        }
+    }
+}

@@ -2,13 +2,17 @@
 //!
 //! A fragment shader that needs whole quads starts with the helper lanes on, and turns them off for good at the first
 //! point outside every construct after which none is needed. Until then a mask of the live lanes guards each effect.
+//!
+//! Derivatives after a `discard` are undefined, but shaders rely on them. So a terminated lane stays on as a helper
+//! wherever nothing could tell.
 
 use super::Selector;
 use super::boolean::FALSE;
 use super::lanes::quad;
 use crate::codegen::mir::{Bank, Kind, Label, Place, Traits};
+use crate::intrinsic::{Intrinsic, Memory};
 use wavesmith_amdgpu_isa::{Dpp, Features, Fields, Modifiers, Op as M, Operand};
-use wavesmith_ir::{Op, Value};
+use wavesmith_ir::{Class, Op, Value};
 
 #[derive(Default)]
 pub struct Fragment {
@@ -16,6 +20,8 @@ pub struct Fragment {
     helpers_until: Option<Value>,
     /// The lanes that are neither helpers nor killed, if EXEC does not always say.
     live: Option<Place>,
+    /// From this instruction on, a terminated lane can stay as a helper.
+    lenient_from: u32,
     /// Some quads may have lanes that are off.
     has_terminated: bool,
     /// Where the wave goes once no lane lives.
@@ -30,9 +36,38 @@ impl Selector<'_> {
         if self.fragment.helpers_until.is_some() || self.analysis.divergence.masked_kill {
             self.fragment.live = Some(self.salu(self.sized(M::s_mov_b32), &[self.exec()]));
         }
-        if self.fragment.helpers_until.is_some() {
+        if let Some(last) = self.fragment.helpers_until {
             self.set_exec(self.sized(M::s_wqm_b32), &[self.exec()]);
+            if self.analysis.demand.terminates {
+                self.fragment.lenient_from = self.last_strict_instruction(last);
+            }
         }
+    }
+
+    /// Whether a lane that should have stopped could hang or fault here, or be seen by the others.
+    fn is_strict(&self, value: Value) -> bool {
+        let inst = &self.code[value];
+        match self.code.intrinsic(value) {
+            Some(Intrinsic::Load(Memory::Global | Memory::Scratch, _) | Intrinsic::Store(Memory::Scratch, _)) => {
+                !self.is_scalar(value)
+            }
+            Some(intrinsic) => intrinsic == Intrinsic::Ballot,
+            None if inst.op == Op::End => self.code[inst.opener()].op == Op::Loop,
+            None => inst.op.class() == Class::Lanes && !matches!(inst.op, Op::Derivative | Op::IsHelper),
+        }
+    }
+
+    /// The last strict instruction that runs while the helper lanes are on.
+    fn last_strict_instruction(&self, helpers_until: Value) -> u32 {
+        let (mut depth, mut last) = (0, 0);
+        for (value, inst) in self.code.iter() {
+            if value > helpers_until && depth == 0 {
+                break;
+            }
+            depth += i32::from(matches!(inst.op, Op::Block | Op::If | Op::Loop)) - i32::from(inst.op == Op::End);
+            last = if self.is_strict(value) { value.0 } else { last };
+        }
+        last
     }
 
     #[inline]
@@ -45,8 +80,8 @@ impl Selector<'_> {
 
     /// Waits for an instruction that tells helpers apart, so that the switch does not hold loads back.
     fn drop_helpers_at(&mut self, value: Value) {
-        use wavesmith_ir::Class;
-        if matches!(self.code[value].op.class(), Class::Pure | Class::Read) || self.code[value].op == Op::Result {
+        let op = self.code[value].op;
+        if (matches!(op.class(), Class::Pure | Class::Read) || op == Op::Result) && !self.is_strict(value) {
             return;
         }
         self.flush_stores();
@@ -99,7 +134,7 @@ impl Selector<'_> {
         }
         self.salu_to(and_not, &[live], &[live, lanes], Traits::FENCE);
         self.side_exit(M::s_cbranch_scc0, early_exit);
-        if inst.op == Op::Terminate || self.fragment.helpers_until.is_none() {
+        if (inst.op == Op::Terminate && value.0 < self.fragment.lenient_from) || self.fragment.helpers_until.is_none() {
             self.fragment.has_terminated = true;
             self.remove_lanes(0..self.state.frames.len(), lanes);
             self.set_exec(and_not, &[exec, lanes]);

@@ -1,0 +1,151 @@
+//! What the generated code must look like: each test shows a shader that earns something beside one that does not.
+//! That the code computes the right values is the runner's to test.
+
+use wavesmith::{Abi, Chip, Compiler, Language, Options, Shader, Source, Wave};
+
+fn compile_with(name: &str, text: &str, options: Options) -> Shader {
+    let source = Source { path: name.into(), language: Language::Glsl, bytes: format!("#version 460\n{text}").into() };
+    let options = Options { abi: Abi::Vulkan, verify: true, ..options };
+    let spirv = source.to_spirv(&options).unwrap();
+    Compiler::new().compile(&spirv, &options).unwrap().remove(0)
+}
+
+/// The instructions, without comments and hints.
+fn code(shader: &Shader) -> String {
+    let listing = shader.listing();
+    let lines = listing.lines().filter_map(|line| line.strip_prefix('\t')?.split(';').next());
+    lines.filter(|line| !line.starts_with("s_delay_alu")).map(|line| format!("{}\n", line.trim())).collect()
+}
+
+fn kernel(size: u32, body: &str) -> String {
+    format!(
+        "#extension GL_KHR_shader_subgroup_basic : require
+        layout(local_size_x = {size}) in;
+        layout(binding = 0) buffer Data {{ uint data[]; }};
+        layout(binding = 1) readonly buffer Table {{ uint table[]; }};
+        layout(push_constant) uniform Push {{ uint count; }};
+        void main() {{ uint id = gl_LocalInvocationID.x; {body} }}"
+    )
+}
+
+fn compute(size: u32, body: &str) -> String {
+    code(&compile_with("test.comp", &kernel(size, body), Options::default()))
+}
+
+fn fragment(body: &str) -> String {
+    let text = format!(
+        "layout(binding = 0) uniform sampler2D image;
+        layout(binding = 1) buffer Data {{ uint data[]; }};
+        layout(location = 0) in vec2 uv;
+        layout(location = 0) out vec4 colour;
+        void main() {{ {body} }}"
+    );
+    code(&compile_with("test.frag", &text, Options { gpu: Chip::GFX1030, ..Options::default() }))
+}
+
+#[track_caller]
+fn only_first_has(text: &str, [with, without]: [String; 2]) {
+    assert!(with.contains(text), "no {text} in\n{with}");
+    assert!(!without.contains(text), "{text} in\n{without}");
+}
+
+#[test]
+fn a_comparison_with_the_workgroup_size_folds() {
+    only_first_has("v_cmp", [256, 128].map(|size| compute(size, "if (id < 128) data[id] = count;")));
+}
+
+#[test]
+fn a_mask_wider_than_the_lane_id_vanishes() {
+    let masked = |mask| compute(64, &format!("data[id] = gl_SubgroupInvocationID & {mask};"));
+    only_first_has("v_and_b32", [masked(31), masked(63)]);
+}
+
+#[test]
+fn small_factors_multiply_in_24_bits() {
+    only_first_has(
+        "u32_u24",
+        ["id * 1234567", "id * count"].map(|product| compute(64, &format!("data[id] = {product};"))),
+    );
+}
+
+#[test]
+fn uniform_work_stays_on_the_scalar_unit() {
+    let [uniform, divergent] = ["count", "id"].map(|index| compute(64, &format!("data[id] = table[{index} * 3] * 5;")));
+    only_first_has("s_buffer_load_b32", [uniform.clone(), divergent.clone()]);
+    only_first_has("s_mul_i32", [uniform, divergent]);
+}
+
+#[test]
+fn only_a_divergent_loop_touches_exec() {
+    only_first_has(
+        "exec",
+        ["id", "count"].map(|end| compute(64, &format!("for (uint i = 0; i < {end}; i++) data[i + id] = i;"))),
+    );
+}
+
+#[test]
+fn neighbouring_accesses_merge_unless_a_store_lies_between() {
+    let [merged, apart] = ["", "data[count] = 1;"]
+        .map(|store| compute(64, &format!("uint a = data[2 * id]; {store} data[id] = a + data[2 * id + 1];")));
+    only_first_has("buffer_load_b64", [merged, apart]);
+}
+
+#[test]
+fn whole_quads_run_only_for_derivatives() {
+    only_first_has(
+        "s_wqm",
+        ["texture(image, uv)", "textureLod(image, uv, 1)"].map(|sample| fragment(&format!("colour = {sample};"))),
+    );
+}
+
+#[test]
+fn a_store_among_helper_lanes_is_guarded() {
+    let [before, after] =
+        ["data[0] = 1; colour = texture(image, uv);", "colour = texture(image, uv); data[0] = 1;"].map(fragment);
+    only_first_has("s_and_saveexec", [before, after]);
+}
+
+#[test]
+fn a_wave_with_no_living_lane_ends_early() {
+    only_first_has(
+        "exp null",
+        ["if (uv.x < 0) discard;", ""].map(|kill| fragment(&format!("{kill} colour = uv.xyxy;"))),
+    );
+}
+
+#[test]
+fn discarded_lanes_feed_derivatives_unless_a_loop_could_trap_them() {
+    let after_discard =
+        |work| fragment(&format!("vec2 at = uv; if (at.x < 0) discard; {work} colour = texture(image, at * at);"));
+    let [strict, lenient] = ["while (at.x < 1) at.x += at.x + 0.1;", ""].map(after_discard);
+    let until_the_loop = |code: String| code.split("v_add_f32").next().unwrap_or_default().to_owned();
+    only_first_has("s_andn2_b64 exec", [until_the_loop(strict), lenient]);
+}
+
+#[test]
+fn a_product_that_feeds_position_is_not_fused() {
+    let vertex = |outputs: &str| {
+        let text =
+            format!("layout(location = 0) in vec4 a; layout(location = 0) out vec4 other; void main() {{ {outputs} }}");
+        code(&compile_with("test.vert", &text, Options::default()))
+    };
+    only_first_has("v_fma", ["other = a * a + 1; gl_Position = a;", "gl_Position = a * a + 1;"].map(vertex));
+}
+
+#[test]
+fn values_spill_only_when_registers_run_out() {
+    let body = "uint kept[60];
+        for (uint i = 0; i < 60; i++) kept[i] = data[id + 64 * i] * table[i];
+        barrier();
+        for (uint i = 0; i < 60; i++) data[id + 64 * i] = kept[59 - i] + table[i];";
+    for (gpu, wave) in [(Chip::GFX1100, Wave::W64), (Chip::GFX1030, Wave::W32)] {
+        let [tight, roomy] = [true, false].map(|force_spills| {
+            let text = kernel(128, &body.replace("for (", "[[unroll]] for ("));
+            let text = format!("#extension GL_EXT_control_flow_attributes : require\n{text}");
+            compile_with("test.comp", &text, Options { gpu, wave: Some(wave), force_spills, ..Options::default() })
+                .statistics()
+        });
+        assert!(tight.vgpr_spills > 0 && tight.sgpr_spills > 0 && tight.vgprs <= 24, "{tight:?}");
+        assert_eq!((roomy.vgpr_spills, roomy.sgpr_spills, roomy.scratch_bytes), (0, 0, 0));
+    }
+}
