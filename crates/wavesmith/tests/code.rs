@@ -34,7 +34,8 @@ fn compute(size: u32, body: &str) -> String {
 
 fn fragment(body: &str) -> String {
     let text = format!(
-        "layout(binding = 0) uniform sampler2D image;
+        "#extension GL_EXT_terminate_invocation : require
+        layout(binding = 0) uniform sampler2D image;
         layout(binding = 1) buffer Data {{ uint data[]; }};
         layout(location = 0) in vec2 uv;
         layout(location = 0) out vec4 colour;
@@ -114,10 +115,11 @@ fn a_wave_with_no_living_lane_ends_early() {
 }
 
 #[test]
-fn discarded_lanes_feed_derivatives_unless_a_loop_could_trap_them() {
-    let after_discard =
-        |work| fragment(&format!("vec2 at = uv; if (at.x < 0) discard; {work} colour = texture(image, at * at);"));
-    let [strict, lenient] = ["while (at.x < 1) at.x += at.x + 0.1;", ""].map(after_discard);
+fn terminated_lanes_feed_derivatives_unless_a_loop_could_trap_them() {
+    let after_kill = |work| {
+        fragment(&format!("vec2 at = uv; if (at.x < 0) terminateInvocation; {work} colour = texture(image, at * at);"))
+    };
+    let [strict, lenient] = ["while (at.x < 1) at.x += at.x + 0.1;", ""].map(after_kill);
     let until_the_loop = |code: String| code.split("v_add_f32").next().unwrap_or_default().to_owned();
     only_first_has("s_andn2_b64 exec", [until_the_loop(strict), lenient]);
 }
