@@ -56,7 +56,7 @@ pub fn run(args: &Args, console: &mut Console) -> Result<()> {
 }
 
 impl amber::Host for &Args {
-    fn translate(&mut self, source: &Source, stage: Stage, _: &str) -> Result<Vec<u8>, Error> {
+    fn translate(&mut self, source: &Source, stage: Stage) -> Result<Vec<u8>, Error> {
         let words = source.to_spirv(&Options { stage: Some(stage), ..self.preprocessor.options() })?;
         Ok(words.iter().flat_map(|word| word.to_le_bytes()).collect())
     }

@@ -36,10 +36,10 @@ macro_rules! fail {
 }
 use fail;
 
-/// What a script's shaders are compiled by and run on. A target environment is a name such as `spv1.3`.
+/// What a script's shaders are compiled by and run on.
 pub trait Host {
     /// Turns GLSL or HLSL into SPIR-V.
-    fn translate(&mut self, source: &Source, stage: Stage, environment: &str) -> Result<Vec<u8>>;
+    fn translate(&mut self, source: &Source, stage: Stage) -> Result<Vec<u8>>;
     /// Turns SPIR-V assembly into SPIR-V, as [`assemble`] does.
     fn assemble(&mut self, text: &str, environment: &str) -> Result<Vec<u8>>;
     fn run(&mut self, job: &Job, required_subgroup_size: Option<u32>, memory: &mut Memory) -> Result<()>;

@@ -56,9 +56,9 @@ impl<'a> Script<'a> {
             match (form, stage) {
                 (Form::Hex, _) => from_hex(&text)?,
                 (Form::Assembly, _) => self.host.assemble(&text, environment)?,
-                (Form::Text(language), Some(stage)) => self.host.translate(&source(language), stage, environment)?,
+                (Form::Text(language), Some(stage)) => self.host.translate(&source(language), stage)?,
                 (Form::Passthrough, Some(Stage::Vertex)) => {
-                    self.host.translate(&source(Language::Glsl), Stage::Vertex, environment)?
+                    self.host.translate(&source(Language::Glsl), Stage::Vertex)?
                 }
                 _ => fail!("a {kind} shader cannot be of this form"),
             }

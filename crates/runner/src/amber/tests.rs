@@ -9,7 +9,7 @@ struct Recorder {
 }
 
 impl Host for Recorder {
-    fn translate(&mut self, source: &Source, _: Stage, _: &str) -> Result<Vec<u8>> {
+    fn translate(&mut self, source: &Source, _: Stage) -> Result<Vec<u8>> {
         Ok(source.bytes.clone())
     }
 

@@ -79,7 +79,6 @@ pub fn run(args: &Args) -> Result<()> {
         }
     }
     let peak_memory = peak_memory()?;
-    bench.saved.store()?;
     if let Some(path) = &args.json {
         std::fs::write(path, serde_json::to_string_pretty(&rows)?)?;
     }
@@ -133,7 +132,7 @@ impl Bench<'_> {
             return Ok(answer.clone());
         }
         let answer = self.radv.measure(&request)?;
-        self.saved.insert(&request, answer.clone());
+        self.saved.insert(&request, answer.clone())?;
         Ok(answer)
     }
 

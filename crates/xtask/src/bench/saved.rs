@@ -13,31 +13,25 @@ use crate::tools;
 pub struct Saved {
     path: PathBuf,
     answers: BTreeMap<u64, Answer>,
-    changed: bool,
 }
 
 impl Saved {
     pub fn load(chip: &Chip, driver: &str) -> Result<Self> {
         let path = tools::home().join(format!("{driver} on {}.json", chip.name));
         let answers = if path.exists() { serde_json::from_slice(&std::fs::read(&path)?)? } else { BTreeMap::new() };
-        Ok(Self { path, answers, changed: false })
+        Ok(Self { path, answers })
     }
 
     pub fn get(&self, request: &Request) -> Option<&Answer> {
         self.answers.get(&key(request))
     }
 
-    pub fn insert(&mut self, request: &Request, answer: Answer) {
+    /// Saves at once, so that a run that is cut short loses nothing.
+    pub fn insert(&mut self, request: &Request, answer: Answer) -> Result<()> {
         self.answers.insert(key(request), answer);
-        self.changed = true;
-    }
-
-    pub fn store(&self) -> Result<()> {
-        if self.changed {
-            let draft = tempfile::NamedTempFile::new_in(tools::home())?;
-            std::fs::write(&draft, serde_json::to_vec(&self.answers)?)?;
-            draft.persist(&self.path)?;
-        }
+        let draft = tempfile::NamedTempFile::new_in(tools::home())?;
+        std::fs::write(&draft, serde_json::to_vec(&self.answers)?)?;
+        draft.persist(&self.path)?;
         Ok(())
     }
 }

@@ -1,19 +1,18 @@
-//! The AmberScript compute tests of the Vulkan CTS, compiled by us and run on the emulator.
+//! The AmberScript compute tests of the Vulkan CTS.
 //!
 //! A script may be listed as failing only if it is refused: a wrong value always fails the run.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Result, bail, ensure};
 use walkdir::WalkDir;
-use wavesmith::{Abi, Error, Language, Source, Stage};
+use wavesmith::{Error, Source, Stage};
 use wavesmith_emu::Memory;
-use wavesmith_runner::{Device, Emulator, Interpreter, Job, amber};
+use wavesmith_runner::{Job, amber};
 
-use super::{Outcome, Selection, Target};
+use super::cache::{self, Cache};
+use super::{Compiler, Outcome, Selection, Target};
 use crate::shaders::contain;
 use crate::tools;
 
@@ -26,39 +25,33 @@ pub struct Args {
     folder: PathBuf,
     #[command(flatten)]
     selection: Selection,
+    #[arg(long, value_enum, default_value_t)]
+    with: Compiler,
     /// Runs the scripts that draw instead; none of them is listed as failing
     #[arg(long)]
     graphics: bool,
-    /// Uses the HSA ABI
-    #[arg(long)]
-    hsa: bool,
-    /// Interprets the optimised IR instead, to tell the back end's faults from the others
-    #[arg(long)]
-    interpret: bool,
-}
-
-/// SPIR-V by source, stage and target environment, so that each target need not make it again.
-type Modules = Mutex<HashMap<(Vec<u8>, Option<Stage>, String), Vec<u8>>>;
-
-struct Host<'a> {
-    args: &'a Args,
-    target: Target,
-    modules: &'a Modules,
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let (modules, wrong) = (Modules::default(), AtomicUsize::new(0));
-    args.selection.check(find_scripts(args)?, include_str!("expected-failures.txt"), |name, target| {
+    let names = args.selection.pick(find_scripts(args)?);
+    let run_script = |name: &str, host: &mut dyn amber::Host| {
         let path = args.folder.join(name);
-        let mut host = Host { args, target, modules: &modules };
-        let report = contain(|| Ok(amber::run(&wavesmith::read_text(&path)?, &path, &mut host)))?;
-        wrong.fetch_add(usize::from(!report.differences.is_empty()), Ordering::Relaxed);
+        contain(|| Ok(amber::run(&wavesmith::read_text(&path)?, &path, host)))
+    };
+    let (cache, mut survey) = (Cache::open()?, Survey(Vec::new()));
+    names.iter().try_for_each(|name| run_script(name, &mut survey).map(drop))?;
+    cache.compile(survey.0.iter())?;
+
+    let any_wrong = AtomicBool::new(false);
+    args.selection.check(names, include_str!("expected-failures.txt"), |name, target| {
+        let report = run_script(name, &mut Host { with: args.with, target, cache: &cache })?;
+        any_wrong.fetch_or(!report.differences.is_empty(), Ordering::Relaxed);
         match report.failures().next() {
             Some(failure) => bail!("{}", failure.message),
             None => Ok(Outcome::Passed),
         }
     })?;
-    ensure!(wrong.into_inner() == 0, "a script that is listed as refused gives wrong values");
+    ensure!(!any_wrong.into_inner(), "a script that is listed as refused gives wrong values");
     Ok(())
 }
 
@@ -78,43 +71,51 @@ fn find_scripts(args: &Args) -> Result<Vec<String>> {
     Ok(names)
 }
 
-impl Host<'_> {
-    fn remembered(
-        &self,
-        key: (Vec<u8>, Option<Stage>, String),
-        make: impl FnOnce() -> Result<Vec<u8>, Error>,
-    ) -> Result<Vec<u8>, Error> {
-        let modules = || self.modules.lock().expect("nothing panics while it holds the lock");
-        let known = modules().get(&key).cloned();
-        known.map_or_else(|| make().inspect(|module| drop(modules().insert(key, module.clone()))), Ok)
+fn glsl(source: &Source, stage: Stage) -> (cache::Stage, String) {
+    let stage = match stage {
+        Stage::Vertex => cache::Stage::Vertex,
+        Stage::Fragment => cache::Stage::Fragment,
+        Stage::Compute => cache::Stage::Compute,
+    };
+    (stage, String::from_utf8_lossy(&source.bytes).into_owned())
+}
+
+/// Runs nothing, but gathers the scripts' GLSL so that it can be compiled in batches.
+struct Survey(Vec<(cache::Stage, String)>);
+
+impl amber::Host for Survey {
+    fn translate(&mut self, source: &Source, stage: Stage) -> Result<Vec<u8>, Error> {
+        self.0.push(glsl(source, stage));
+        Ok(Vec::new())
+    }
+
+    fn assemble(&mut self, _: &str, _: &str) -> Result<Vec<u8>, Error> {
+        Ok(Vec::new())
+    }
+
+    fn run(&mut self, _: &Job, _: Option<u32>, _: &mut Memory) -> Result<(), Error> {
+        Ok(())
     }
 }
 
+struct Host<'a> {
+    with: Compiler,
+    target: Target,
+    cache: &'a Cache,
+}
+
 impl amber::Host for Host<'_> {
-    fn translate(&mut self, source: &Source, stage: Stage, environment: &str) -> Result<Vec<u8>, Error> {
-        if source.language != Language::Glsl {
-            return Err(Error::new(format!("{} is not supported here", source.language.name())));
-        }
-        let compile = || {
-            let input = tempfile::Builder::new().suffix(&format!(".{}", &stage.name()[..4])).tempfile()?;
-            std::fs::write(&input, &source.bytes)?;
-            tools::glslang(input.path(), &environment.replace("spv", "spirv"))
-        };
-        let key = (source.bytes.clone(), Some(stage), environment.to_owned());
-        self.remembered(key, || compile().map_err(|error| Error::new(format!("{error:#}"))))
+    fn translate(&mut self, source: &Source, stage: Stage) -> Result<Vec<u8>, Error> {
+        self.cache.spirv(&glsl(source, stage)).ok_or_else(|| Error::new("glslc refuses the shader"))
     }
 
     fn assemble(&mut self, text: &str, environment: &str) -> Result<Vec<u8>, Error> {
-        let assemble = || amber::assemble(tools::command("spirv-as"), text, environment);
-        self.remembered((text.into(), None, environment.to_owned()), assemble)
+        amber::assemble(tools::command("spirv-as"), text, environment)
     }
 
     fn run(&mut self, job: &Job, required_subgroup_size: Option<u32>, memory: &mut Memory) -> Result<(), Error> {
-        let lanes = required_subgroup_size.unwrap_or(self.target.wave);
-        if self.args.interpret {
-            return Ok(Interpreter { optimize: true, ..Interpreter::new(lanes) }.run(job, memory)?);
-        }
-        let abi = if self.args.hsa { Abi::Hsa } else { Abi::Vulkan };
-        Ok(Emulator::new(self.target.chip, amber::required_wave(lanes)?, abi).run(job, memory)?)
+        let target = Target { wave: required_subgroup_size.unwrap_or(self.target.wave), ..self.target };
+        let ran = self.with.device(target).and_then(|mut run| run(job, memory));
+        ran.map_err(|error| Error::new(format!("{error:#}")))
     }
 }
