@@ -115,16 +115,16 @@ void main() {
     result = vec4(on_edge, interpolateAtCentroid(uvw).xy * 4);
 #elif defined(centroid_and_centre) // samples one_layer
     result = vec4(on_edge, color.rg);
-#elif defined(sample_input) // samples
+#elif defined(sample_input) // samples one_layer
     result = vec4(at_sample, gl_FragCoord.xy);
-#elif defined(sample_id) // samples
+#elif defined(sample_id) // samples one_layer
     result = vec4(gl_SampleID, gl_SamplePosition, gl_SampleMaskIn[0]);
 #elif defined(interpolated_at_sample) // samples loose one_layer
     result = vec4(interpolateAtSample(uvw, 1).xy, interpolateAtSample(uvw, pixel.x & 3).xy) * 50 - uv.xyxy * 50;
-#elif defined(mask_output) // samples
+#elif defined(mask_output) // samples one_layer
     result = color;
     gl_SampleMask[0] = pixel.x;
-#elif defined(depth_and_mask_output) // samples depth
+#elif defined(depth_and_mask_output) // samples one_layer depth
     result = color;
     gl_FragDepth = color.g;
     gl_SampleMask[0] = pixel.y;
