@@ -12,6 +12,7 @@
 
 mod coverage;
 mod division;
+mod draws;
 mod workgroups;
 
 use wavesmith_amdgpu_isa::{self as isa, Chip, Inst, Op};
