@@ -2,7 +2,8 @@
 //!
 //! Live-in sets come from walking back from each use to the definitions, on the graph of the temporary's bank
 //! (path exploration, in Brandner et al., "Computing Liveness Sets for SSA-Form Programs"). That takes time in
-//! proportion to the sets, however the loops nest.
+//! proportion to the sets, however the loops nest. The sets stay small too: a temporary that would be live into a block
+//! which is crowded already is left out of them all, for the spiller to keep in memory.
 
 use super::mir::{Bank, Inst, Kind, Program, Temp, Traits, reset};
 
@@ -44,6 +45,8 @@ impl<T: Copy> Lists<T> {
 }
 
 const NEVER: u32 = u32::MAX;
+/// More than either bank has registers.
+const CROWD: u32 = 384;
 
 #[derive(Default)]
 pub struct Liveness {
@@ -61,6 +64,10 @@ pub struct Liveness {
     /// For each block: the last temporary found to be live into it, and to be defined in it.
     marks: Vec<[Temp; 2]>,
     pending: Vec<u32>,
+    /// For each block and bank: how many walks have passed through it.
+    visits: Vec<u32>,
+    /// The temporaries that are treated as if they never left a block.
+    pub crowded_out: Vec<Temp>,
 }
 
 fn key(block: usize, bank: Bank) -> usize {
@@ -92,6 +99,7 @@ impl Liveness {
             }
         }
         self.predecessors.sort(2 * program.blocks.len());
+        self.crowded_out.clear();
         if program.blocks.len() > 1 {
             self.find_events(program);
             self.explore(program);
@@ -125,6 +133,7 @@ impl Liveness {
 
     fn explore(&mut self, program: &Program) {
         reset(&mut self.marks, program.blocks.len(), [Temp::NONE; 2]);
+        reset(&mut self.visits, 2 * program.blocks.len(), 0);
         for events in self.events.chunk_by(|a, b| a.0 == b.0) {
             let (temp, bank) = (events[0].0, events[0].0.bank());
             self.marks[self.defined_in[temp.index()] as usize][1] = temp;
@@ -132,7 +141,16 @@ impl Liveness {
                 self.marks[block as usize][usize::from(!is_use)] = temp;
                 self.pending.extend(is_use.then_some(block));
             }
+            let known = self.live_in.pairs.len();
             while let Some(block) = self.pending.pop() {
+                let visits = &mut self.visits[key(block as usize, bank)];
+                *visits += 1;
+                if *visits > CROWD {
+                    self.live_in.pairs.truncate(known);
+                    self.pending.clear();
+                    self.crowded_out.push(temp);
+                    break;
+                }
                 self.live_in.add(key(block as usize, bank), temp);
                 for &previous in self.predecessors.get(key(block as usize, bank)) {
                     let marks = &mut self.marks[previous as usize];

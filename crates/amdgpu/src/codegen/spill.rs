@@ -36,7 +36,7 @@ pub fn spill(program: &mut Program, liveness: &mut Liveness, settings: &Settings
                 settings.max_vgprs.saturating_sub(program.reserved_vgprs + spills.lane_registers(settings.wave))
             }
         };
-        if liveness.peak(bank) <= limit {
+        if liveness.peak(bank) <= limit && liveness.crowded_out.iter().all(|temp| temp.bank() != bank) {
             continue;
         }
         split_copies(program);
@@ -144,6 +144,7 @@ impl Spiller {
     }
 
     fn choose_crossing(&mut self, program: &Program, liveness: &Liveness) -> Result<(), Error> {
+        liveness.crowded_out.iter().for_each(|temp| self.status[temp.index()].crosses_in_memory = true);
         let mut touched_in = vec![usize::MAX; program.temps.len()];
         for (index, block) in program.blocks.iter().enumerate() {
             let insts = || program.insts[block.insts.clone()].iter().filter(|inst| inst.kind != Kind::Launch);
@@ -175,6 +176,7 @@ impl Spiller {
     /// For each temporary, the first and the last instruction at which it may be live.
     fn spans(&self, program: &Program, liveness: &Liveness) -> Vec<(usize, usize)> {
         let mut spans = vec![(usize::MAX, 0); program.temps.len()];
+        liveness.crowded_out.iter().for_each(|temp| spans[temp.index()] = (0, usize::MAX));
         let mut cover = |temp: Temp, at: usize| {
             let span = &mut spans[temp.index()];
             *span = (span.0.min(at), span.1.max(at));
@@ -262,6 +264,7 @@ impl Spiller {
         for slot in inst.uses() {
             if let Some(temp) = own(program, slot).filter(|temp| !self.status[temp.index()].resident) {
                 push(program, Kind::Reload, &[Place::Temps(temp, 1)], &[], Fields::None);
+                self.status[temp.index()].stored = true;
                 self.admit(temp);
             }
         }
@@ -270,14 +273,15 @@ impl Spiller {
             let Some(temp) = own(program, slot) else { continue };
             let is_def = inst.defs().contains(&slot);
             self.status[temp.index()].next_use = next_uses[slot];
-            if program.slots[slot].dies {
-                self.dismiss(temp);
-            } else if is_def {
+            if is_def {
                 self.status[temp.index()].stored = false;
                 self.admit(temp);
                 if self.status[temp.index()].crosses_in_memory {
                     self.store(program, temp);
                 }
+            }
+            if program.slots[slot].dies {
+                self.dismiss(temp);
             }
         }
     }
