@@ -25,16 +25,18 @@ impl Shader {
     /// Points a fragment shader's inputs at the parameters of the vertex shader that it is drawn with.
     /// A location that the vertex shader lacks reads as zero.
     pub fn connect(&mut self, vertex: &Layout) -> Result<(), Error> {
-        /// An offset with this bit selects the default value.
+        /// An offset with this bit selects the default value, unless the input is flat.
         const ABSENT: u32 = 0x20;
-        for &Parameter { index, slot, .. } in &self.layout.inputs {
+        for &Parameter { index, slot, flat } in &self.layout.inputs {
             let output = vertex.outputs.iter().find(|output| output.slot == slot);
             if output.is_none() && slot == VaryingSlot::PrimitiveId {
                 return Err(Error::new(
                     "the fragment shader reads PrimitiveId, which vertex shaders cannot export yet",
                 ));
             }
-            self.registers.set(spi_ps_input_cntl::OFFSET.of(index), output.map_or(ABSENT, |output| output.index));
+            self.registers
+                .set(spi_ps_input_cntl::OFFSET.of(index), output.map_or(ABSENT, |output| output.index))
+                .set(spi_ps_input_cntl::FLAT_SHADE.of(index), flat && output.is_some());
         }
         Ok(())
     }

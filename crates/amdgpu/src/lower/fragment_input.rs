@@ -18,6 +18,7 @@ impl Lowering<'_, '_, '_> {
         let (entry, survey) = (&self.b.entry, self.cx.survey);
         self.cx.layout.sample_shading = entry.modes.contains(Modes::SAMPLE_SHADING)
             || self.cx.options.state.sample_shading
+            || entry.inputs.iter().any(|input| input.sampling == Sampling::Sample)
             || survey.reads(Builtin::SampleId)
             || survey.reads(Builtin::SamplePosition);
         if survey.interpolates_elsewhere {
@@ -93,10 +94,7 @@ impl Lowering<'_, '_, '_> {
             }),
             Op::InterpolateAtSample => return self.barycentrics(linear, Sampling::Center),
             Op::InterpolateAtCentroid => return self.barycentrics(linear, Sampling::Centroid),
-            _ => {
-                self.cx.layout.sample_shading |= declared == Sampling::Sample;
-                return self.barycentrics(linear, declared);
-            }
+            _ => return self.barycentrics(linear, declared),
         };
         let (center, slopes) =
             (self.barycentrics(linear, Sampling::Center), self.cx.barycentric_slopes[usize::from(linear)]);
