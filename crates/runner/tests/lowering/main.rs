@@ -40,8 +40,8 @@ fn kernel(invocations: u32, operands: &[Scalar], result: Scalar, body: &str) -> 
     for (index, (name, &scalar)) in ["a", "b", "c"].iter().zip(operands).enumerate() {
         text += &format!("%{name}_at = element %row, {index}\n%{name}_all = load.read_only %{name}_at\n");
         text += &match (scalar, scalar.bits()) {
-            (Scalar::Bool, _) => format!("%{name}_bit = and %{name}_all, 1\n%{name} = ine %{name}_bit, 0\n"),
-            (Scalar::I64, _) => format!("%{name} = iadd %{name}_all, 0\n"),
+            (Scalar::Bool, _) => format!("%{name}_bit = and %{name}_all, 1:i64\n%{name} = ine %{name}_bit, 0:i64\n"),
+            (Scalar::I64, _) => format!("%{name} = iadd %{name}_all, 0:i64\n"),
             (Scalar::F64, _) => format!("%{name}: f64 = bitcast %{name}_all\n"),
             (_, bits) if scalar.is_int() => format!("%{name}: i{bits} = truncate %{name}_all\n"),
             (_, bits) => {
@@ -51,7 +51,7 @@ fn kernel(invocations: u32, operands: &[Scalar], result: Scalar, body: &str) -> 
     }
     let widen = match (result, result.bits()) {
         (Scalar::Bool, _) => "%wide = select %result, 1:i64, 0:i64".to_owned(),
-        (Scalar::I64, _) => "%wide = iadd %result, 0".to_owned(),
+        (Scalar::I64, _) => "%wide = iadd %result, 0:i64".to_owned(),
         (Scalar::F64, _) => "%wide: i64 = bitcast %result".to_owned(),
         _ if result.is_int() => "%wide: i64 = zext %result".to_owned(),
         (_, bits) => format!("%bits: i{bits} = bitcast %result\n%wide: i64 = zext %bits"),

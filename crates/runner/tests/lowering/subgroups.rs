@@ -114,7 +114,7 @@ fn votes() {
 
 #[test]
 fn ballots_and_masks() {
-    let of_ballot = |code| in_some_lanes(&format!("%ballot = ballot %a\n%inner = {code}"), "0");
+    let of_ballot = |code| in_some_lanes(&format!("%ballot: i32x4 = ballot %a\n%inner = {code}"), "0");
     let counts = [
         "ballot_bit_count[reduce] %ballot",
         "ballot_bit_count[inclusive] %ballot",
@@ -125,7 +125,7 @@ fn ballots_and_masks() {
     ];
     check(1, counts.map(|code| (Bool, I32, of_ballot(code))));
     let bits = ["inverse_ballot %ballot", "ballot_bit_extract %ballot, %b"];
-    check(1, bits.map(|code| (Bool, Bool, format!("%ballot = ballot %a\n%result = {code}"))));
+    check(1, bits.map(|code| (Bool, Bool, format!("%ballot: i32x4 = ballot %a\n%result = {code}"))));
     let masks = ["eq", "ge", "gt", "le", "lt"].map(|kind| {
         format!("%mask = builtin[{kind}_mask]\n%low = extract[0] %mask\n%high = extract[1] %mask\n%result = join %low, %high")
     });

@@ -169,7 +169,7 @@ fn vertex_attributes_over_several_waves_and_instances() {
         ("R8G8B8A8_UNORM", "layout(location = 0) in vec4 a;", false),
         ("R16G16_SINT", "layout(location = 1) in ivec4 b;", true),
         ("R32G32B32_UINT", "layout(location = 2, component = 1) in uvec2 c;", false),
-        ("R32G32B32A32_UINT", "layout(location = 3) in u64vec3 d;", true),
+        ("R32G32B32A32_UINT", "layout(location = 3) in dvec3 d;", true),
         ("R32G32_UINT", "", true),
         ("B8G8R8A8_UNORM", "layout(location = 5) in f16vec2 e;", false),
     ];
@@ -187,7 +187,7 @@ fn vertex_attributes_over_several_waves_and_instances() {
         + "layout(binding = 0) buffer Seen { uvec4 seen[3][150][4]; };
            void main() {
                seen[gl_InstanceIndex][gl_VertexIndex] = uvec4[4](
-                   uvec4(round(a * 255)), b, uvec4(c, unpack32(d.z)), uvec4(unpack32(d.x), round(e.x * 255), gl_BaseInstance));
+                   uvec4(round(a * 255)), b, uvec4(c, unpackDouble2x32(d.z)), uvec4(unpackDouble2x32(d.x), round(float(e.x) * 255), gl_BaseInstance));
                gl_Position = vec4(9, 9, 0, 1);
                gl_PointSize = 1;
            }";
