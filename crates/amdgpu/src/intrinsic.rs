@@ -68,6 +68,17 @@ pub enum Intrinsic {
     Control { op: MachineOp, imm: u16 },
 }
 
+/// The first export target of each kind.
+pub mod target {
+    pub const COLOR: u8 = 0;
+    pub const DEPTH: u8 = 8;
+    pub const NULL: u8 = 9;
+    pub const POSITION: u8 = 12;
+    pub const PRIMITIVE: u8 = 20;
+    pub const DUAL_SOURCE: u8 = 21;
+    pub const PARAMETER: u8 = 32;
+}
+
 /// A launch register, which the ABI names and later places.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Argument {

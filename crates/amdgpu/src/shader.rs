@@ -31,7 +31,7 @@ impl Shader {
             let output = vertex.outputs.iter().find(|output| output.slot == slot);
             if output.is_none() && slot == VaryingSlot::PrimitiveId {
                 return Err(Error::new(
-                    "the fragment shader reads PrimitiveId, which vertex shaders cannot export yet",
+                    "the fragment shader reads PrimitiveId, so the vertex shader's pipeline state needs `primitive_id`",
                 ));
             }
             self.registers

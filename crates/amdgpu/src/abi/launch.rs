@@ -35,6 +35,7 @@ pub(crate) enum Preloaded {
     AttributeRingOffset,
     /// A primitive, ready to export.
     Primitive,
+    PrimitiveId,
     VertexId,
     InstanceId,
 }
@@ -130,14 +131,14 @@ impl LaunchRegisters {
     }
 
     pub fn name(&mut self, register: Preloaded) -> Argument {
-        use Preloaded::{InstanceId, LocalId, Pixel, Primitive, VertexId};
+        use Preloaded::{InstanceId, LocalId, Pixel, Primitive, PrimitiveId, VertexId};
         let id = self.named.iter().position(|&named| named == register).unwrap_or_else(|| {
             self.named.push(register);
             self.named.len() - 1
         });
         Argument {
             id: id as u16,
-            vector: matches!(register, LocalId(_) | Pixel(..) | Primitive | VertexId | InstanceId),
+            vector: matches!(register, LocalId(_) | Pixel(..) | Primitive | PrimitiveId | VertexId | InstanceId),
         }
     }
 
@@ -210,6 +211,7 @@ impl LaunchRegisters {
             Preloaded::WaveCounts => sgpr(3),
             Preloaded::AttributeRingOffset | Preloaded::ScratchOffset if self.stage == Stage::Vertex => sgpr(5),
             Preloaded::Primitive => vgpr(0),
+            Preloaded::PrimitiveId => vgpr(2),
             Preloaded::VertexId => vgpr(5),
             Preloaded::InstanceId => vgpr(8),
             _ => sgpr(self.user.len() as u32 + enabled(self.system.iter().position(|&other| other == register))),

@@ -159,6 +159,13 @@ impl DescriptorKind {
     }
 }
 
+impl Layout {
+    /// How many entries each vertex has room for. The hardware counts at least one.
+    pub(crate) fn vertex_parameters(&self) -> u32 {
+        (self.outputs.iter().filter(|output| output.slot != VaryingSlot::PrimitiveId).count() as u32).max(1)
+    }
+}
+
 /// A vertex attribute. Its descriptor starts at the attribute, has the buffer's stride, and counts records.
 #[derive(Clone, PartialEq, Eq, Debug, Serialize)]
 pub struct Attribute {
@@ -187,9 +194,10 @@ pub enum VaryingSlot {
     ClipDistances(u32),
     CullDistances(u32),
     ViewportIndex,
-    PrimitiveId,
     /// Made by the rasteriser.
     PointCoord,
+    /// Belongs to the primitive, and so comes after all that belongs to vertices.
+    PrimitiveId,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize)]

@@ -106,10 +106,15 @@ impl Program<'_> {
         let inputs = self.launch.pixel_inputs;
         // Left on, the hardware skips the centroid in fully covered waves, and the code would have to pick.
         let has_centroid = inputs & (PixelInput::PerspectiveCentroid.bit() | PixelInput::LinearCentroid.bit()) != 0;
+        // An input of the primitive is either marked or counted apart.
+        let has_primitive_id = self.layout.inputs.last().is_some_and(|input| input.slot == VaryingSlot::PrimitiveId);
+        let marks = self.chip.has(Features::ATTRIBUTE_RING);
+        let counted_apart = u32::from(has_primitive_id && !marks);
         registers
             .set_word(spi_ps_input_ena::ADDRESS, inputs)
             .set_word(spi_ps_input_addr::ADDRESS, inputs)
-            .set(spi_ps_in_control::NUM_INTERP, self.layout.inputs.len() as u32)
+            .set(spi_ps_in_control::NUM_INTERP, self.layout.inputs.len() as u32 - counted_apart)
+            .set(spi_ps_in_control::NUM_PRIM_INTERP, counted_apart)
             .set(spi_ps_in_control::BC_OPTIMIZE_DISABLE, has_centroid)
             .set(spi_ps_in_control::PS_W32_EN, self.wave == Wave::W32)
             .set(spi_baryc_cntl::POS_FLOAT_LOCATION, if self.layout.sample_shading { AT_SAMPLE } else { 0 });
@@ -117,6 +122,7 @@ impl Program<'_> {
             registers
                 .set(spi_ps_input_cntl::OFFSET.of(input.index), input.index)
                 .set(spi_ps_input_cntl::FLAT_SHADE.of(input.index), input.flat)
+                .set(spi_ps_input_cntl::PRIM_ATTR.of(input.index), marks && input.slot == VaryingSlot::PrimitiveId)
                 .set(spi_ps_input_cntl::PT_SPRITE_TEX.of(input.index), input.slot == VaryingSlot::PointCoord);
         }
     }
@@ -158,12 +164,15 @@ impl Program<'_> {
         const ONE_COMPONENT: u32 = 1;
         const FOUR_COMPONENTS: u32 = 4;
         const REAL_STAGE: u32 = 2;
-        let (does, parameters) = (self.behaviour, self.layout.outputs.len() as u32);
+        let does = self.behaviour;
+        let has_primitive_id = self.layout.outputs.iter().any(|output| output.slot == VaryingSlot::PrimitiveId);
         let has_misc = does.writes_point_size || does.writes_layer || does.writes_viewport;
         registers
             .set(spi_shader_pgm_rsrc2_gs::ES_VGPR_COMP_CNT, if self.launch.uses_instance_id { 3u32 } else { 0 })
-            .set(spi_vs_out_config::VS_EXPORT_COUNT, parameters.saturating_sub(1))
-            .set(spi_vs_out_config::NO_PC_EXPORT, parameters == 0)
+            .set(spi_vs_out_config::VS_EXPORT_COUNT, self.layout.vertex_parameters() - 1)
+            .set(spi_vs_out_config::PRIM_EXPORT_COUNT, has_primitive_id)
+            .set(spi_shader_pgm_rsrc1_gs::GS_VGPR_COMP_CNT, 2 * u32::from(has_primitive_id))
+            .set(spi_vs_out_config::NO_PC_EXPORT, self.layout.outputs.is_empty())
             .set(spi_shader_idx_format::IDX0_EXPORT_FORMAT, ONE_COMPONENT)
             .set_word(out::ADDRESS, does.clip_mask | does.distance_mask << 8)
             .set(out::USE_VTX_POINT_SIZE, does.writes_point_size)

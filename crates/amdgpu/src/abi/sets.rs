@@ -8,7 +8,6 @@ use wavesmith_ir::{
 
 /// The length of a runtime array of descriptors that the pipeline state does not give.
 const RUNTIME_ARRAY_LENGTH: u32 = 1024;
-/// Keeps every offset within the reach of a scalar load's immediate.
 const MAX_SET_BYTES: u32 = 1 << 30;
 const MAX_PUSH_CONSTANT_BYTES: u32 = 1 << 16;
 

@@ -22,6 +22,8 @@ pub struct PipelineState {
     pub alpha_to_coverage: bool,
     /// The vertex shader sends each view to the layer of its index.
     pub multiview: bool,
+    /// The vertex shader passes on the primitive's index, which a fragment shader needs to read `PrimitiveId`.
+    pub primitive_id: bool,
     /// The upper half of every 32-bit pointer.
     pub address_high: u32,
 }
@@ -64,6 +66,7 @@ impl Default for PipelineState {
             sample_shading: false,
             alpha_to_coverage: false,
             multiview: false,
+            primitive_id: false,
             address_high: 0xffff_8000,
         }
     }

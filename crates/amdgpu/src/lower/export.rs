@@ -5,16 +5,6 @@ use crate::intrinsic::Intrinsic;
 use wavesmith_amdgpu_isa::Features;
 use wavesmith_ir::{Stage, Type, Value};
 
-pub(super) mod target {
-    pub const COLOR: u8 = 0;
-    pub const DEPTH: u8 = 8;
-    pub const NULL: u8 = 9;
-    pub const POSITION: u8 = 12;
-    pub const PRIMITIVE: u8 = 20;
-    pub const DUAL_SOURCE: u8 = 21;
-    pub const PARAMETER: u8 = 32;
-}
-
 /// Four 32-bit values, each of which may be off.
 pub(super) type Channels = [Option<Value>; 4];
 

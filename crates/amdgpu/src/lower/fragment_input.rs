@@ -12,9 +12,14 @@ use wavesmith_ir::{
 /// for each sample, the first being the lowest.
 const SAMPLE_POSITIONS: [[u32; 2]; 3] = [[0x4c, 0x4c], [0xa2e6, 0xea62], [0xfb13_5d79, 0x1f7d_39b5]];
 
+fn is_flat(input: &Varying) -> bool {
+    input.interpolation == Interpolation::Flat || !matches!(input.ty.scalar(), Scalar::F16 | Scalar::F32)
+}
+
 impl Lowering<'_, '_, '_> {
-    /// Settles the shading rate, and takes derivatives while every lane is still on.
-    pub fn prepare_fragment_inputs(&mut self) {
+    /// Numbers the attributes, settles the shading rate, and takes derivatives while every lane is still on.
+    pub fn prepare_fragment_inputs(&mut self) -> Result<(), Error> {
+        self.declare_inputs()?;
         let (entry, survey) = (&self.b.entry, self.cx.survey);
         self.cx.layout.sample_shading = entry.modes.contains(Modes::SAMPLE_SHADING)
             || self.cx.options.state.sample_shading
@@ -29,6 +34,21 @@ impl Lowering<'_, '_, '_> {
                 })
             });
         }
+        Ok(())
+    }
+
+    fn declare_inputs(&mut self) -> Result<(), Error> {
+        let mut read = Vec::new();
+        for &source in self.cx.survey.interface.iter().filter(|&&source| self.cx.source[source].op != Op::Output) {
+            let input = &self.b.entry.inputs[self.cx.source[source].imm() as usize];
+            let last_channel = (self.used(source).ilog2() + 1) * channels_per_component(input.ty.scalar()) - 1;
+            let places = (0..=last_channel).filter_map(|channel| place_of(input.slot, channel));
+            read.extend(places.map(|(slot, _)| (slot, is_flat(input) && slot != VaryingSlot::PrimitiveId)));
+        }
+        read.sort_unstable();
+        read.dedup();
+        self.cx.layout.inputs.extend((0..).zip(read).map(|(index, (slot, flat))| Parameter { index, slot, flat }));
+        self.check_location_count(self.cx.layout.inputs.len(), "input locations")
     }
 
     pub fn fragment_input(&mut self, source: Value, args: &[Value]) -> Result<Value, Error> {
@@ -36,40 +56,25 @@ impl Lowering<'_, '_, '_> {
         if self.b.entry.stage != Stage::Fragment {
             return Err(Error::new("only a fragment shader has interpolated inputs"));
         }
-        let Varying { ty, slot, interpolation, sampling, .. } = self.b.entry.inputs[inst.imm() as usize];
+        let input = &self.b.entry.inputs[inst.imm() as usize];
+        let (&Varying { slot, interpolation, sampling, .. }, flat) = (input, is_flat(input));
         if slot == Slot::Layer {
             return Ok(self.layer());
         }
-        let is_flat = interpolation == Interpolation::Flat || !matches!(ty.scalar(), Scalar::F16 | Scalar::F32);
-        let last_channel = (self.used(source).ilog2() + 1) * channels_per_component(ty.scalar()) - 1;
-        let mut attributes = [0; 2];
-        for (attribute, channel) in attributes.iter_mut().zip([0, last_channel]) {
-            let (slot, _) =
-                place_of(slot, channel).ok_or_else(|| Error::new("a fragment shader cannot read this built-in"))?;
-            *attribute = self.attribute_index(slot, is_flat)?;
-        }
-        let linear = interpolation == Interpolation::Linear;
-        let weights = (!is_flat).then(|| self.weights(inst.op, linear, sampling, args));
-        let (primitive, first) = (self.preloaded(Preloaded::PrimitiveMask), place_of(slot, 0));
+        place_of(slot, 0).ok_or_else(|| Error::new("a fragment shader cannot read this built-in"))?;
+        let weights = (!flat).then(|| self.weights(inst.op, interpolation == Interpolation::Linear, sampling, args));
+        let primitive = self.preloaded(Preloaded::PrimitiveMask);
         Ok(self.input_from_channels(source, |this, channel| {
-            let (place, channel) = place_of(slot, channel).expect("it has an attribute");
-            let (attribute, channel) =
-                (attributes[usize::from(first.is_some_and(|first| first.0 != place))], channel as u8);
+            let (slot, channel) = place_of(slot, channel).expect("it has an attribute");
+            let serves =
+                |input: &Parameter| input.slot == slot && (input.flat == flat || slot == VaryingSlot::PrimitiveId);
+            let attribute = this.cx.layout.inputs.iter().position(serves).expect("it was declared") as u8;
+            let channel = channel as u8;
             match weights {
                 Some([i, j]) => this.pure(Intrinsic::Interpolate { attribute, channel }, Type::F32, &[primitive, i, j]),
                 None => this.pure(Intrinsic::FlatInput { attribute, channel }, Type::I32, &[primitive]),
             }
         }))
-    }
-
-    fn attribute_index(&mut self, slot: VaryingSlot, flat: bool) -> Result<u8, Error> {
-        let inputs = &mut self.cx.layout.inputs;
-        let index = inputs.iter().position(|input| (input.slot, input.flat) == (slot, flat)).unwrap_or_else(|| {
-            inputs.push(Parameter { index: inputs.len() as u32, slot, flat });
-            inputs.len() - 1
-        });
-        self.check_location_count(index + 1, "input locations")?;
-        Ok(index as u8)
     }
 
     fn barycentrics(&mut self, linear: bool, sampling: Sampling) -> [Value; 2] {

@@ -2,9 +2,10 @@
 //! loses nothing of the attachment's precision.
 
 use super::Lowering;
-use super::export::{Channels, Export, target};
+use super::export::{Channels, Export};
 use super::subgroup::Move;
 use crate::abi::{ColorExport, ExportFormat, Format, Numeric};
+use crate::intrinsic::target;
 use wavesmith_amdgpu_isa::{Features, Op as MachineOp};
 use wavesmith_ir::{Error, Modes, Op, Scalar, Slot, Type, Value, Varying};
 
@@ -38,7 +39,7 @@ impl Lowering<'_, '_, '_> {
         let is_second_source = |output: &Varying| matches!(output.slot, Slot::Location { index: 1.., .. });
         let is_dual = self.b.entry.outputs.iter().any(is_second_source);
         let interleaves = is_dual && self.has(Features::INTERLEAVED_DUAL_SOURCE);
-        self.prepare_fragment_inputs();
+        self.prepare_fragment_inputs()?;
         if interleaves && self.cx.survey.terminates {
             self.body_with_rejoining_lanes()?;
         } else {

@@ -39,6 +39,9 @@ fn visit_scalars(types: &Types, ty: Type, start: u32, scalar: &mut impl FnMut(u3
     if ty.is_scalar() {
         return scalar(start, ty.scalar());
     }
+    if types.natural_size(ty) == Some(0) {
+        return;
+    }
     let mut end = start;
     for part in (0..types.part_count(ty).unwrap_or(0)).filter_map(|index| types.part(ty, index)) {
         let offset = end.next_multiple_of(types.natural_align(part));

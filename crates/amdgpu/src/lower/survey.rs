@@ -8,6 +8,8 @@ pub(super) struct Survey {
     components: Vec<u8>,
     /// Whether each global is used.
     pub globals: Vec<bool>,
+    /// The instructions that read an input or write an output.
+    pub interface: Vec<Value>,
     builtins: u32,
     /// Writes a buffer or an image.
     pub writes_memory: bool,
@@ -23,7 +25,9 @@ impl Survey {
         components.resize(body.len(), 0);
         globals.clear();
         globals.resize(decls.globals.len(), false);
-        *self = Self { components, globals, ..Self::default() };
+        let mut interface = std::mem::take(&mut self.interface);
+        interface.clear();
+        *self = Self { components, globals, interface, ..Self::default() };
         let is_outside = |pointer| {
             matches!(decls.types.pointee(body.ty(pointer)), Some((Space::Storage | Space::Physical | Space::Handle, _)))
         };
@@ -42,7 +46,11 @@ impl Survey {
                 }
                 Op::Demote => self.kills = true,
                 Op::Terminate => (self.kills, self.terminates) = (true, true),
-                Op::InterpolateAtOffset | Op::InterpolateAtSample => self.interpolates_elsewhere = true,
+                Op::Input | Op::Output | Op::InterpolateAtCentroid => self.interface.push(value),
+                Op::InterpolateAtOffset | Op::InterpolateAtSample => {
+                    self.interface.push(value);
+                    self.interpolates_elsewhere = true;
+                }
                 _ => {}
             }
         }

@@ -5,10 +5,10 @@
 
 use super::Lowering;
 use super::descriptor::BUFFER_DESCRIPTOR;
-use super::export::{Channels, Export, target};
+use super::export::{Channels, Export};
 use super::varying::{channel_count, place_of};
 use crate::abi::{Parameter, Preloaded, UserSgpr, VaryingSlot};
-use crate::intrinsic::Intrinsic;
+use crate::intrinsic::{Intrinsic, target};
 use wavesmith_amdgpu_isa::{Features, MemoryFlags, Op as MachineOp, message};
 use wavesmith_ir::{Error, Op, Slot, Type, Value};
 
@@ -19,13 +19,13 @@ const ATTRIBUTE_RING_ENTRY: u32 = 160;
 impl Lowering<'_, '_, '_> {
     pub fn vertex_shader(&mut self) -> Result<(), Error> {
         self.declare_attributes()?;
+        self.declare_parameters()?;
         self.effect(Intrinsic::EnableAllLanes, Type::VOID, &[]);
         if !self.has(Features::IMPLICIT_EXPORT_SPACE) {
             self.request_export_space();
         }
         self.begin_lanes_below(8);
-        let primitive = self.preloaded(Preloaded::Primitive);
-        self.export(Export::new(target::PRIMITIVE, [Some(primitive), None, None, None]), true);
+        self.write_primitive();
         self.b.end();
         self.begin_lanes_below(0);
         self.body()?;
@@ -65,64 +65,99 @@ impl Lowering<'_, '_, '_> {
         self.b.begin_if(has_work);
     }
 
+    /// Numbers the parameters that are written and wanted, in order of location.
+    fn declare_parameters(&mut self) -> Result<(), Error> {
+        let (state, mut slots) = (&self.cx.options.state, Vec::new());
+        for inst in
+            self.cx.survey.interface.iter().map(|&source| &self.cx.source[source]).filter(|inst| inst.op == Op::Output)
+        {
+            let output = &self.b.entry.outputs[inst.imm() as usize];
+            slots.extend((0..channel_count(output)).filter_map(|channel| Some(place_of(output.slot, channel)?.0)));
+        }
+        slots.retain(|slot| match slot {
+            VaryingSlot::Location(at) => state.varyings.as_ref().is_none_or(|wanted| wanted.contains(at)),
+            _ => *slot < VaryingSlot::PointCoord,
+        });
+        slots.sort_unstable();
+        slots.dedup();
+        let layout = &mut *self.cx.layout;
+        layout.outputs.extend((0..).zip(slots).map(|(index, slot)| Parameter { index, slot, flat: false }));
+        if state.primitive_id {
+            layout.outputs.push(Parameter {
+                index: layout.vertex_parameters(),
+                slot: VaryingSlot::PrimitiveId,
+                flat: false,
+            });
+        }
+        self.check_location_count(self.cx.layout.outputs.len(), "output locations")
+    }
+
+    fn write_primitive(&mut self) {
+        let alone = |value| [Some(value), None, None, None];
+        let id = self
+            .cx
+            .options
+            .state
+            .primitive_id
+            .then(|| (self.cx.layout.vertex_parameters(), alone(self.preloaded(Preloaded::PrimitiveId))));
+        let primitive = Export::new(target::PRIMITIVE, alone(self.preloaded(Preloaded::Primitive)));
+        self.write_outputs(&[primitive], id.as_slice(), false);
+    }
+
     fn write_vertex(&mut self) -> Result<(), Error> {
-        let (parameters, positions) = (self.parameters()?, self.positions()?);
-        let uses_ring = self.has(Features::ATTRIBUTE_RING) && !parameters.is_empty();
-        if uses_ring {
-            self.store_to_ring(&parameters);
+        let mut parameters: Vec<(u32, Channels)> =
+            self.cx.layout.outputs.iter().map(|at| (at.index, [None; 4])).collect();
+        for output in 0..self.cx.outputs.len() {
+            let (slot, channels) = (self.b.entry.outputs[output].slot, channel_count(&self.b.entry.outputs[output]));
+            for (channel, (slot, place)) in
+                (0..channels).filter_map(|channel| Some((channel, place_of(slot, channel)?)))
+            {
+                let Some(at) = self.cx.layout.outputs.iter().position(|parameter| parameter.slot == slot) else {
+                    continue;
+                };
+                let held = &mut parameters[at].1[place as usize];
+                *held = self.output_channel(output, channel).or(*held);
+            }
         }
-        // Once the last position is out, pixels may start, and the ring's entries may be given to another workgroup.
-        if self.cx.survey.writes_memory || (uses_ring && self.has(Features::ATTRIBUTE_STORE_ORDER_BUG)) {
-            self.wait_for_stores();
-        }
-        self.export_all(&positions);
-        for (index, &channels) in (0..).zip(&parameters).filter(|_| !uses_ring) {
-            self.export(Export::new(target::PARAMETER + index, channels), false);
-        }
+        parameters.retain(|&(_, channels)| channels != [None; 4]);
+        let positions = self.positions()?;
+        self.write_outputs(&positions, &parameters, self.cx.survey.writes_memory);
         Ok(())
     }
 
-    /// Numbers the parameters that are written and wanted, in order of location, and gives each one's channels.
-    fn parameters(&mut self) -> Result<Vec<Channels>, Error> {
-        let wanted = self.cx.options.state.varyings.as_deref();
-        let mut parameters: Vec<(VaryingSlot, Channels)> = Vec::new();
-        for output in 0..self.cx.outputs.len() {
-            let (slot, channels) = (self.b.entry.outputs[output].slot, channel_count(&self.b.entry.outputs[output]));
-            for channel in 0..channels {
-                let Some((slot, place)) = place_of(slot, channel) else { continue };
-                if matches!((slot, wanted), (VaryingSlot::Location(at), Some(wanted)) if !wanted.contains(&at)) {
-                    continue;
-                }
-                let Some(value) = self.output_channel(output, channel) else { continue };
-                let index = parameters.binary_search_by_key(&slot, |&(slot, _)| slot).unwrap_or_else(|index| {
-                    parameters.insert(index, (slot, [None; 4]));
-                    index
-                });
-                parameters[index].1[place as usize] = Some(value);
-                self.check_location_count(parameters.len(), "output locations")?;
-            }
+    /// Once the last of `exports` is out, pixels may start, and the ring's entries may be given to another workgroup.
+    /// So the stores must have finished by then.
+    fn write_outputs(&mut self, exports: &[Export], parameters: &[(u32, Channels)], has_other_stores: bool) {
+        let uses_ring = self.has(Features::ATTRIBUTE_RING) && !parameters.is_empty();
+        if uses_ring {
+            self.store_to_ring(parameters);
         }
-        let numbered = (0..).zip(&parameters).map(|(index, &(slot, _))| Parameter { index, slot, flat: false });
-        self.cx.layout.outputs.extend(numbered);
-        Ok(parameters.into_iter().map(|(_, channels)| channels).collect())
+        if has_other_stores || (uses_ring && self.has(Features::ATTRIBUTE_STORE_ORDER_BUG)) {
+            self.wait_for_stores();
+        }
+        self.export_all(exports);
+        for &(index, channels) in parameters.iter().filter(|_| !uses_ring) {
+            self.export(Export::new(target::PARAMETER + index as u8, channels), false);
+        }
     }
 
-    fn store_to_ring(&mut self, parameters: &[Channels]) {
+    fn store_to_ring(&mut self, parameters: &[(u32, Channels)]) {
+        let entries = self.cx.layout.vertex_parameters() + u32::from(self.cx.options.state.primitive_id);
         let table = self.preloaded_address(Preloaded::RingTable);
         let ring = self.load_table(BUFFER_DESCRIPTOR, table, None, ATTRIBUTE_RING_ENTRY);
         let mut words = [0, 1, 2, 3].map(|index| self.b.extract(ring, index));
-        words[1] = self.op(Op::Or, words[1], (16 * parameters.len() as u32) << 16);
+        words[1] = self.op(Op::Or, words[1], (16 * entries) << 16);
         let (ring, wave, lane) = (self.vector(&words), self.wave_index(), self.lane_id());
-        let vertex = self.multiply_add(wave, self.cx.wave.lanes(), lane);
+        let thread = self.multiply_add(wave, self.cx.wave.lanes(), lane);
         let start = self.preloaded(Preloaded::AttributeRingOffset);
         let start = self.bit_field(start, 0, 15);
         let (start, undefined) = (self.op(Op::Shl, start, 9), self.b.undef(Type::I32));
-        for (index, channels) in (0..).zip(parameters) {
+        for &(index, channels) in parameters {
             // The ring is fastest when whole entries are written.
             let words = channels.map(|channel| channel.map_or(undefined, |value| self.as_integer(value)));
             let (op, data) = (MachineOp::buffer_store_b128, self.vector(&words));
-            let store = Intrinsic::Buffer { op, offset: 16 * index, format: 0, flags: MemoryFlags::empty() };
-            self.effect(store, Type::VOID, &[ring, vertex, undefined, start, data]);
+            let store = Intrinsic::Buffer { op, offset: 16 * index as u16, format: 0, flags: MemoryFlags::empty() };
+            self.effect(store, Type::VOID, &[ring, thread, undefined, start, data]);
         }
     }
 

@@ -5,7 +5,7 @@
 mod driver;
 mod state;
 
-use wavesmith::amdgpu::abi::{KernelValue, UserSgpr};
+use wavesmith::amdgpu::abi::{KernelValue, UserSgpr, VaryingSlot};
 use wavesmith::isa::register::{
     compute_dispatch_initiator, compute_num_thread_x, compute_num_thread_y, compute_num_thread_z, compute_pgm_rsrc1,
     compute_pgm_rsrc2, compute_pgm_rsrc3, compute_tmpring_size,
@@ -41,22 +41,30 @@ impl Emulator {
     /// The job's compute shader, or its vertex and its fragment shader.
     pub fn compile(&self, job: &Job) -> Result<Vec<wavesmith::Shader>, Error> {
         match &job.work {
-            Work::Dispatch { shader, .. } => Ok(vec![self.compile_stage(job, shader, Stage::Compute)?]),
+            Work::Dispatch { shader, .. } => Ok(vec![self.compile_stage(job, shader, Stage::Compute, false)?]),
             Work::Draw { vertex, fragment, .. } => {
-                let vertex = self.compile_stage(job, vertex, Stage::Vertex)?;
-                let mut fragment = self.compile_stage(job, fragment, Stage::Fragment)?;
+                let mut fragment = self.compile_stage(job, fragment, Stage::Fragment, false)?;
+                let primitive_id = fragment.layout.inputs.iter().any(|input| input.slot == VaryingSlot::PrimitiveId);
+                let vertex = self.compile_stage(job, vertex, Stage::Vertex, primitive_id)?;
                 fragment.connect(&vertex.layout)?;
                 Ok(vec![vertex, fragment])
             }
         }
     }
 
-    fn compile_stage(&self, job: &Job, shader: &Shader, stage: Stage) -> Result<wavesmith::Shader, Error> {
+    fn compile_stage(
+        &self,
+        job: &Job,
+        shader: &Shader,
+        stage: Stage,
+        primitive_id: bool,
+    ) -> Result<wavesmith::Shader, Error> {
         let (words, mut compiler) = (wavesmith::spirv::words_from_bytes(&shader.spirv)?, Compiler::new());
         let (entry, specs) = (shader.entry.clone(), shader.specs());
         let mut options = Options { entry, stage: Some(stage), specs, ..self.compiler.clone() };
         let module = crate::interface::one_entry_point(compiler.optimized_ir(&words, &options)?)?;
         state::describe(job, &module, &mut options.state)?;
+        options.state.primitive_id = primitive_id;
         Ok(compiler.compile(&words, &options)?.remove(0))
     }
 

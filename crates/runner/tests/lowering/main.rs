@@ -3,11 +3,13 @@
 
 #[cfg(feature = "glsl")]
 mod glsl;
+mod launch;
 mod operations;
 mod subgroups;
 
 use wavesmith::amdgpu::{Backend, Options};
-use wavesmith::ir::{Module, Scalar, Workspace};
+use wavesmith::ir::{Builder, Module, Rebuilder, Scalar, Workspace};
+use wavesmith::opt::Optimizer;
 use wavesmith::{Abi, Chip, Wave};
 use wavesmith_runner::emu::Memory;
 use wavesmith_runner::{Binding, Buffer, Emulator, Job, Resource, Shader, Work};
@@ -72,22 +74,20 @@ fn storage_buffer(memory: &mut Memory, bytes: &[u8]) -> Resource {
     Resource::StorageBuffer(Buffer { address: memory.allocate(bytes), size: bytes.len() as u32 })
 }
 
+/// Brings a module's function into the scalar form, and compiles it.
+fn compile(module: &Module, options: &Options) -> Result<wavesmith::Shader, String> {
+    let (mut workspace, mut decls, function) = (Workspace::default(), module.decls.clone(), &module.functions[0]);
+    let mut b = Builder::new(&mut workspace, &mut decls, function.entry.clone(), options.target_for(&function.entry));
+    Rebuilder::new(&mut b, &function.body).run(&mut ()).unwrap();
+    let mut scalar = b.finish();
+    Optimizer::default().remove_dead_code(&decls, &mut scalar.body);
+    let options = Options { verify: true, ..options.clone() };
+    Backend::default().compile(&mut workspace, &mut decls, &scalar, &options).map_err(|error| error.to_string())
+}
+
 /// Compiles a [`kernel`], runs it on `rows`, and gives each one's result.
 fn run_kernel(module: &Module, (chip, wave, abi): Target, rows: &[Row]) -> Result<Vec<u64>, String> {
-    let (options, function) =
-        (Options { wave: Some(wave), abi, verify: true, ..Options::new(chip) }, &module.functions[0]);
-    let (mut workspace, mut decls) = (Workspace::default(), module.decls.clone());
-    let mut b = wavesmith::ir::Builder::new(
-        &mut workspace,
-        &mut decls,
-        function.entry.clone(),
-        options.target_for(&function.entry),
-    );
-    wavesmith::ir::Rebuilder::new(&mut b, &function.body).run(&mut ()).unwrap();
-    let scalar = b.finish();
-    let shader =
-        Backend::default().compile(&mut workspace, &mut decls, &scalar, &options).map_err(|error| error.to_string())?;
-
+    let shader = compile(module, &Options { wave: Some(wave), abi, ..Options::new(chip) })?;
     let (mut memory, bytes) = (Memory::new(), bytes_of(rows));
     let data = storage_buffer(&mut memory, &bytes);
     let groups = [(rows.len() as u32).div_ceil(shader.layout.workgroup_size[0]), 1, 1];

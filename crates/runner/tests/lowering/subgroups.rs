@@ -61,9 +61,9 @@ fn lane_moves() {
         "quad_swap[2] %a",
         "quad_broadcast %a, 3",
         "rotate %a, 37",
-        "rotate[4] %a, 3",
-        "rotate[8] %a, 3",
-        "rotate[16] %a, 5",
+        "rotate[cluster 4] %a, 3",
+        "rotate[cluster 8] %a, 3",
+        "rotate[cluster 16] %a, 5",
     ];
     check(1, moves.map(|code| (I32, I32, format!("%result = {code}"))));
     for scalar in [Bool, I8, F16, F64] {
@@ -127,7 +127,7 @@ fn ballots_and_masks() {
     let bits = ["inverse_ballot %ballot", "ballot_bit_extract %ballot, %b"];
     check(1, bits.map(|code| (Bool, Bool, format!("%ballot: i32x4 = ballot %a\n%result = {code}"))));
     let masks = ["eq", "ge", "gt", "le", "lt"].map(|kind| {
-        format!("%mask = builtin[{kind}_mask]\n%low = extract[0] %mask\n%high = extract[1] %mask\n%result = join %low, %high")
+        format!("%mask = builtin[{kind}_mask]\n%low = extract[0] %mask\n%high = extract[1] %mask\n%result: i64 = join %low, %high")
     });
     check(1, masks.map(|body| (I32, I64, body)));
 }

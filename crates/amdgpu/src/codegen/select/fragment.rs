@@ -10,7 +10,7 @@ use super::Selector;
 use super::boolean::FALSE;
 use super::lanes::quad;
 use crate::codegen::mir::{Bank, Kind, Label, Place, Traits};
-use crate::intrinsic::{Intrinsic, Memory};
+use crate::intrinsic::{Intrinsic, Memory, target};
 use wavesmith_amdgpu_isa::{Dpp, Features, Fields, Modifiers, Op as M, Operand};
 use wavesmith_ir::{Class, Op, Value};
 
@@ -26,6 +26,8 @@ pub struct Fragment {
     has_terminated: bool,
     /// Where the wave goes once no lane lives.
     early_exit: Option<Label>,
+    /// The last export is the depth export, so there are no colours.
+    exports_only_depth: bool,
     /// What M0 holds.
     pub primitive_mask: Option<Value>,
 }
@@ -95,8 +97,9 @@ impl Selector<'_> {
         let Some(label) = self.fragment.early_exit else { return };
         self.begin_block(label);
         self.set_exec(self.sized(M::s_mov_b32), &[FALSE]);
-        // The null target went with the compressed exports; the first colour with no channels does its job.
-        let target = if self.chip.has(Features::COMPRESSED_EXPORTS) { 9 } else { 0 };
+        // Without a null target, an export with no channels does its job, to a target that has export memory.
+        let stand_in = if self.fragment.exports_only_depth { target::DEPTH } else { target::COLOR };
+        let target = if self.chip.has(Features::VALID_MASK_EXPORTS) { target::NULL } else { stand_in };
         let fields = Fields::Export { target, enable: 0, compressed: false, done: true, valid_mask: true, row: false };
         self.push(Kind::Machine(M::exp), &[], &[Place::NONE; 4], fields, Traits::WRITES);
         self.end_block(None, None, [None; 2]);
@@ -196,6 +199,7 @@ impl Selector<'_> {
             let bits = if compressed { 3 << (2 * index) } else { 1 << index };
             if u32::from(enable) & bits == 0 { Place::NONE } else { self.vector(args[index]) }
         });
+        self.fragment.exports_only_depth = matches!(fields, Fields::Export { target: target::DEPTH, .. });
         self.push_effect(M::exp, &[], &sources, fields, Traits::empty());
         Place::Undefined
     }

@@ -68,6 +68,23 @@ fn private_arrays_constant_tables_and_indices_below_zero() {
 }
 
 #[test]
+fn offsets_beyond_an_instructions_own_field() {
+    let mut scene = Scene::default();
+    scene.bind_buffer(&noise(24000));
+    let code = "layout(local_size_x = 2) in;
+        layout(binding = 0) buffer Data { uint near[5000]; uint far[]; };
+        layout(binding = 0) readonly buffer Fixed { uint fixed_data[]; };
+        shared uint local[16384];
+        void main() {
+            uint i = gl_LocalInvocationID.x, own[1200];
+            own[1100 + i] = local[16382 + i] = far[i];
+            barrier();
+            far[i + 2] = own[1100 + (near[i] >> 31) * i * (1 - i) + i] + local[16383] + fixed_data[5900] + fixed_data[300000];
+        }";
+    scene.check_compute([1; 3], code);
+}
+
+#[test]
 fn physical_pointers() {
     let mut scene = Scene::default();
     let address = scene.buffer(&noise(1024)).buffer().unwrap().address;

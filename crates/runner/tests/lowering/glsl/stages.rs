@@ -114,6 +114,7 @@ fn depth_sample_mask_and_kills() {
         "gl_SampleMask[0] = int(gl_FragCoord.x); colour = vec4(1);",
         "gl_FragDepth = 0.25; gl_SampleMask[0] = 5; colour = vec4(gl_SamplePosition, gl_SampleID, gl_SampleMaskIn[0]);",
         "if (gl_FragCoord.x > gl_FragCoord.y) discard;",
+        "if (gl_FragCoord.y > 2) discard; gl_FragDepth = 0.25;",
         "if (gl_FragCoord.x > 3) demote; colour = dFdx(gl_FragCoord.xyxy * gl_FragCoord.x);",
     ];
     for body in bodies {
@@ -146,12 +147,14 @@ fn dual_source_blending_beside_killed_lanes() {
 }
 
 #[test]
-fn distances_layers_and_points() {
+fn distances_layers_primitives_and_points() {
     let distances = "gl_ClipDistance[0] = corner.x + 0.5; gl_ClipDistance[1] = 1; gl_ClipDistance[2] = 0.4 - corner.y;
         gl_CullDistance[0] = 2; gl_CullDistance[1] = gl_VertexIndex < 3 ? 1 : -1;";
     let cases = [
         (Topology::Triangles, distances, "gl_ClipDistance[2], gl_CullDistance[0], 0, 1"),
         (Topology::Triangles, "gl_Layer = 1 + gl_VertexIndex / 3;", "gl_Layer + 1"),
+        (Topology::Triangles, "", "gl_PrimitiveID + 1"),
+        (Topology::Triangles, distances, "gl_PrimitiveID, gl_ClipDistance[0], gl_ViewIndex, 1"),
         (Topology::Points, "gl_PointSize = 5;", "gl_PointCoord, 0, 1"),
     ];
     for (topology, code, colour) in cases {
@@ -198,4 +201,15 @@ fn vertex_attributes_over_several_waves_and_instances() {
         &code,
         exactly,
     );
+}
+
+#[test]
+fn helper_lanes_leave_a_compare_and_swap_loop() {
+    let mut scene = Scene::default();
+    scene.bind_buffer(&[0; 16]);
+    let fragment = "layout(binding = 0) buffer Sum { double sum; };
+        layout(location = 0) out vec4 colour;
+        void main() { atomicAdd(sum, 1.0LF); colour = dFdx(gl_FragCoord.xyxy * 2); }";
+    let draw = scene.draw(&[FLOATS], 1);
+    scene.check_draw(&vertex("", ""), fragment, draw, exactly);
 }
