@@ -12,7 +12,7 @@ fn rows(scalar: Scalar) -> Vec<Row> {
         let mixed = (lane + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15) | 1;
         let float = [1.0, -2.0, 0.5, 1.0, -1.0][lane as usize % 5];
         let value = if scalar.is_float() { from_f64(scalar, float) } else { mixed >> u64::from(scalar == Bool) };
-        [value, (mixed >> 40) % 32, u64::from(lane % 3 != 0), 0]
+        [value, (mixed >> 40) % 32, u64::from(!lane.is_multiple_of(3)), 0]
     };
     (0..64).map(row).collect()
 }
