@@ -45,7 +45,6 @@ pub(crate) struct Hazards {
     masks_from_valu: u128,
     /// VGPRs that memory loads, memory stores and LDS instructions may not have read yet.
     unread: Option<[Registers; 3]>,
-    stores_scratch: bool,
     has_released_vgprs: bool,
 }
 
@@ -184,7 +183,6 @@ impl Hazards {
         match (inst.op, inst.fields) {
             (Op::s_waitcnt_depctr, _) => self.wait_for_dependencies(imm),
             (Op::s_wait_idle, _) => *self = Self::default(),
-            (Op::s_waitcnt_vscnt, _) if imm == 0 => self.stores_scratch = false,
             (Op::s_sendmsg, _) if imm == RELEASE_VGPRS => self.release_vgprs()?,
             (Op::s_cbranch_vccz | Op::s_cbranch_vccnz, _) => self.wait_for_dependencies(0xfffc),
             (_, Fields::Attribute { wait, .. }) if family == Family::Ldsdir => self.load_parameter(footprint, wait)?,
@@ -196,7 +194,6 @@ impl Hazards {
             let unit = if family == Family::Ds { 2 } else { usize::from(!footprint.writes.has_vgprs()) };
             let unread = &mut self.unread.get_or_insert_default()[unit];
             *unread = *unread | (footprint.reads | footprint.writes).only_vgprs();
-            self.stores_scratch |= family == Family::Scratch && unit == 1;
         }
         if family == Family::Exp {
             self.unread = None;
@@ -259,9 +256,6 @@ impl Hazards {
         self.has_released_vgprs = true;
         if !self.follows_nop {
             return hazard("releasing the VGPRs needs an s_nop just before".into());
-        }
-        if self.stores_scratch {
-            return hazard("releasing the VGPRs also releases scratch memory, which a store may still write".into());
         }
         Ok(())
     }

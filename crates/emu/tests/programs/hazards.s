@@ -75,7 +75,5 @@
     exp mrt0 off, off, off, off done        // f8000800 00000000
 
 .test gfx1100 32: releasing the VGPRs
-    scratch_store_b32 off, v0, off       // dc690000 007c0000
-    s_waitcnt_vscnt null, 0x0            // bc7c0000 ; needed: also releases scratch memory
     s_nop 0                              // bf800000 ; needed: s_nop
     s_sendmsg sendmsg(MSG_DEALLOC_VGPRS) // bfb60003
