@@ -4,6 +4,8 @@
 
 mod driver;
 mod state;
+#[cfg(test)]
+mod tests;
 
 use wavesmith::amdgpu::abi::{KernelValue, UserSgpr, VaryingSlot};
 use wavesmith::isa::register::{
