@@ -209,9 +209,7 @@ impl Body {
         let mut slots = [Value(0), Value(0), Value(draft.imm)];
         if draft.op.arity().is_some() {
             debug_assert_eq!(draft.op.arity(), Some(draft.args.len()), "{draft:?}");
-            for (slot, &arg) in slots.iter_mut().zip(draft.args) {
-                *slot = arg;
-            }
+            slots = std::array::from_fn(|index| draft.args.get(index).copied().unwrap_or(slots[index]));
         } else {
             slots[0] = Value(self.pool.len() as u32);
             slots[1] = Value(draft.args.len() as u32);

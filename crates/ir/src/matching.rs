@@ -36,6 +36,7 @@ impl Body {
     }
 
     /// The index of the global that `pointer` points into. A physical pointer has none.
+    #[inline]
     pub fn root_global(&self, mut pointer: Value) -> Option<usize> {
         while matches!(self[pointer].op, Op::Member | Op::Element) {
             pointer = self[pointer].arg(0);

@@ -50,6 +50,12 @@ impl Op {
         ROWS[self as usize].2 & EACH != 0
     }
 
+    /// Pure, component-wise, and kept by the scalar form for every type.
+    pub(crate) const fn is_arithmetic(self) -> bool {
+        let (_, class, traits) = ROWS[self as usize];
+        matches!(class, Class::Pure) && traits & (EACH | LIBRARY) == EACH && !matches!(self, Self::FDiv)
+    }
+
     pub const fn commutes(self) -> bool {
         ROWS[self as usize].2 & COMMUTES != 0
     }

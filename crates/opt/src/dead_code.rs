@@ -4,7 +4,7 @@
 //! One backward sweep meets nearly every user before its operands. What comes alive behind the sweep (the next value
 //! of a parameter, an exit, a store) goes through a work list, so each instruction is still handled once.
 
-use wavesmith_ir::{Body, Declarations, Global, Op, Space, TypeDef, Value};
+use wavesmith_ir::{Body, Class, Declarations, Global, Op, Space, TypeDef, Value};
 
 #[derive(Clone, Copy)]
 struct Node {
@@ -50,35 +50,51 @@ impl Liveness {
 
     fn sweep(&mut self, body: &Body) {
         let mut parent = Value::NONE;
+        // Saves asking for each instruction of a run.
+        let mut parent_is_marked = true;
         for (value, inst) in body.iter().rev() {
-            self.swept = value.0;
-            if value == parent {
-                parent = self.nodes[value.index()].parent;
+            // Most instructions need only operands that the sweep has yet to reach.
+            if inst.op.class() == Class::Pure && !inst.has_effect() && parent_is_marked {
+                let node = &mut self.nodes[value.index()];
+                node.parent = parent;
+                if node.live {
+                    body.args(value).iter().for_each(|arg| self.nodes[arg.index()].live = true);
+                }
+            } else {
+                self.visit(body, value, &mut parent);
+                parent_is_marked = self.nodes.get(parent.index()).is_none_or(|node| node.live);
             }
-            self.nodes[value.index()].parent = parent;
-            let is_root = match inst.op {
-                Op::End => {
-                    self.nodes[inst.opener().index()].parent = parent;
-                    parent = inst.opener();
-                    // Without a loop that has no edge, the arm that ends in it would gain one.
-                    self.link_results(body, value) || (inst.edge_count() == 0 && body[parent].op == Op::Loop)
-                }
-                Op::Exit => {
-                    let target = &mut self.nodes[inst.opener().index()];
-                    let (is_live, later_exits) = (target.live, std::mem::replace(&mut target.link, value));
-                    self.nodes[value.index()].link = later_exits;
-                    is_live
-                }
-                Op::Store => self.is_observed(body, value),
-                _ => inst.has_effect(),
-            };
-            let node = &mut self.nodes[value.index()];
-            node.live |= is_root;
-            if node.live {
-                self.mark_needs(body, value);
-                while let Some(late) = self.late.pop() {
-                    self.mark_needs(body, late);
-                }
+        }
+    }
+
+    fn visit(&mut self, body: &Body, value: Value, parent: &mut Value) {
+        let inst = &body[value];
+        self.swept = value.0;
+        if value == *parent {
+            *parent = self.nodes[value.index()].parent;
+        }
+        self.nodes[value.index()].parent = *parent;
+        let is_root = match inst.op {
+            Op::End => {
+                self.nodes[inst.opener().index()].parent = std::mem::replace(parent, inst.opener());
+                // Without a loop that has no edge, the arm that ends in it would gain one.
+                self.link_results(body, value) || (inst.edge_count() == 0 && body[*parent].op == Op::Loop)
+            }
+            Op::Exit => {
+                let target = &mut self.nodes[inst.opener().index()];
+                let (is_live, later_exits) = (target.live, std::mem::replace(&mut target.link, value));
+                self.nodes[value.index()].link = later_exits;
+                is_live
+            }
+            Op::Store => self.is_observed(body, value),
+            _ => inst.has_effect(),
+        };
+        let node = &mut self.nodes[value.index()];
+        node.live |= is_root;
+        if node.live {
+            self.mark_needs(body, value);
+            while let Some(late) = self.late.pop() {
+                self.mark_needs(body, late);
             }
         }
     }

@@ -7,7 +7,7 @@ mod dead_code;
 mod loops;
 mod private;
 
-use loops::Unrolling;
+use loops::{Hoisting, Unrolling};
 use private::Promotion;
 use wavesmith_ir::{
     Body, Builder, Declarations, Error, Function, Op, Rebuilder, Rewrite, Target, Value, Var, Workspace,
@@ -40,10 +40,12 @@ impl Optimizer {
             loops::bound_counters(&mut function.body, &loops);
             let unrolling = if round < ROUNDS { Unrolling::plan(&function, &loops) } else { Unrolling::default() };
             let promotion = Promotion::plan(decls, &function.body, target, unrolling.is_empty());
-            let is_done = unrolling.is_empty() && promotion.is_empty();
+            // Drivers hoist for themselves, knowing their registers.
+            let hoisting = Hoisting::plan(decls, &function.body, if target.scalar { &loops } else { &[] }, &unrolling);
+            let is_done = unrolling.is_empty() && promotion.is_empty() && hoisting.is_empty();
             // A back end copies the function once more as it lowers it, which tidies up as well.
             if !(is_done && target.scalar) {
-                function = Round { unrolling, promotion }.run(workspace, decls, function, target);
+                function = Round { unrolling, promotion, hoisting }.run(workspace, decls, function, target);
                 self.remove_dead_code(decls, &mut function.body);
             }
             if is_done {
@@ -63,6 +65,7 @@ impl Optimizer {
 struct Round {
     unrolling: Unrolling,
     promotion: Promotion,
+    hoisting: Hoisting,
 }
 
 impl Round {
@@ -89,6 +92,7 @@ impl Rewrite for Round {
     }
 
     fn whole_loop(&mut self, r: &mut Rebuilder, opener: Value) -> Result<bool, Error> {
+        self.hoisting.hoist(r, opener);
         let Some(trips) = self.unrolling.trips(opener) else { return Ok(false) };
         loops::unroll(r, self, opener, trips).map(|()| true)
     }

@@ -128,7 +128,11 @@ impl<'a> Builder<'a> {
         let outer = self.precision;
         draft.flags |= outer;
         self.precision = draft.flags & (Flags::EXACT | Flags::RELAXED);
-        let value = self.legalize(draft).unwrap_or_else(|| self.simplify(draft));
+        let value = if draft.op.is_arithmetic() && draft.ty.is_scalar() && self.target.simplify {
+            simplify::scalar(self, draft)
+        } else {
+            self.legalize(draft).unwrap_or_else(|| self.simplify(draft))
+        };
         self.precision = outer;
         value
     }
@@ -242,6 +246,11 @@ impl<'a> Builder<'a> {
     #[inline]
     fn push_draft(&mut self, draft: Draft) -> Value {
         let inst = self.body.encode(draft);
+        self.push_encoded(inst, draft)
+    }
+
+    #[inline]
+    fn push_encoded(&mut self, inst: Inst, draft: Draft) -> Value {
         let has_facts = matches!(draft.ty, Type::I32 | Type::I16 | Type::I8);
         let facts = if has_facts && self.target.simplify { simplify::infer_facts(self, draft) } else { Facts::NONE };
         self.push(inst, facts)

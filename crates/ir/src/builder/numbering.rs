@@ -107,6 +107,18 @@ impl Builder<'_> {
         value
     }
 
+    /// Finds or appends a pure operation with a fixed number of operands, which compares and hashes as a whole.
+    #[inline]
+    pub(crate) fn number_pure(&mut self, draft: Draft) -> Value {
+        let inst = self.body.encode(draft);
+        let hash = hash(inst.op, inst.ty, inst.slots[2].0, &inst.slots[..2]);
+        self.state.numbering.scoped.find(hash, Value(0), |value| self[value] == inst).unwrap_or_else(|| {
+            let value = self.push_encoded(inst, draft);
+            self.state.numbering.scoped.insert(hash, value);
+            value
+        })
+    }
+
     /// Finds `draft` among the values that can stand for it, or appends it.
     #[inline]
     pub(super) fn number(&mut self, draft: Draft, class: Class) -> Value {

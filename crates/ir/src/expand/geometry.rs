@@ -58,11 +58,14 @@ pub(super) fn expand(b: &mut Builder, draft: Draft) -> Option<Value> {
     })
 }
 
-/// Adds up the products of `count` pairs of scalars, in order.
+/// Adds up the products of `count` pairs of scalars, in order. A last factor of 1, as a position has, goes first instead,
+/// where it needs no instruction.
 pub(super) fn sum_of_products(b: &mut Builder, count: u32, pair: impl Fn(&mut Builder, u32) -> [Value; 2]) -> Value {
-    let [x, y] = pair(b, 0);
+    let last = pair(b, count - 1);
+    let ends_in_one = !b.is_exact() && last.iter().any(|&factor| b.float_constant(factor) == Some(1.0));
+    let ([x, y], rest) = if ends_in_one { (last, 0..count - 1) } else { (pair(b, 0), 1..count) };
     let first = b.mul(x, y);
-    (1..count).fold(first, |sum, index| {
+    rest.fold(first, |sum, index| {
         let [x, y] = pair(b, index);
         b.mul_add(x, y, sum)
     })

@@ -34,12 +34,17 @@ pub(crate) fn simplify(b: &mut Builder, draft: Draft) -> Option<Value> {
     if !draft.ty.is_scalar() || draft.op.is_library() {
         return fold::whole(b, draft);
     }
-    Some(match *draft.args {
-        [x] => unary(b, draft, x),
+    Some(scalar(b, draft))
+}
+
+/// Gives the simplest value for primitive arithmetic on scalars, and appends it if need be.
+#[inline]
+pub(crate) fn scalar(b: &mut Builder, draft: Draft) -> Value {
+    match *draft.args {
         [x, y] => binary(b, draft, x, y),
         [x, y, z] => ternary(b, draft, x, y, z),
-        _ => return None,
-    })
+        _ => unary(b, draft, draft.args[0]),
+    }
 }
 
 /// An operand with its bits, if it is a constant. An undefined one may as well be zero.
@@ -121,7 +126,7 @@ fn ternary(b: &mut Builder, draft: Draft, x: Value, y: Value, z: Value) -> Value
 /// Appends a scalar that no rule changes, unless its range is a single value.
 #[inline]
 fn keep(b: &mut Builder, draft: Draft) -> Value {
-    let value = b.append(draft);
+    let value = b.number_pure(draft);
     let facts = b.facts(value);
     if facts.min == facts.max { b.bits(draft.ty, facts.min.into()) } else { value }
 }

@@ -1,9 +1,11 @@
-//! Loops: what they hold, how often they run, and unrolling.
+//! Loops: what they hold, how often they run, unrolling and hoisting.
 
+mod hoist;
 mod induction;
 mod trips;
 mod unroll;
 
+pub use hoist::Hoisting;
 pub use induction::bound_counters;
 pub use unroll::{Unrolling, unroll};
 
@@ -25,6 +27,7 @@ pub struct Loop {
     pub size: u32,
     /// It picks from private memory by an index that is not constant, in an inner loop or not.
     pub indexes_private_memory: bool,
+    has_slow_operation: bool,
     /// Some iterations may skip the code before this place.
     skippable_until: Value,
 }
@@ -39,12 +42,20 @@ struct Open {
 /// Lists the loops, each before those inside it.
 pub fn find_loops(decls: &Declarations, body: &Body) -> Vec<Loop> {
     let (mut loops, mut open): (Vec<Loop>, Vec<Open>) = (Vec::new(), Vec::new());
-    for (value, inst) in body.iter() {
+    for (value, inst) in body.iter().skip_while(|(_, inst)| inst.op != Op::Loop) {
         let within = open.last().and_then(|open| open.within);
         if inst.op == Op::Loop {
             open.push(Open { opener: value, within: Some(loops.len()) });
             let (opener, parent, tests) = (value, within, Vec::new());
-            loops.push(Loop { opener, parent, tests, size: 0, indexes_private_memory: false, skippable_until: value });
+            loops.push(Loop {
+                opener,
+                parent,
+                tests,
+                size: 0,
+                indexes_private_memory: false,
+                has_slow_operation: false,
+                skippable_until: value,
+            });
         }
         let Some(index) = within else {
             continue;
@@ -70,7 +81,7 @@ pub fn find_loops(decls: &Declarations, body: &Body) -> Vec<Loop> {
                 let space = decls.types.pointee(inst.ty).map(|(space, _)| space);
                 innermost.indexes_private_memory |= matches!(space, Some(Space::Private | Space::Constant));
             }
-            _ => {}
+            op => innermost.has_slow_operation |= hoist::is_slow(op),
         }
     }
     for index in (0..loops.len()).rev() {
