@@ -14,6 +14,15 @@ use crate::{shaders, tools};
 
 const BATCH: usize = 32;
 
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    shaders: shaders::Args,
+    /// Accept, and count, a refusal whose message contains this text
+    #[arg(long, value_name = "TEXT")]
+    refusal: Option<String>,
+}
+
 struct Compiled<'a> {
     path: &'a Path,
     shader: Shader,
@@ -23,25 +32,31 @@ struct Compiled<'a> {
 #[derive(Default)]
 struct Tally {
     programs: usize,
+    refused: usize,
     instructions: usize,
     faults: Vec<String>,
 }
 
-pub fn run(args: &shaders::Args) -> Result<()> {
-    let modules: Vec<_> = args.paths()?.par_iter().map(|path| shaders::Shader::load(path)).collect::<Result<_>>()?;
+pub fn run(args: &Args) -> Result<()> {
+    let modules: Vec<_> =
+        args.shaders.paths()?.par_iter().map(|path| shaders::Shader::load(path)).collect::<Result<_>>()?;
     let toolchains = super::toolchains();
     let jobs: Vec<_> =
         modules.chunks(BATCH).flat_map(|batch| toolchains.iter().map(move |&tools| (batch, tools))).collect();
-    let tallies: Vec<Tally> =
-        jobs.par_iter().map(|&(batch, toolchain)| check(batch, toolchain)).collect::<Result<_>>()?;
+    let tallies: Vec<Tally> = jobs
+        .par_iter()
+        .map(|&(batch, toolchain)| check(batch, toolchain, args.refusal.as_deref()))
+        .collect::<Result<_>>()?;
     super::verdict(&tallies.iter().flat_map(|tally| tally.faults.clone()).collect::<Vec<_>>())?;
     let total = |count: fn(&Tally) -> usize| tallies.iter().map(count).sum::<usize>();
     let (programs, instructions) = (total(|tally| tally.programs), total(|tally| tally.instructions));
-    println!("{} modules, {programs} programs and {instructions} instructions agree with LLVM", modules.len());
+    ensure!(programs > 0, "every module was refused");
+    let refused = total(|tally| tally.refused);
+    println!("{programs} programs with {instructions} instructions agree with LLVM; {refused} are refused as expected");
     Ok(())
 }
 
-fn check(modules: &[shaders::Shader], toolchain: Toolchain) -> Result<Tally> {
+fn check(modules: &[shaders::Shader], toolchain: Toolchain, refusal: Option<&str>) -> Result<Tally> {
     let options = Options { gpu: toolchain.chip, wave: Some(toolchain.wave), ..Options::default() };
     let (mut compiler, mut tally, mut batch) = (Compiler::new(), Tally::default(), Vec::new());
     let mut fail = |path: &Path, fault: &str| tally.faults.push(format!("{}, {toolchain}: {fault}", path.display()));
@@ -50,6 +65,7 @@ fn check(modules: &[shaders::Shader], toolchain: Toolchain) -> Result<Tally> {
             Ok(shaders) => {
                 batch.extend(shaders.into_iter().map(|shader| Compiled { path, listing: shader.listing(), shader }))
             }
+            Err(error) if refusal.is_some_and(|text| error.message.contains(text)) => tally.refused += 1,
             Err(error) => fail(path, &error.to_string()),
         }
     }

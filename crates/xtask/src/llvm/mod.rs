@@ -11,7 +11,6 @@ use anyhow::{Context, Result, ensure};
 use object::{FileFlags, Object};
 use wavesmith::{Chip, Wave};
 
-use crate::shaders;
 use toolchain::Toolchain;
 
 #[derive(clap::Subcommand)]
@@ -19,7 +18,7 @@ pub enum Check {
     /// Every opcode in each of its forms must encode, decode and print as LLVM does
     Table,
     /// Each shader's listing must assemble to its bytes, and LLVM must read its ELF file as we wrote it
-    Shaders(shaders::Args),
+    Shaders(listings::Args),
     /// Another compiler's ELF files must disassemble as they do with LLVM
     Objects {
         #[arg(required = true)]
@@ -46,7 +45,7 @@ fn toolchains() -> Vec<Toolchain> {
 /// Prints each fault, and fails if there is one.
 fn verdict(faults: &[String]) -> Result<()> {
     faults.iter().for_each(|fault| eprintln!("{fault}"));
-    ensure!(faults.is_empty(), "{} differences from LLVM", faults.len());
+    ensure!(faults.is_empty(), "{} faults", faults.len());
     Ok(())
 }
 
