@@ -106,6 +106,7 @@ impl Run<'_> {
             let result = result.map_err(|error| self.fault(value, error))?;
             if inst.ty != Type::VOID {
                 let result = if request.sampler.is_some() { self.blurred(inst.ty, result) } else { result };
+                let result = if defined { result } else { result.map(|bits| self.junk(value, lane, bits).bits) };
                 self.write_all(value, lane, result, defined && !is_muted);
             }
         }

@@ -228,7 +228,8 @@ impl Run<'_> {
                     self.store(value, cell, scalar, lane, Outcome { bits, defined })?;
                 }
                 if inst.ty != Type::VOID {
-                    self.set(program.register(value) + index, lane, Outcome { defined: old.defined && aimed, ..old });
+                    let loaded = if aimed { old } else { self.junk(value, lane, old.bits) };
+                    self.set(program.register(value) + index, lane, loaded);
                 }
             }
         }

@@ -13,21 +13,24 @@ pub struct Style {
     parameters: &'static [u64],
     /// For the 32-bit integers in storage buffers. If there are none, any value will do.
     payload: &'static [u64],
-    /// Floats are between -1 and 1, rather than positive.
-    is_signed: bool,
+    /// The least and the greatest float.
+    floats: [f64; 2],
+    /// Attributes belong to instances of a few vertices.
+    pub is_instanced: bool,
 }
 
 const SMALL: &[u64] = &[0, 1, 2, 3, 4, 5, 6, 7];
 
-pub const STYLES: [Style; 8] = [
-    Style { parameters: &[0, 1, 2, 3], payload: SMALL, is_signed: false },
-    Style { parameters: &[1], payload: &[], is_signed: true },
-    Style { parameters: &[0, 1], payload: &[0, 1, 2], is_signed: true },
-    Style { parameters: &[1, 2, 4, 8, 16], payload: SMALL, is_signed: false },
-    Style { parameters: &[16], payload: &[], is_signed: false },
-    Style { parameters: &[0, 1, 32, 64], payload: &[], is_signed: true },
-    Style { parameters: &[1, 256], payload: SMALL, is_signed: true },
-    Style { parameters: &[0], payload: &[0, 0, 1, 17, 0x3f00_0000], is_signed: false },
+pub const STYLES: [Style; 9] = [
+    Style { parameters: &[0, 1, 2, 3], payload: SMALL, floats: [0.05, 1.0], is_instanced: false },
+    Style { parameters: &[1], payload: &[], floats: [-1.0, 1.0], is_instanced: true },
+    Style { parameters: &[0, 1], payload: &[0, 1, 2], floats: [-1.0, 1.0], is_instanced: false },
+    Style { parameters: &[1, 2, 4, 8, 16], payload: SMALL, floats: [0.05, 1.0], is_instanced: true },
+    Style { parameters: &[16], payload: &[], floats: [0.05, 1.0], is_instanced: false },
+    Style { parameters: &[0, 1, 32, 64], payload: &[], floats: [-1.0, 1.0], is_instanced: false },
+    Style { parameters: &[1, 256], payload: SMALL, floats: [-1.0, 3.0], is_instanced: false },
+    Style { parameters: &[0], payload: &[0, 0, 1, 17, 0x3f00_0000], floats: [0.05, 1.0], is_instanced: true },
+    Style { parameters: &[0, 1, 2], payload: &[1], floats: [1.0, 2.5], is_instanced: false },
 ];
 
 /// A scalar in a buffer.
@@ -85,7 +88,8 @@ pub struct Source {
 
 impl Source {
     fn float(&mut self) -> f64 {
-        if self.style.is_signed { self.random.f64() * 2.0 - 1.0 } else { self.random.f64() * 0.95 + 0.05 }
+        let [least, greatest] = self.style.floats;
+        least + self.random.f64() * (greatest - least)
     }
 
     fn integer(&mut self, choices: &[u64]) -> u64 {

@@ -14,7 +14,7 @@ use wavesmith_runner::{Interpreter, Work};
 use super::scene::{Region, Scene, Shape};
 
 /// For each subgroup.
-const STEP_LIMIT: u64 = 150_000;
+const STEP_LIMIT: u64 = 60_000;
 /// A float is not checked if its spread is more than this part of it.
 const CHAOTIC: f64 = 0.01;
 /// Floats that differ by less than this are equal.

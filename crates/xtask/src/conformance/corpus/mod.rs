@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, anyhow};
 use wavesmith::ir::{self, Module};
-use wavesmith::{Abi, Wave};
+use wavesmith::{Abi, Chip, Wave};
 use wavesmith_runner::{Device, Emulator, Interpreter, Shader};
 
 use super::{Outcome, Selection, Target};
@@ -26,6 +26,11 @@ const OURS: Tolerance = Tolerance { spreads: 8.0, relative: 1e-6, absolute: 0.0 
 /// Its library functions are other approximations than ours.
 const LAVAPIPE: Tolerance = Tolerance { spreads: 64.0, relative: 1e-4, absolute: 1e-6 };
 const LAVAPIPE_SUBGROUP_SIZE: u32 = 8;
+
+/// A scene that takes more steps than this is the last choice.
+const SLOW_SCENE: u64 = 100_000;
+/// No more styles are tried after this many steps, once there is a scene.
+const SEARCH_STEPS: u64 = 200_000;
 
 const VARIATIONS: std::ops::Range<u64> = 2..6;
 /// Tried before a difference is believed.
@@ -48,11 +53,20 @@ pub struct Args {
     selection: Selection,
 }
 
+/// A scene, and what one plain run of it gave.
+struct Candidate {
+    scene: Scene,
+    contents: Contents,
+    report: ir::interpret::Report,
+}
+
 /// A module's scene, and what it must give at each wave size.
 struct Case {
     scene: Scene,
     wave32: Expectation,
     wave64: Expectation,
+    /// No undefined value, such as a derivative in divergent control flow, matters in it.
+    is_defined: bool,
     /// How lavapipe's results compare with the interpreter's, if that was asked.
     verdict: Result<(), String>,
 }
@@ -109,8 +123,8 @@ impl Args {
         };
         let (scenes, mut reason) = self.scenes(&shader, &module)?;
         let mut best: Option<(usize, Case)> = None;
-        for (scene, reference) in scenes {
-            match self.case(scene, reference) {
+        for candidate in scenes.into_iter().take(3) {
+            match self.case(candidate, has_subgroups(&module)) {
                 Err(error) => reason = excuse(error)?,
                 Ok(case) => {
                     let ((written, checked), (_, checked32)) =
@@ -127,76 +141,84 @@ impl Args {
             }
         }
         let Some((_, mut case)) = best else { return Ok(Err(reason)) };
-        match lavapipe {
-            Some(_) if case.scene.has_pointers => return Ok(Err("needs physical pointers")),
-            Some(lavapipe) => {
-                let run = |memory: &mut _| lavapipe.lock().expect("no run panics").run(&case.scene.job, memory);
-                let verdict = case
-                    .scene
-                    .play(run)
-                    .and_then(|(theirs, ())| judge(&case.scene, &case.wave64, 64, &theirs, LAVAPIPE));
-                case.verdict = verdict.map_err(|error| format!("lavapipe: {error:#}"));
+        if let Some(lavapipe) = lavapipe {
+            if case.scene.has_pointers {
+                return Ok(Err("needs physical pointers"));
             }
-            None => {}
+            let run = |memory: &mut _| lavapipe.lock().expect("no run panics").run(&case.scene.job, memory);
+            let verdict =
+                case.scene.play(run).and_then(|(theirs, ())| judge(&case.scene, &case.wave64, 64, &theirs, LAVAPIPE));
+            case.verdict = verdict.map_err(|error| format!("lavapipe: {error:#}"));
         }
         Ok(Ok(case))
     }
 
-    /// The scenes in which the module writes something, those that reach the most of its code first.
+    /// The scenes in which the module writes something, best first: quick, well defined, and reaching much of its code.
     /// Also says why there are none, if so.
-    fn scenes(&self, shader: &Shader, module: &Module) -> Result<(Vec<(Scene, Contents)>, &'static str)> {
-        let (mut scenes, mut reason) = (Vec::new(), "writes nothing");
+    fn scenes(&self, shader: &Shader, module: &Module) -> Result<(Vec<Candidate>, &'static str)> {
+        let (mut scenes, mut reason, mut steps) = (Vec::new(), "writes nothing", 0);
         for (style, index) in data::STYLES.into_iter().zip(0..) {
+            if steps > SEARCH_STEPS && !scenes.is_empty() {
+                break;
+            }
             let scene = Scene::new(shader, module, style, self.selection.seed << 8 | index, !self.lavapipe);
             match interpret(&scene, 64, 0) {
-                Ok((contents, _)) if scene.regions.iter().map(|region| &region.bytes).eq(&contents) => {}
-                Ok((contents, report)) => scenes.push((report.reached, scene, contents)),
-                Err(error) => reason = excuse(error)?,
+                Ok((contents, report)) => {
+                    steps += report.steps;
+                    if !scene.regions.iter().map(|region| &region.bytes).eq(&contents) {
+                        scenes.push(Candidate { scene, contents, report });
+                    }
+                }
+                Err(error) => (reason, steps) = (excuse(error)?, steps + SLOW_SCENE / 2),
             }
         }
-        scenes.sort_by_key(|&(reached, ..)| std::cmp::Reverse(reached));
-        Ok((scenes.into_iter().map(|(_, scene, contents)| (scene, contents)).collect(), reason))
+        scenes.sort_by_key(|Candidate { report, .. }| {
+            (report.steps > SLOW_SCENE, report.undefined_use.is_some(), std::cmp::Reverse(report.reached))
+        });
+        Ok((scenes, reason))
     }
 
-    fn case(&self, scene: Scene, reference: Contents) -> Result<Case> {
-        let mut wave64 = Expectation::new(reference);
+    fn case(&self, Candidate { scene, contents, report }: Candidate, has_subgroups: bool) -> Result<Case> {
+        let mut wave64 = Expectation::new(contents);
         wave64.vary(&scene, 64, VARIATIONS)?;
-        let wave32 = if self.lavapipe {
-            for subgroup_size in [32, LAVAPIPE_SUBGROUP_SIZE] {
-                wave64.vary(&scene, subgroup_size, 0..2)?;
-            }
-            wave64.clone()
-        } else {
-            let mut wave32 = Expectation::new(interpret(&scene, 32, 0)?.0);
+        for subgroup_size in [32, LAVAPIPE_SUBGROUP_SIZE].into_iter().filter(|_| self.lavapipe && has_subgroups) {
+            wave64.vary(&scene, subgroup_size, 0..2)?;
+        }
+        let mut wave32 = wave64.clone();
+        if has_subgroups && !self.lavapipe {
+            wave32 = Expectation::new(interpret(&scene, 32, 0)?.0);
             wave32.vary(&scene, 32, VARIATIONS)?;
-            wave32
-        };
-        Ok(Case { scene, wave32, wave64, verdict: Ok(()) })
+        }
+        Ok(Case { scene, wave32, wave64, is_defined: report.undefined_use.is_none(), verdict: Ok(()) })
     }
 
-    fn check(&self, Case { scene, wave32, wave64, verdict }: &Case, target: Target) -> Result<()> {
+    fn check(&self, Case { scene, wave32, wave64, is_defined, verdict }: &Case, target: Target) -> Result<()> {
         let expectation = if target.wave == 32 { wave32 } else { wave64 };
         let check = |device: &(dyn Device + Sync)| {
             let (contents, ()) = scene.play(|memory| Ok(in_order(|| device.run(&scene.job, memory))??))?;
             judge(scene, expectation, target.wave, &contents, OURS)
         };
         let optimized = || check(&Interpreter { optimize: true, ..Interpreter::new(target.wave) });
-        let abis = if scene.stage == ir::Stage::Compute { &[Abi::Vulkan, Abi::Hsa][..] } else { &[Abi::Vulkan] };
         if self.ir {
             optimized()?;
-        }
-        for &abi in abis.iter().filter(|_| !self.ir) {
+        } else {
+            // Each chip and each wave size gets both ABIs.
+            let abi = if (target.chip == Chip::GFX1100) == (target.wave == 32) { Abi::Hsa } else { Abi::Vulkan };
             let mut emulator = Emulator::new(target.chip, Wave::from_lanes(target.wave).context("a wave size")?, abi);
-            emulator.compiler.force_spills = self.force_spills;
-            emulator.machine.checks_derivatives =
-                scene.stage == ir::Stage::Fragment && interpret(scene, target.wave, 0)?.1.undefined_use.is_none();
-            check(&emulator).map_err(|error| match optimized() {
-                Ok(()) => error.context(abi.name()),
-                Err(error) => error.context("the optimised IR"),
-            })?;
+            (emulator.compiler.force_spills, emulator.machine.checks_derivatives) = (self.force_spills, *is_defined);
+            check(&emulator).map_err(|error| optimized().context("the optimised IR").err().unwrap_or(error))?;
         }
         verdict.clone().map_err(|error| anyhow!(error))
     }
+}
+
+/// Whether its results may depend on the subgroup size.
+fn has_subgroups(module: &Module) -> bool {
+    use ir::Builtin::{LtMask, SubgroupSize};
+    module.functions[0].body.iter().any(|(_, inst)| match inst.op {
+        ir::Op::Builtin => (SubgroupSize..=LtMask).contains(&ir::Builtin::from_imm(inst.imm())),
+        op => op >= ir::Op::Elect,
+    })
 }
 
 fn judge(scene: &Scene, expectation: &Expectation, wave: u32, contents: &Contents, tolerance: Tolerance) -> Result<()> {

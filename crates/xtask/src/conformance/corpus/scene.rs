@@ -4,7 +4,7 @@ use anyhow::Result;
 use wavesmith::ir::{self, EntryPoint, ImageArgs, ImageOperand, ImageType, Module, Op, Slot, Space, Stage, Type};
 use wavesmith_emu::Memory;
 use wavesmith_emu::format::Format;
-use wavesmith_emu::graphics::{DepthTarget, Draw, Topology};
+use wavesmith_emu::graphics::{ColorTarget, DepthTarget, Draw, Topology};
 use wavesmith_emu::texture::{AddressMode, Compare, Dimension, Filter, Image, Sampler};
 use wavesmith_runner::reflect::{self, Declared, Kind};
 use wavesmith_runner::{Attribute, Binding, Buffer, Job, Resource, Shader, Work};
@@ -183,11 +183,12 @@ impl Builder<'_> {
         reflect::location_formats(&entry.inputs).into_iter().map(attribute).collect()
     }
 
-    /// Has four channels, since devices need not draw to three.
+    /// Has four channels, since devices need not draw to three. Those that `format` lacks are masked.
     fn target(&mut self, draw: &mut Draw, location: usize, format: Format) {
         let image = Image::new(Format::new([32; 4], format.numeric), Dimension::D2, [draw.size[0], draw.size[1], 1]);
         draw.colors.resize(draw.colors.len().max(location + 1), None);
-        draw.colors[location] = Some(self.noise(&format!("attachment {location}"), image).into());
+        let image = self.noise(&format!("attachment {location}"), image);
+        draw.colors[location] = Some(ColorTarget { image, blend: None, write_mask: (1 << format.channels()) - 1 });
     }
 
     /// One triangle in perspective, which covers all but a corner of the target.
@@ -212,8 +213,10 @@ impl Builder<'_> {
 
     /// Triangles wherever the shader puts them. Each pixel shows its position and up to seven of the varyings.
     fn vertex_work(&mut self, vertex: &Shader, entry: &EntryPoint) -> Work {
-        let mut draw =
-            Draw { instances: 1..3, depth_clamp: true, ..Draw::new([16; 2], Topology::Triangles, 0..VERTICES) };
+        // Some shaders make a rectangle of each instance, from a table of six corners.
+        let per_instance = self.source.style.is_instanced;
+        let (vertices, instances) = if per_instance { (0..6, 1..9) } else { (0..VERTICES, 1..3) };
+        let mut draw = Draw { instances, depth_clamp: true, ..Draw::new([16; 2], Topology::Triangles, vertices) };
         let mut shown: Vec<_> = reflect::location_formats(&entry.outputs).into_iter().collect();
         self.source.random.shuffle(&mut shown);
         shown.truncate(7);
@@ -221,7 +224,8 @@ impl Builder<'_> {
         for (location, format) in [Format::RGBA32_FLOAT].into_iter().chain(formats).enumerate() {
             self.target(&mut draw, location, format);
         }
-        let (fragment, attributes) = (Shader::showing(entry, &locations), self.attributes(entry, VERTICES));
+        let (fragment, mut attributes) = (Shader::showing(entry, &locations), self.attributes(entry, VERTICES));
+        attributes.iter_mut().for_each(|attribute| attribute.per_instance = per_instance);
         Work::Draw { vertex: vertex.clone(), fragment, attributes, draw: Box::new(draw) }
     }
 }
