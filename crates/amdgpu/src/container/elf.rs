@@ -29,7 +29,8 @@ impl Shader {
     /// An HSA code object, or for the Vulkan ABI a file with the program registers in `.AMDGPU.config`.
     pub fn elf(&self) -> Vec<u8> {
         let name = if self.layout.entry.is_empty() { "_".to_owned() } else { self.layout.entry.replace('\0', "_") };
-        write(self, &name, &format!("{name}{}", hsa::DESCRIPTOR_SUFFIX)).expect("a shader is far below ELF's limits")
+        let [descriptor, data] = [hsa::DESCRIPTOR_SUFFIX, ".data"].map(|suffix| format!("{name}{suffix}"));
+        write(self, &name, &descriptor, &data).expect("a shader is far below ELF's limits")
     }
 }
 
@@ -91,7 +92,7 @@ impl Symbol<'_> {
     }
 }
 
-fn write(shader: &Shader, name: &str, descriptor_name: &str) -> Result<Vec<u8>> {
+fn write(shader: &Shader, name: &str, descriptor_name: &str, data_name: &str) -> Result<Vec<u8>> {
     let is_hsa = shader.layout.abi == Abi::Hsa;
     let mut file = Vec::new();
     let mut writer = Writer::new_single_phase(Endianness::Little, true, &mut file);
@@ -126,9 +127,17 @@ fn write(shader: &Shader, name: &str, descriptor_name: &str) -> Result<Vec<u8>> 
             address: descriptor,
             size: descriptor_bytes,
         },
+        // Disassemblers take a descriptor to reach to the next symbol, and decode it only if that makes 64 bytes.
+        Symbol {
+            name: data_name,
+            kind: elf::STT_OBJECT,
+            section: RODATA_INDEX,
+            address: descriptor + descriptor_bytes as u64,
+            size: (code - descriptor).saturating_sub(descriptor_bytes as u64) as usize,
+        },
     ];
-    let symbols = &symbols[..1 + usize::from(is_hsa)];
-    let tables = DynamicTables::write(&mut writer, symbols)?;
+    let (exported, symbols) = if is_hsa { (&symbols[..2], &symbols[..]) } else { (&symbols[..1], &symbols[..1]) };
+    let tables = DynamicTables::write(&mut writer, exported)?;
     let mut segments = vec![
         segment(elf::PT_LOAD, elf::PF_R, CODE_ALIGNMENT, (0, code)),
         segment(elf::PT_LOAD, elf::PF_R | elf::PF_X, CODE_ALIGNMENT, text.range()),
