@@ -2,8 +2,8 @@
 //!
 //! The walk carries what is in flight along the layout order and encodes as it goes. Each branch merges that state
 //! into its target's. If a backward branch tells its target something new, the walk cuts the code there and resumes
-//! from the target, so waits are exact around loops. A budget keeps that linear: past it the walk starts again, and
-//! every loop begins by waiting for everything.
+//! from the target, so waits are exact around loops. A look at a loop's last instructions beforehand makes that rare.
+//! A budget keeps it linear: past it the walk starts again, and every loop begins by waiting for everything.
 
 mod branches;
 mod hazards;
@@ -39,6 +39,9 @@ pub struct Options {
     pub force_waits: bool,
 }
 
+/// How many of a loop's last instructions are walked first, for what its backward branch will bring.
+const PREVIEW: usize = 24;
+
 /// Keeps its buffers from one program to the next.
 #[derive(Default)]
 pub struct Finisher {
@@ -54,8 +57,9 @@ pub struct Finisher {
 #[derive(Default)]
 struct Join {
     state: State,
-    /// The target of a backward branch.
-    is_loop: bool,
+    /// The instruction after the last backward branch to it, if there is one.
+    loop_end: Option<usize>,
+    is_previewed: bool,
     /// In dwords.
     offset: usize,
 }
@@ -88,6 +92,7 @@ struct Survey {
     /// From this instruction on, no parameter load can be reached.
     param_loads_end: usize,
     releases_vgprs: bool,
+    has_requests: bool,
 }
 
 impl Finisher {
@@ -136,15 +141,18 @@ impl Finisher {
                 if join == survey.joins {
                     survey.joins += 1;
                     self.joins.resize_with(self.joins.len().max(survey.joins), Join::default);
-                    self.joins[join].is_loop = false;
+                    self.joins[join].loop_end = None;
                 }
-                self.joins[join].is_loop |= target <= index;
+                if target <= index {
+                    self.joins[join].loop_end = Some(index + 1);
+                }
                 survey.param_loads_end =
                     if target < survey.param_loads_end { index + 1 } else { survey.param_loads_end };
             }
             survey.end = if inst.op == Op::s_endpgm { index } else { survey.end };
             survey.param_loads_end =
                 if inst.op.family() == Family::Ldsdir { index + 1 } else { survey.param_loads_end };
+            survey.has_requests |= matches!(inst.op, Op::s_waitcnt | Op::s_waitcnt_vscnt);
             stores |= inst.op.has(Flags::STORES | Flags::ATOMIC);
         }
         // Releasing registers early pays only if they are what keeps another wave from starting.
@@ -174,21 +182,24 @@ impl Walk<'_> {
     /// Encodes the whole program, unless its loops need more revisits than the budget allows.
     fn program(&mut self) -> Result<bool, EncodeError> {
         let insts = &self.assembly.insts;
-        self.kept.joins[..self.survey.joins].iter_mut().for_each(|join| join.state.clear());
+        for join in &mut self.kept.joins[..self.survey.joins] {
+            join.state.clear();
+            join.is_previewed = self.drains_loops;
+            // Where nothing asks which counters are above zero, a loop need not be revisited for that.
+            if join.loop_end.is_some() && !self.survey.has_requests && !self.survey.releases_vgprs {
+                join.state.counters.assume_everything();
+            }
+        }
         self.cut(0);
         let mut budget = 4 * insts.len() + 1024;
         let mut stale: Option<usize> = None;
         let mut index = 0;
-        while let Some(inst) = insts.get(index) {
+        while index < insts.len() {
             if let Some(join) = self.kept.join_at[index] {
-                self.arrive(join as usize)?;
+                self.preview(join as usize, index)?;
             }
-            match inst.fields {
-                Fields::Label(label) => stale = stale.into_iter().chain(self.branch(index, label)?).min(),
-                _ => self.instruction(
-                    inst,
-                    if index < self.survey.param_loads_end { self.watch } else { self.watch.without_param_loads() },
-                )?,
+            if let Some(target) = self.step(index)? {
+                stale = Some(stale.map_or(target, |earlier| earlier.min(target)));
             }
             index += 1;
             // Stubs return to the middle of the program, so they share one revisit.
@@ -199,6 +210,36 @@ impl Walk<'_> {
             }
         }
         Ok(true)
+    }
+
+    /// Walks the end of a long loop that starts at `head`, and throws the code away. What that adds to the states of
+    /// joins can only add waits, and is mostly what the whole loop would bring.
+    fn preview(&mut self, join: usize, head: usize) -> Result<(), EncodeError> {
+        let Join { loop_end, is_previewed, .. } = &mut self.kept.joins[join];
+        let Some(end) = loop_end.filter(|&end| end - head > 2 * PREVIEW && !std::mem::replace(is_previewed, true))
+        else {
+            return Ok(());
+        };
+        self.arrive(join)?;
+        let offset = self.kept.joins[join].offset;
+        self.cut(offset);
+        (end - PREVIEW..end).try_for_each(|index| self.step(index).map(drop))?;
+        self.cut(offset);
+        Ok(())
+    }
+
+    /// Emits one instruction of the program. Gives a branch's target if the code there was made for less than it brings.
+    #[inline]
+    fn step(&mut self, index: usize) -> Result<Option<usize>, EncodeError> {
+        if let Some(join) = self.kept.join_at[index] {
+            self.arrive(join as usize)?;
+        }
+        let inst = &self.assembly.insts[index];
+        if let Fields::Label(label) = inst.fields {
+            return self.branch(index, label);
+        }
+        let watch = if index < self.survey.param_loads_end { self.watch } else { self.watch.without_param_loads() };
+        self.instruction(inst, watch).map(|()| None)
     }
 
     fn join(&self, target: usize) -> usize {
@@ -223,7 +264,7 @@ impl Walk<'_> {
         state.counters.copy_from(&join.state.counters);
         state.hazards = join.state.hazards;
         hints.forget();
-        if self.drains_loops && join.is_loop {
+        if self.drains_loops && join.loop_end.is_some() {
             self.kept.state.counters.assume_everything();
             self.wait(Wait::ALL)?;
             self.wait_for_alu(0)?;
@@ -232,7 +273,6 @@ impl Walk<'_> {
         Ok(())
     }
 
-    /// Emits a branch. Gives its target if the code there was made for less than this branch brings.
     fn branch(&mut self, index: usize, label: u32) -> Result<Option<usize>, EncodeError> {
         let inst = &self.assembly.insts[index];
         let target = self.assembly.labels[label as usize] as usize;

@@ -184,6 +184,15 @@ fn a_load_stays_in_flight_around_a_loop_and_out_of_a_stub() {
 }
 
 #[test]
+fn a_long_loop_keeps_loads_from_before_it_and_from_its_middle() {
+    let padding = idle(2 * PREVIEW);
+    let body = [&[mov(3, 1), mov(3, 2), mov(3, 4), load(2)], &padding[..], &[load(4), branch(Op::s_cbranch_scc1, 1)]];
+    assert_eq!(waits(&[&[load(1)], &body.concat()[..]].concat()), "1: vmcnt(0)");
+    let body = [&[mov(3, 2), mov(3, 4), load(2)], &padding[..], &[load(4), branch(Op::s_cbranch_scc1, 0)]];
+    assert_eq!(waits(&body.concat()), "0: vmcnt(1), 1: vmcnt(0)");
+}
+
+#[test]
 fn loops_that_outrun_the_budget_wait_at_their_heads() {
     let depth = 200;
     let mut program = idle(depth.into());
