@@ -241,6 +241,10 @@ impl Selector<'_> {
             if ty == MachineType::Mask {
                 place = self.move_to(place, self.wave.mask_dwords(), Bank::Scalar);
             }
+            // The hardware takes any literal here, but LLVM's assembler and disassembler know only 16-bit ones.
+            if op == M::v_fma_mix_f32 && Self::literal_for(place, ty).flatten().is_some_and(|bits| bits > 0xffff) {
+                place = self.move_to(place, 1, Bank::Scalar);
+            }
             let (reads, fits) = match Self::literal_for(place, ty) {
                 Some(bits) => (literal != Some(bits), bits.is_some() && literal.is_none_or(|known| known == bits)),
                 None => (place.bank() == Some(Bank::Scalar) && !uses.contains(&place), true),
