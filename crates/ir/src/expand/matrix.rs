@@ -1,7 +1,7 @@
 //! Matrix products, determinants and inverses.
 
 use super::geometry::{dot, sum_of_products};
-use crate::{Builder, Draft, Op, Type, Value};
+use crate::{Builder, Draft, Op, Scalar, Type, Value};
 
 pub(super) fn expand(b: &mut Builder, draft: Draft) -> Option<Value> {
     Some(match (draft.op, draft.args) {
@@ -15,9 +15,26 @@ pub(super) fn expand(b: &mut Builder, draft: Draft) -> Option<Value> {
             b.mul(column, factor)
         }),
         (Op::Transpose, &[matrix]) => tabulate(b, draft.ty, |b, column, row| cell(b, matrix, row, column)),
+        // In 16 bits, the products overflow or cancel long before the result does.
+        (Op::Determinant | Op::MatrixInverse, &[matrix]) if draft.ty.scalar() == Scalar::F16 => {
+            let wide = convert(b, matrix, Scalar::F32);
+            let result = b.emit(draft.op, draft.ty.with_scalar(Scalar::F32), &[wide]);
+            convert(b, result, Scalar::F16)
+        }
         (Op::Determinant, &[matrix]) => minor(b, matrix, every_line(b.ty(matrix)), every_line(b.ty(matrix))),
         (Op::MatrixInverse, &[matrix]) => inverse(b, matrix),
         _ => return None,
+    })
+}
+
+/// A float or a matrix of them, at another width.
+fn convert(b: &mut Builder, value: Value, to: Scalar) -> Value {
+    if !b.ty(value).is_matrix() {
+        return b.convert(Op::FConvert, to, value);
+    }
+    tabulate(b, b.ty(value).with_scalar(to), |b, column, row| {
+        let cell = cell(b, value, column, row);
+        b.convert(Op::FConvert, to, cell)
     })
 }
 

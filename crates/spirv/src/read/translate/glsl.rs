@@ -37,11 +37,21 @@ impl Translator<'_, '_> {
         let (mut args, count) = self.operands(inst.rest(5))?;
         match (op, count) {
             (Op::FindLsb | Op::FindUMsb | Op::FindSMsb, 1) => return self.count_bits(op, args[0], ty),
-            (Op::Ldexp, 2) => args[1] = self.resize(Op::SignExtend, Scalar::I32, args[1])?,
+            (Op::Ldexp, 2) => args[1] = self.exponent(args[1])?,
             (Op::Refract, 3) => args[2] = self.convert_float(ty.scalar(), args[2])?,
             _ => {}
         }
         self.emit(op, ty, &args[..count])
+    }
+
+    /// `Ldexp`'s exponent in 32 bits. A wider one is clamped, since any beyond that range gives zero or infinity.
+    fn exponent(&mut self, mut exponent: Value) -> Result<Value> {
+        let ty = self.b.ty(exponent);
+        if ty.is_int() && ty.scalar() == Scalar::I64 {
+            exponent = self.b.with_bits(Op::SMin, exponent, i32::MAX as u64);
+            exponent = self.b.with_bits(Op::SMax, exponent, i64::from(i32::MIN) as u64);
+        }
+        self.resize(Op::SignExtend, Scalar::I32, exponent)
     }
 
     /// `Modf` and `Frexp`, whose second result goes through a pointer or into a struct.
