@@ -63,10 +63,10 @@ impl Buffer {
         let count = texels.or(count);
         check_size(count.unwrap_or(0), buffer.element.stride)?;
         let data = buffer.read_data(lexer, count, folder)?;
-        if count.is_some_and(|count| data.len() > count * buffer.element.stride) {
-            fail!("{name} is given more data than it holds");
+        if texels.is_some_and(|texels| data.len() > texels * buffer.element.stride) {
+            fail!("{name} is given more data than it has texels");
         }
-        buffer.bytes = count.map_or(data.len(), |count| count * buffer.element.stride);
+        buffer.bytes = data.len().max(count.unwrap_or(0) * buffer.element.stride);
         buffer.allocate(data, memory)?;
         Ok(buffer)
     }

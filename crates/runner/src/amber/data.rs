@@ -79,6 +79,11 @@ impl Component {
     pub fn bits(self, number: Number) -> u64 {
         match number {
             Number::Int(value) => value as u64 & self.scalar.mask(),
+            // Amber rounds these toward zero, and scripts expect what follows from that.
+            Number::Float(value) if self.scalar == Scalar::F16 => {
+                let nearest = eval::from_f64(Scalar::F16, value);
+                nearest - u64::from(eval::to_f64(Scalar::F16, nearest).abs() > f64::from(value as f32).abs())
+            }
             Number::Float(value) => eval::from_f64(self.scalar, value),
         }
     }
@@ -197,6 +202,12 @@ mod tests {
         assert_eq!(layout("int32[] STD140"), (vec![0], 16));
         assert_eq!(layout("R32G32B32_SFLOAT"), (vec![0, 4, 8], 12));
         assert_eq!(layout("A8B8G8R8_UINT_PACK32"), (vec![0], 4));
+    }
+
+    #[test]
+    fn halves_round_toward_zero() {
+        let bits = |value| Component::named("float16").unwrap().bits(Number::Float(value));
+        assert_eq!([1.0, 1.0009, -1.0009, f64::INFINITY].map(bits), [0x3c00, 0x3c00, 0xbc00, 0x7c00]);
     }
 
     #[test]

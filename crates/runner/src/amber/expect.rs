@@ -112,7 +112,11 @@ impl Script<'_> {
         while differences.checked == 0 || lexer.peek().is_some() {
             let index = first + differences.checked;
             let offset = start + element.offset(index) - element.offset(first);
-            let expected = component.number(component.bits(component.read(lexer)?));
+            // A tolerance is about the float as it was written. Any other number is compared as it would be stored.
+            let expected = match component.read(lexer)? {
+                written @ Number::Float(_) if !tolerances.is_empty() => written,
+                written => component.number(component.bits(written)),
+            };
             let Some(found) = bytes.get(offset..).and_then(|bytes| component.load(bytes)) else {
                 fail!("byte {offset} is past the end of {}, which has {}", buffer.name, bytes.len());
             };
