@@ -3,9 +3,10 @@
 //! Requests and answers are MessagePack, on the worker's standard input and output.
 
 use std::io::{BufReader, Write};
+use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -47,6 +48,24 @@ impl Drop for Worker {
         // Waiting closes the worker's input, which ends it.
         let _ = self.running.take().map(|(mut process, _)| process.wait());
     }
+}
+
+/// This program, started by the loader of a Debian suite's tree so that it finds that tree's RADV.
+pub fn with_radv(suite: &str, preload: Option<&Path>, lanes: u32) -> Result<Command> {
+    let root = crate::tools::home().join(suite);
+    let libraries = root.join("usr/lib/x86_64-linux-gnu");
+    ensure!(libraries.is_dir(), "RADV is not in {}; `.ci/run radv` installs it", root.display());
+    let mut command = Command::new(libraries.join("ld-linux-x86-64.so.2"));
+    command
+        .args(["--inhibit-cache", "--library-path"])
+        .arg(libraries)
+        .args(preload.into_iter().flat_map(|library| ["--preload".as_ref(), library]))
+        .arg(std::env::current_exe()?)
+        .env("VK_DRIVER_FILES", root.join("usr/share/vulkan/icd.d/radeon_icd.json"))
+        .env("VK_LOADER_LAYERS_DISABLE", "~all~")
+        .env("RADV_DEBUG", format!("nocache,nonggc,{}", std::env::var("RADV_DEBUG").unwrap_or_default()))
+        .env("RADV_PERFTEST", if lanes == 32 { "cswave32,pswave32,gewave32" } else { "" });
+    Ok(command)
 }
 
 /// The other end of a [`Worker`].

@@ -8,15 +8,14 @@ mod driver;
 mod host;
 mod record;
 
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use wavesmith_emu::Memory;
 use wavesmith_runner::Job;
 
 use crate::conformance::Target;
-use crate::tools;
 use crate::worker::Worker;
 pub use driver::serve;
 
@@ -36,19 +35,10 @@ pub struct Aco {
 
 impl Aco {
     pub fn start(target: Target) -> Result<Self> {
-        let root = tools::home().join("trixie");
-        let libraries = root.join("usr/lib/x86_64-linux-gnu");
-        ensure!(libraries.is_dir(), "Debian 13's RADV is not in {}; `.ci/run radv` installs it", root.display());
-        let mut command = Command::new(libraries.join("ld-linux-x86-64.so.2"));
+        let mut command = crate::worker::with_radv("trixie", None, target.wave)?;
         command
-            .args(["--inhibit-cache", "--library-path"])
-            .args([libraries, std::env::current_exe()?])
             .args(["aco-worker", &target.wave.to_string()])
             .env("RADV_FORCE_FAMILY", target.chip.code_name)
-            .env("VK_DRIVER_FILES", root.join("usr/share/vulkan/icd.d/radeon_icd.json"))
-            .env("VK_LOADER_LAYERS_DISABLE", "~all~")
-            .env("RADV_DEBUG", format!("nocache,nonggc,{}", std::env::var("RADV_DEBUG").unwrap_or_default()))
-            .env("RADV_PERFTEST", if target.wave == 32 { "cswave32,pswave32,gewave32" } else { "" })
             .stderr(if std::env::var_os("RADV_DEBUG").is_some() { Stdio::inherit() } else { Stdio::null() });
         Ok(Self { worker: Worker::new(command), target, options: Default::default() })
     }

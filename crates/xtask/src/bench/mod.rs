@@ -131,7 +131,7 @@ impl Bench<'_> {
         if let Some(answer) = self.saved.get(&request).filter(|_| self.args.reuse) {
             return Ok(answer.clone());
         }
-        let answer = self.radv.measure(&request)?;
+        let answer = self.radv.measure(&request);
         self.saved.insert(&request, answer.clone())?;
         Ok(answer)
     }

@@ -1,12 +1,8 @@
 //! Mesa's RADV, on a GPU that does not exist.
 //!
-//! The driver lives in a Debian tree of its own, and a preloaded shim stands in for the kernel. It runs in a second
-//! copy of this program, started by that tree's loader, which answers one line of JSON for each that it is sent.
+//! The driver lives in a Debian tree of its own and runs in a worker, where a preloaded shim stands in for the kernel.
 
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdout, Command, Stdio};
-
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use wavesmith::{Chip, Wave};
 
@@ -14,6 +10,7 @@ use super::driver::Driver;
 use super::interface::Interface;
 use super::timing::Time;
 use crate::tools;
+use crate::worker::{self, Worker};
 
 #[derive(Serialize, Deserialize)]
 pub struct Request {
@@ -40,60 +37,33 @@ pub struct Measurement {
 pub type Answer = Result<Measurement, String>;
 
 pub struct Radv {
-    process: Child,
-    answers: BufReader<ChildStdout>,
-    chip: &'static Chip,
-    wave: Wave,
+    worker: Worker,
     pub version: String,
 }
 
+/// The driver's version, and the measurement if one was asked for.
+type Reply = (String, Option<Measurement>);
+
 impl Radv {
-    pub fn start(chip: &'static Chip, wave: Wave) -> Result<Self> {
-        let root = tools::home().join("sid");
-        let libraries = root.join("usr/lib/x86_64-linux-gnu");
-        let shim = libraries.join("libamdgpu_noop_drm_shim.so");
-        ensure!(shim.is_file(), "RADV is not in {}; `.ci/run radv` installs it", root.display());
-        let mut process = Command::new(libraries.join("ld-linux-x86-64.so.2"))
-            .args(["--inhibit-cache", "--library-path"])
-            .arg(&libraries)
-            .arg("--preload")
-            .args([shim, std::env::current_exe()?])
-            .arg("radv-worker")
-            .env("AMDGPU_GPU_ID", chip.code_name)
-            .env("VK_DRIVER_FILES", root.join("usr/share/vulkan/icd.d/radeon_icd.json"))
-            .env("VK_LOADER_LAYERS_DISABLE", "~all~")
-            .env("MESA_SHADER_CACHE_DISABLE", "true")
-            .env("RADV_DEBUG", "nocache,nonggc")
-            .env("RADV_PERFTEST", if wave == Wave::W32 { "cswave32,pswave32,gewave32" } else { "" })
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()?;
-        let mut answers = BufReader::new(process.stdout.take().context("no pipe from RADV")?);
-        let mut version = String::new();
-        ensure!(answers.read_line(&mut version)? > 0, "RADV did not start on {}", chip.name);
-        Ok(Self { process, answers, chip, wave, version: version.trim().to_owned() })
+    pub fn start(chip: &Chip, wave: Wave) -> Result<Self> {
+        let shim = tools::home().join("sid/usr/lib/x86_64-linux-gnu/libamdgpu_noop_drm_shim.so");
+        let mut command = worker::with_radv("sid", Some(&shim), wave.lanes())?;
+        command.arg("radv-worker").env("AMDGPU_GPU_ID", chip.code_name).env("MESA_SHADER_CACHE_DISABLE", "true");
+        let mut worker = Worker::new(command);
+        let (version, _): Reply = worker.ask(&None::<Request>)?;
+        Ok(Self { worker, version })
     }
 
-    pub fn measure(&mut self, request: &Request) -> Result<Answer> {
-        let requests = self.process.stdin.as_mut().context("no pipe to RADV")?;
-        writeln!(requests, "{}", serde_json::to_string(request)?)?;
-        let mut answer = String::new();
-        if self.answers.read_line(&mut answer)? > 0 {
-            return Ok(serde_json::from_str(&answer)?);
-        }
-        let status = self.process.wait()?;
-        *self = Self::start(self.chip, self.wave)?;
-        Ok(Err(format!("the driver ended with {status}")))
+    pub fn measure(&mut self, request: &Request) -> Answer {
+        let (_, measurement): Reply = self.worker.ask(&Some(request)).map_err(|error| format!("{error:#}"))?;
+        measurement.ok_or_else(|| "the driver measured nothing".to_owned())
     }
 }
 
-/// The other end of [`Radv`]. It ends when its input does.
+/// The other end of [`Radv`].
 pub fn serve() -> Result<()> {
     let driver = Driver::open()?;
-    println!("{}", driver.version);
-    for line in std::io::stdin().lines() {
-        let answer: Answer = driver.measure(&serde_json::from_str(&line?)?).map_err(|error| format!("{error:#}"));
-        println!("{}", serde_json::to_string(&answer)?);
-    }
-    Ok(())
+    worker::serve(|request: Option<Request>| -> Result<Reply> {
+        Ok((driver.version.clone(), request.map(|request| driver.measure(&request)).transpose()?))
+    })
 }
