@@ -3,6 +3,34 @@
 //! A [`Source`] is a file in any supported language, and gives SPIR-V. A [`Compiler`] turns SPIR-V into one
 //! [`Shader`] for each entry point. [`Options`] steer both.
 //!
+//! ```
+//! # #[cfg(feature = "wgsl")] {
+//! use wavesmith::{Compiler, Language, Options, Source};
+//!
+//! let text = "
+//!     @group(0) @binding(0) var<storage, read_write> values: array<f32>;
+//!
+//!     @compute @workgroup_size(64)
+//!     fn root(@builtin(global_invocation_id) id: vec3u) {
+//!         values[id.x] = sqrt(values[id.x]);
+//!     }";
+//! // `Source::read` takes a file instead.
+//! let source = Source { path: "root.wgsl".into(), language: Language::Wgsl, bytes: text.into() };
+//! let options = Options::default();
+//! let spirv = source.to_spirv(&options)?;
+//!
+//! let mut compiler = Compiler::new();
+//! let shader = &compiler.compile(&spirv, &options)?[0];
+//! assert!(shader.listing().contains("v_sqrt_f32"));
+//! assert!(shader.elf().starts_with(b"\x7fELF"));
+//! assert_eq!(shader.statistics().scratch_bytes, 0);
+//! assert_eq!((&*shader.layout.entry, shader.layout.workgroup_size), ("root", [64, 1, 1]));
+//!
+//! assert!(compiler.optimized_ir(&spirv, &options)?.to_string().contains("sqrt"));
+//! # }
+//! # Ok::<(), wavesmith::Error>(())
+//! ```
+//!
 //! # Features
 //! SPIR-V input needs none. `glsl` builds the bundled glslang, `wgsl` brings in naga, and `hlsl` runs the installed
 //! `dxc` for HLSL and `slangc` for Slang.

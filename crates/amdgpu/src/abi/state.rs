@@ -41,8 +41,14 @@ pub struct AttributeState {
 #[serde(deny_unknown_fields)]
 pub struct AttachmentState {
     pub location: u32,
-    /// `None` if nothing is attached.
+    /// `None` if nothing is attached. A file must spell that `UNDEFINED`, lest a forgotten key drop an output.
+    #[serde(deserialize_with = "format_or_undefined")]
     pub format: Option<Format>,
+}
+
+fn format_or_undefined<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Format>, D::Error> {
+    let name = String::deserialize(deserializer)?;
+    (name != "UNDEFINED").then(|| name.parse().map_err(serde::de::Error::custom)).transpose()
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]

@@ -98,7 +98,11 @@ impl Source {
         }
         let missing = || Error::new(format!("this build has no front end for {}", self.language.name()));
         let (_, translate) = FRONT_ENDS.iter().find(|(language, _)| *language == self.language).ok_or_else(missing)?;
-        translate(&decode_text(&self.bytes)?, &self.path, options).map(Cow::Owned)
+        let text = decode_text(&self.bytes)?;
+        if text.trim().is_empty() {
+            return Err(Error::new("the file is empty"));
+        }
+        translate(&text, &self.path, options).map(Cow::Owned)
     }
 
     /// The stage that a name like `sky.frag` or `sky.frag.hlsl` gives. One that we do not compile is an error.
@@ -147,5 +151,5 @@ fn decode_text(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {
     if text.contains('\0') {
         return Err(Error::new("the file is not text: it holds NUL bytes (UTF-16 needs a byte order mark)"));
     }
-    Ok(text)
+    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text })
 }
