@@ -1,6 +1,8 @@
 //! Runs the built command as a user would, each test in a folder of its own.
 
+mod cases;
 mod compile;
+mod run;
 mod sources;
 mod stats;
 mod test;
