@@ -74,10 +74,10 @@ impl Program {
         pc.is_multiple_of(4) && pc.wrapping_sub(self.address) / 4 < self.words.len() as u64
     }
 
-    /// The instruction at an address that the program contains.
     #[inline]
     pub(crate) fn step(&self, offset: u32) -> Result<&Step, Cause> {
-        let slot = &self.steps[offset as usize / 4];
+        let slot = self.steps.get(offset as usize / 4);
+        let slot = slot.ok_or_else(|| Cause::Illegal("the entry point is outside the code".into()))?;
         if let Some(step) = slot.get() {
             return Ok(step);
         }

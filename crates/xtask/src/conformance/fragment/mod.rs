@@ -12,7 +12,7 @@ use wavesmith_emu::texture::Image;
 use wavesmith_runner::Shader;
 
 use super::cache::{Cache, Stage};
-use super::{Compiler, Outcome, Selection};
+use super::{Compiler, Outcome, Selection, cases};
 use crate::lavapipe::Lavapipe;
 use scene::Scene;
 
@@ -33,15 +33,6 @@ pub struct Args {
     with: Compiler,
 }
 
-/// Each case's name, and its words with the name first.
-fn cases() -> HashMap<String, Vec<&'static str>> {
-    let body = CASES.lines().skip_while(|line| !line.starts_with("void main"));
-    let headings = body.filter_map(|line| line.split_once("defined(")?.1.split_once(')'));
-    headings
-        .map(|(name, rest)| (name.to_owned(), [name].into_iter().chain(rest.split_whitespace()).collect()))
-        .collect()
-}
-
 /// The GLSL of a case. Lavapipe has no 16-bit varyings, so the reference passes them in 32 bits.
 fn sources(name: &str, is_reference: bool) -> [(Stage, String); 2] {
     let halves = if is_reference && name == "half_inputs" { "vec4" } else { "f16vec4" };
@@ -50,7 +41,7 @@ fn sources(name: &str, is_reference: bool) -> [(Stage, String); 2] {
 }
 
 pub fn run(Args { selection, with }: &Args) -> Result<()> {
-    let (cases, cache, mut lavapipe) = (cases(), Cache::open()?, Lavapipe::new()?);
+    let (cases, cache, mut lavapipe) = (cases::list(CASES), Cache::open()?, Lavapipe::new()?);
     let names = selection.pick(cases.keys().cloned().collect());
     let all: Vec<_> =
         names.iter().flat_map(|name| [false, true].map(|is_reference| sources(name, is_reference))).collect();
