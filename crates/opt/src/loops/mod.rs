@@ -16,6 +16,8 @@ use wavesmith_ir::{Body, Declarations, Op, Space, Value};
 pub struct Test {
     pub condition: Value,
     pub leaves_if: bool,
+    /// An inner loop comes first, so even the iteration that leaves here may be large.
+    pub is_late: bool,
 }
 
 pub struct Loop {
@@ -60,6 +62,7 @@ pub fn find_loops(decls: &Declarations, body: &Body) -> Vec<Loop> {
         let Some(index) = within else {
             continue;
         };
+        let has_inner_loop = index + 1 < loops.len();
         let innermost = &mut loops[index];
         innermost.size += u32::from(!is_free(inst.op) && !inst.floats());
         match inst.op {
@@ -68,7 +71,7 @@ pub fn find_loops(decls: &Declarations, body: &Body) -> Vec<Loop> {
                 if inst.op == Op::End {
                     open.pop();
                 }
-                note_arm(body, innermost, &open, value);
+                note_arm(body, innermost, &open, value, has_inner_loop);
             }
             Op::Exit => {
                 if let Ok(target) = open.binary_search_by_key(&inst.opener(), |open| open.opener)
@@ -93,14 +96,14 @@ pub fn find_loops(decls: &Declarations, body: &Body) -> Vec<Loop> {
 }
 
 /// Records the test that the arm ending at `mark` makes, if it is one.
-fn note_arm(body: &Body, around: &mut Loop, open: &[Open], mark: Value) {
+fn note_arm(body: &Body, around: &mut Loop, open: &[Open], mark: Value, is_late: bool) {
     let opener = body[mark].opener();
     if body[opener].op != Op::If || body[mark].edge().is_some() || around.skippable_until > opener {
         return;
     }
     let outside = open.iter().rev().skip_while(|open| open.opener >= opener);
     if outside.take_while(|open| open.opener != around.opener).all(|open| body[open.opener].op == Op::Block) {
-        around.tests.push(Test { condition: body[opener].arg(0), leaves_if: body[mark].op == Op::Else });
+        around.tests.push(Test { condition: body[opener].arg(0), leaves_if: body[mark].op == Op::Else, is_late });
     }
 }
 

@@ -3,7 +3,7 @@
 //! This needs no pattern for the counter, so steps that multiply, float counters and flags all work, and so does a
 //! counter that starts at a lane's id.
 
-use super::Loop;
+use super::{Loop, Test};
 use wavesmith_ir::eval::Operation;
 use wavesmith_ir::{Facts, Function, Op, Type, Value};
 
@@ -47,9 +47,9 @@ struct Iteration<'a> {
     effort_left: u32,
 }
 
-/// The most iterations that run to their end. `None` if that may be over `limit`, or if more than `doubts_allowed` of
-/// them might leave at the test that stops the last one.
-pub fn count(function: &Function, found: &Loop, limit: u32, doubts_allowed: u32) -> Option<u32> {
+/// The most iterations that run to their end, and the test that stops the next. `None` if they may be over `limit`,
+/// or if more than `doubts_allowed` of them might leave at that test.
+pub fn count(function: &Function, found: &Loop, limit: u32, doubts_allowed: u32) -> Option<(u32, Test)> {
     const TESTS_FOLLOWED: usize = 4;
     let (body, opener) = (&function.body, found.opener);
     let tests = &found.tests[..found.tests.len().min(TESTS_FOLLOWED)];
@@ -63,7 +63,9 @@ pub fn count(function: &Function, found: &Loop, limit: u32, doubts_allowed: u32)
         std::mem::swap(&mut iteration.params, &mut next);
         for (test, in_doubt) in tests.iter().zip(&mut doubts) {
             match iteration.ask(test.condition).bits() {
-                Some(bits) if (bits != 0) == test.leaves_if => return (*in_doubt <= doubts_allowed).then_some(most),
+                Some(bits) if (bits != 0) == test.leaves_if => {
+                    return (*in_doubt <= doubts_allowed).then_some((most, *test));
+                }
                 Some(_) => {}
                 None => *in_doubt += 1,
             }

@@ -33,10 +33,12 @@ impl Unrolling {
             let mut size = sizes[index].max(1);
             if let Some(limits) = limits(function, found)
                 && let limit = limits.trips.min(limits.size / size).min(room / size).max(1)
-                && let Some(most) = trips::count(function, found, limit, limits.in_doubt)
+                && let Some((most, test)) = trips::count(function, found, limit, limits.in_doubt)
+                && let copies = most + u32::from(test.is_late)
+                && copies <= limit
             {
-                room = room.saturating_sub(size * most.saturating_sub(1));
-                size *= most;
+                room = room.saturating_sub(size * copies.saturating_sub(1));
+                size *= copies.max(1);
                 plan.push((found.opener, most));
             }
             if let Some(parent) = found.parent {
@@ -83,4 +85,22 @@ pub fn unroll(r: &mut Rebuilder, rewrite: &mut impl Rewrite, opener: Value, trip
     }
     r.b.end();
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Optimizer;
+    use wavesmith_ir::{Module, Target, Workspace};
+
+    /// Each of these loops has one whole iteration, but runs the loop inside it twice.
+    #[test]
+    fn deep_nests_stay_within_the_budget() {
+        let nest = (0..40).fold("barrier[subgroup subgroup]".to_owned(), |inner, n| {
+            format!("loop ^l{n} {{\n %p{n} = param false, true\n {inner}\n if %p{n} {{\n exit ^l{n}\n }}\n }}")
+        });
+        let Module { mut decls, mut functions } = format!("func @main compute {{\n {nest}\n }}").parse().unwrap();
+        let (function, target) = (functions.remove(0), Target::machine(64));
+        let function = Optimizer::default().optimize(&mut Workspace::default(), &mut decls, function, target);
+        assert!(function.body.len() < 2 * super::FUNCTION_SIZE as usize);
+    }
 }
