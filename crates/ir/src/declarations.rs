@@ -37,6 +37,8 @@ pub struct Global {
     pub input_attachment: Option<u32>,
     pub readable: bool,
     pub writable: bool,
+    /// The shader has said that another resource may be bound to the same memory.
+    pub aliased: bool,
     /// The bits of each scalar, in declaration order. Private and workgroup memory is initialised by stores instead.
     pub initializer: Vec<u64>,
 }
@@ -51,6 +53,7 @@ impl Global {
             input_attachment: None,
             readable: true,
             writable: !matches!(space, Space::Constant | Space::Uniform | Space::PushConstant | Space::Input),
+            aliased: false,
             initializer: Vec::new(),
         }
     }

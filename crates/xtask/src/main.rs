@@ -6,6 +6,7 @@ pub mod conformance;
 mod generated;
 pub mod lavapipe;
 pub mod llvm;
+mod round_trip;
 pub mod shaders;
 pub mod tools;
 mod verify;
@@ -26,6 +27,8 @@ enum Task {
     Verify(verify::Args),
     /// Compares random programs before and after optimisation, and as machine code
     Generated(generated::Args),
+    /// Reads shaders, writes them back as SPIR-V and validates that with spirv-val
+    RoundTrip(round_trip::Args),
     /// Validates a folder of shaders with spirv-val, so that a check never blames us for a bad input
     Inputs(shaders::Args),
     /// Checks our machine code, listings and ELF files against LLVM's assembler and disassembler
@@ -46,6 +49,7 @@ fn main() -> anyhow::Result<()> {
         Task::RadvWorker => bench::radv::serve(),
         Task::Verify(args) => verify::run(&args),
         Task::Generated(args) => generated::run(&args),
+        Task::RoundTrip(args) => round_trip::run(&args),
         Task::Inputs(args) => shaders::validate(&args),
         Task::Llvm(check) => llvm::run(&check),
         Task::Conformance(suite) => conformance::run(&suite),

@@ -60,6 +60,22 @@ impl Args {
         ensure!(passed.len() == paths.len(), "{} of {} shaders failed", paths.len() - passed.len(), paths.len());
         Ok(passed)
     }
+
+    /// Like [`check_each`](Self::check_each), but a failure whose message contains `refusal` is only counted.
+    /// Gives the numbers that passed and that were refused.
+    pub fn count_accepted(
+        &self,
+        refusal: Option<&str>,
+        check: impl Fn(&Shader) -> Result<()> + Sync,
+    ) -> Result<(usize, usize)> {
+        let outcomes = self.check_each(|shader| match check(shader) {
+            Err(error) if refusal.is_some_and(|text| format!("{error:#}").contains(text)) => Ok(false),
+            result => result.map(|()| true),
+        })?;
+        let passed = outcomes.iter().filter(|&&passed| passed).count();
+        ensure!(passed > 0, "every module was refused");
+        Ok((passed, outcomes.len() - passed))
+    }
 }
 
 /// Turns a panic into an error, so that a run goes on to its other shaders.

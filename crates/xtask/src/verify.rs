@@ -19,13 +19,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let compiled = args.shaders.check_each(|shader| match check(shader, args.force_spills) {
-        Err(error) if args.refusal.as_ref().is_some_and(|text| format!("{error:#}").contains(text)) => Ok(false),
-        result => result.map(|()| true),
-    })?;
-    let refused = compiled.iter().filter(|&&compiled| !compiled).count();
-    ensure!(refused < compiled.len(), "every module was refused");
-    println!("{} modules verify on every target; {refused} are refused as expected", compiled.len() - refused);
+    let (compiled, refused) =
+        args.shaders.count_accepted(args.refusal.as_deref(), |shader| check(shader, args.force_spills))?;
+    println!("{compiled} modules verify on every target; {refused} are refused as expected");
     Ok(())
 }
 

@@ -119,6 +119,7 @@ impl Parser<'_> {
             global.binding = Some(Binding { set, binding: self.lexer.number()? });
         }
         global.input_attachment = self.lexer.labelled("attachment")?;
+        global.aliased = self.lexer.eat("aliased");
         global.readable = !self.lexer.eat("unreadable");
         global.writable ^= self.lexer.eat(if global.writable { "unwritable" } else { "writable" });
         if self.lexer.eat("=") {

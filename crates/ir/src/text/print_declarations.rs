@@ -86,6 +86,7 @@ impl<'a> Names<'a> {
         line += &labelled("set", global.binding.map(|at| at.set));
         line += &labelled("binding", global.binding.map(|at| at.binding));
         line += &labelled("attachment", global.input_attachment);
+        line += &word("aliased", global.aliased);
         line += &word("unreadable", !global.readable);
         let usual = Global::new(global.space, global.ty).writable;
         line += &word(if usual { "unwritable" } else { "writable" }, global.writable != usual);

@@ -284,6 +284,9 @@ impl<'d> Declarer<'d> {
         if let Some(TypeDef::Array { length: Length::Runtime, .. }) = self.decls.types.def(global.ty) {
             self.out.require(Capability::RuntimeDescriptorArray);
         }
+        if global.aliased {
+            self.out.decorate(id, Decoration::Aliased, &[]);
+        }
         for (allowed, decoration) in
             [(global.readable, Decoration::NonReadable), (global.writable, Decoration::NonWritable)]
         {

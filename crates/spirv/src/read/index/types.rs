@@ -146,6 +146,10 @@ impl Index {
             Spv::TypeImage => handle(types.intern(TypeDef::Image(self.image(inst)?))),
             Spv::TypeSampler => handle(types.intern(TypeDef::Sampler)),
             Spv::TypeSampledImage => match types.def(self[self.type_named(inst.word(2)?)?].ir) {
+                // A texel buffer has no sampler, though it could be declared with one before SPIR-V 1.6.
+                Some(&TypeDef::Image(image)) if image.dimension == Dimension::Buffer => {
+                    handle(types.intern(TypeDef::Image(image)))
+                }
                 Some(&TypeDef::Image(image)) => handle(types.intern(TypeDef::SampledImage(image))),
                 _ => bail!("a sampled image must be made of an image"),
             },

@@ -147,6 +147,7 @@ impl Index {
         let shared = self.members(one).iter().map(|member| member.traits).reduce(|a, b| a & b).unwrap_or_default();
         let traits = self.ids[variable.def].traits | shared;
         global.input_attachment = decoration(Decoration::InputAttachmentIndex);
+        global.aliased = traits.contains(Traits::ALIASED);
         global.readable = !traits.contains(Traits::NON_READABLE);
         global.writable &= !traits.contains(Traits::NON_WRITABLE);
         Ok(Some(global))

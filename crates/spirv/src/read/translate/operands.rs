@@ -22,7 +22,7 @@ impl Translator<'_, '_> {
         let definition = self.index.ids.get(id);
         match definition.operand {
             Operand::Escaped(var) if definition.call == self.call.number => Ok(self.b.get(var)),
-            Operand::Place(_) => match self.place(id)?.home {
+            Operand::Place(_) if self.current_place(self.index.ids.find(id)).is_some() => match self.place(id)?.home {
                 Home::Memory { pointer, space: Space::Physical, .. } => {
                     Ok(self.b.emit(Op::ToAddress, Type::I64, &[pointer]))
                 }
