@@ -79,6 +79,24 @@ pub(crate) fn header(words: &[u32]) -> Result<u32> {
     Ok(bound)
 }
 
+/// `Spv::from_u32` searches hundreds of ranges, which would take a tenth of the reader's time.
+static COMMON_OPCODES: [Option<Spv>; 256] = {
+    use Spv::*;
+    #[rustfmt::skip]
+    let common = [
+        Name, MemberName, Line, Decorate, MemberDecorate, TypePointer, TypeStruct, Constant, ConstantComposite, Variable,
+        FunctionParameter, FunctionCall, Label, Phi, SelectionMerge, LoopMerge, Branch, BranchConditional, ReturnValue,
+        Load, Store, AccessChain, CompositeExtract, CompositeConstruct, VectorShuffle, ExtInst, Bitcast, Select,
+        FAdd, FSub, FMul, FDiv, VectorTimesScalar, Dot, IAdd, IMul, UDiv, BitwiseAnd, ShiftRightLogical, ULessThan,
+    ];
+    let (mut table, mut index) = ([None; 256], 0);
+    while index < common.len() {
+        table[common[index] as usize] = Some(common[index]);
+        index += 1;
+    }
+    table
+};
+
 /// One instruction. `words[0]` holds its length and opcode.
 #[derive(Clone, Copy)]
 pub(crate) struct Instruction<'w> {
@@ -96,7 +114,8 @@ impl<'w> Instruction<'w> {
 
     #[inline]
     pub fn op(self) -> Option<Spv> {
-        Spv::from_u32(self.words[0] & 0xffff)
+        let number = self.words[0] & 0xffff;
+        COMMON_OPCODES.get(number as usize).copied().flatten().or_else(|| Spv::from_u32(number))
     }
 
     /// Where the next instruction starts.

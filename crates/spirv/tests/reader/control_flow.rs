@@ -104,6 +104,17 @@ fn a_variable_keeps_its_value_from_one_iteration_to_the_next() {
 }
 
 #[test]
+fn a_loop_may_merge_into_the_continue_target_of_another() {
+    let body = "Branch %outer
+        %outer = Label; %n = Phi %u32 %0 %entry %m %latch; LoopMerge %done %latch 0; Branch %inner
+        %inner = Label; %k = Phi %u32 %n %outer %next %inner; %next = IAdd %u32 %k %2; %more = ULessThan %bool %next %i
+        LoopMerge %latch %inner 0; BranchConditional %more %inner %latch
+        %latch = Label; %m = Phi %u32 %next %inner; %again = ULessThan %bool %m %5; BranchConditional %again %outer %done
+        %done = Label; Store %out %m; Return";
+    assert_gives(&shader("", body), [6, 6, 6, 6, 6, 6, 6, 8]);
+}
+
+#[test]
 fn a_constant_condition_leaves_one_arm_and_no_loop() {
     let body = "Branch %header
         %header = Label; LoopMerge %done %latch 0; Branch %body

@@ -230,10 +230,13 @@ impl<'a> Planner<'a> {
     fn whole_loop(&mut self, header: u32, inst: Instruction, follow: u32) -> Next {
         self.at = inst.at;
         let (merge, latch) = (self.block_named(inst.word(1)?)?, self.block_named(inst.word(2)?)?);
-        let is_free = |block| !self.is_target(block, follow);
-        ensure!(is_free(merge) && is_free(latch) && merge != latch && merge != header, "the loop is not structured");
+        ensure!(!self.is_target(latch, follow) && merge != latch && merge != header, "the loop is not structured");
+        // Older producers let a loop merge straight into the end of an outer construct.
+        let shared = self.is_target(merge, follow).then_some(self.plan.blocks[merge as usize].exit);
         let unroll = unroll(inst.word(3)?);
-        self.declare_phis(merge);
+        if shared.is_none() {
+            self.declare_phis(merge);
+        }
         let (step, first_store) = (self.plan.steps.len(), self.plan.stores.len() as u32);
         let outer_stores = std::mem::replace(&mut self.fresh_stores, first_store);
         let arm = self.open(Step::Block);
@@ -249,7 +252,12 @@ impl<'a> Planner<'a> {
         } else {
             self.close_block();
         }
-        Ok(self.arrive(merge))
+        let Some(outer) = shared else { return Ok(self.arrive(merge)) };
+        self.plan.blocks[merge as usize].exit = outer;
+        if merge != follow {
+            self.exit(outer);
+        }
+        Ok(None)
     }
 
     /// `continue` is an exit from a block that the continue target follows.

@@ -84,7 +84,7 @@ impl Planner<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn define(&mut self, inst: Instruction) -> Result<Def> {
         let def = self.index.ids.define(inst.word(2)?, Kind::Local, inst.at)?;
         self.index.ids[def].arm = self.arm;
@@ -122,7 +122,7 @@ impl Planner<'_> {
         ids.iter().try_for_each(|&id| self.note_use(id).map(drop))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn note_use(&mut self, id: u32) -> Result<Def> {
         let def = self.index.ids.find(id);
         let definition = &self.index.ids[def];
@@ -145,6 +145,7 @@ impl Planner<'_> {
     }
 
     /// A value travels in a variable. A pointer or a handle is made again, so its operands are used here too.
+    #[cold]
     fn note_escape(&mut self, def: Def) -> Result<()> {
         let (mut next, mut pending) = (Some(def), Vec::new());
         while let Some(def) = next.take().or_else(|| pending.pop()) {

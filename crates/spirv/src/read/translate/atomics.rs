@@ -38,8 +38,11 @@ impl Translator<'_, '_> {
         let execution = if op == Spv::ControlBarrier { self.scope(inst.word(1)?)? } else { Scope::Invocation };
         let widest = if self.b.entry.stage == Stage::Compute { Scope::Workgroup } else { Scope::Subgroup };
         ensure!(execution <= widest, "the invocations of a {} cannot wait for each other here", execution.name());
-        let (memory, mut semantics) = (self.scope(inst.word(first)?)?, self.semantics(inst.word(first + 1)?)?);
-        // Early producers named the memory and left the order out.
+        let (mut memory, mut semantics) = (self.scope(inst.word(first)?)?, self.semantics(inst.word(first + 1)?)?);
+        // Early producers left out the order, and the workgroup memory that GLSL's `barrier` orders.
+        if !self.b.decls.vulkan_memory_model && execution == Scope::Workgroup && semantics.is_empty() {
+            (memory, semantics) = (Scope::Workgroup, Semantics::WORKGROUP);
+        }
         if !semantics.intersects(ORDERS) {
             semantics |= ORDERS;
         }

@@ -8,7 +8,7 @@ use crate::read::limits::{MAX_CALL_DEPTH, MAX_INSTRUCTIONS, MAX_NESTING};
 use crate::read::plan::{ArmState, Step, Test};
 use spirv::Op as Spv;
 use std::ops::Range;
-use wavesmith_ir::{Op, Type, Unroll, Value, Var};
+use wavesmith_ir::{Op, Space, Type, Unroll, Value, Var};
 
 impl<'a> Translator<'a, '_> {
     /// Builds a function's body, whose parameters have their operands, and gives what it returns.
@@ -263,10 +263,9 @@ impl<'a> Translator<'a, '_> {
         let arm = &self.plan.arms[arm as usize];
         ensure!(arm.parent == NONE && !arm.built, "a pointer or a handle can only be returned at a function's one end");
         let place = self.place(id)?;
-        ensure!(
-            !matches!(place.home, Home::Register { .. } | Home::Unborn),
-            "returning a pointer to a variable is not supported"
-        );
+        let is_shared = |space| !matches!(space, Space::Private | Space::Constant);
+        let may_leave = matches!(place.home, Home::Handle { .. }) || matches!(place.home, Home::Memory { space, .. } if is_shared(space));
+        ensure!(may_leave, "returning a pointer to an invocation's own variable is not supported");
         self.call.result = self.add_place(place);
         Ok(())
     }

@@ -159,7 +159,7 @@ impl Translator<'_, '_> {
         self.set_value(self.index.ids.find(inst.word(2)?), ty, value)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn set_value(&mut self, def: Def, ty: Type, value: Value) -> Result<()> {
         ensure!(self.b.ty(value) == ty, "the result has the wrong type");
         let definition = &mut self.index.ids[def];
