@@ -3,7 +3,8 @@
 
 use anyhow::{Context, Result, ensure};
 use wavesmith::ir::{self, Module, Target, Workspace};
-use wavesmith::spirv::{ReadOptions, Reader, write};
+use wavesmith::spirv::{ReadOptions, Reader, words_from_bytes, write};
+use wavesmith_runner::{Job, Work};
 
 use crate::shaders::{self, spirv_val};
 
@@ -36,9 +37,17 @@ fn read(words: &[u32], target: Target) -> Result<Module> {
     Ok(module)
 }
 
-/// The module as our writer gives it back.
-pub fn rewrite(words: &[u32]) -> Result<Vec<u32>> {
-    Ok(write(&read(words, Target::SPIRV)?)?)
+/// A job with its modules as our writer gives them back.
+pub fn rewrite(job: &Job) -> Result<Job> {
+    let mut job = job.clone();
+    let modules = match &mut job.work {
+        Work::Dispatch { shader, .. } => vec![shader],
+        Work::Draw { vertex, fragment, .. } => vec![vertex, fragment],
+    };
+    for shader in modules {
+        shader.spirv = shaders::bytes(&write(&read(&words_from_bytes(&shader.spirv)?, Target::SPIRV)?)?);
+    }
+    Ok(job)
 }
 
 fn check(words: &[u32], target: Target) -> Result<()> {

@@ -38,8 +38,7 @@ impl Args {
         let mut paths = Vec::new();
         for entry in self.inputs.iter().flat_map(|input| WalkDir::new(input).sort_by_file_name()) {
             let path = entry?.into_path();
-            let is_shader = path.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found == *known));
-            if is_shader && self.filter.as_ref().is_none_or(|text| path.to_string_lossy().contains(text)) {
+            if is_shader(&path) && self.filter.as_ref().is_none_or(|text| path.to_string_lossy().contains(text)) {
                 paths.push(path);
             }
         }
@@ -78,6 +77,15 @@ impl Args {
     }
 }
 
+pub fn is_shader(path: &Path) -> bool {
+    path.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found == *known))
+}
+
+/// A module as a file holds it.
+pub fn bytes(words: &[u32]) -> Vec<u8> {
+    words.iter().flat_map(|word| word.to_le_bytes()).collect()
+}
+
 /// Turns a panic into an error, so that a run goes on to its other shaders.
 pub fn contain<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|_| anyhow::bail!("panicked"))
@@ -97,7 +105,7 @@ impl Shader {
 /// Asks `spirv-val` whether `words` are a valid module for Vulkan 1.3.
 pub fn spirv_val(words: &[u32]) -> Result<()> {
     let file = tempfile::NamedTempFile::new()?;
-    std::fs::write(file.path(), words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>())?;
+    std::fs::write(file.path(), bytes(words))?;
     tools::run(tools::command("spirv-val").args(["--target-env", "vulkan1.3"]).arg(file.path())).map(drop)
 }
 

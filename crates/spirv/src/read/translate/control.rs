@@ -264,7 +264,8 @@ impl<'a> Translator<'a, '_> {
         ensure!(arm.parent == NONE && !arm.built, "a pointer or a handle can only be returned at a function's one end");
         let place = self.place(id)?;
         let is_shared = |space| !matches!(space, Space::Private | Space::Constant);
-        let may_leave = matches!(place.home, Home::Handle { .. }) || matches!(place.home, Home::Memory { space, .. } if is_shared(space));
+        let may_leave = matches!(place.home, Home::Handle { .. })
+            || matches!(place.home, Home::Memory { space, .. } if is_shared(space));
         ensure!(may_leave, "returning a pointer to an invocation's own variable is not supported");
         self.call.result = self.add_place(place);
         Ok(())

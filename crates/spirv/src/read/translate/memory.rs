@@ -37,7 +37,8 @@ impl Manner {
         if self.volatile || traits.intersects(Traits::COHERENT | Traits::VOLATILE) {
             access.coherent = if is_shared { Scope::Workgroup } else { Scope::Device };
         }
-        let volatile = self.volatile || traits.contains(Traits::VOLATILE) || (!is_shared && access.coherent > Scope::Invocation);
+        let volatile =
+            self.volatile || traits.contains(Traits::VOLATILE) || (!is_shared && access.coherent > Scope::Invocation);
         let read_only = traits & (Traits::NON_WRITABLE | Traits::ALIASED) == Traits::NON_WRITABLE;
         (
             access,

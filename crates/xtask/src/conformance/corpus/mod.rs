@@ -15,7 +15,8 @@ use wavesmith_runner::{Device, Emulator, Interpreter, Shader};
 
 use super::{Outcome, Selection, Target};
 use crate::lavapipe::Lavapipe;
-use crate::shaders::contain;
+use crate::round_trip::rewrite;
+use crate::shaders::{self, contain};
 use expectation::{Contents, Expectation, Tolerance, interpret};
 use scene::Scene;
 
@@ -38,11 +39,14 @@ const MORE_VARIATIONS: std::ops::Range<u64> = 6..22;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A folder of SPIR-V modules
+    /// A folder of SPIR-V modules or GLSL shaders
     folder: PathBuf,
     /// Also requires lavapipe to agree, on scenes that do not depend on levels of detail or on the subgroup size
     #[arg(long)]
     lavapipe: bool,
+    /// Gives lavapipe each module as our SPIR-V writer returns it
+    #[arg(long, requires = "lavapipe")]
+    rewritten: bool,
     /// Interprets the optimised IR instead of emulating machine code
     #[arg(long)]
     ir: bool,
@@ -77,7 +81,7 @@ type Prepared = Result<Case, &'static str>;
 pub fn run(args: &Args) -> Result<()> {
     let files = walkdir::WalkDir::new(&args.folder).into_iter().map(|entry| Ok(entry?.into_path()));
     let files = files.collect::<Result<Vec<_>>>()?;
-    let modules = files.iter().filter(|path| path.extension().is_some_and(|extension| extension == "spv"));
+    let modules = files.iter().filter(|path| shaders::is_shader(path));
     let names = modules.filter_map(|path| Some(path.strip_prefix(&args.folder).ok()?.to_str()?.to_owned())).collect();
     let lavapipe = args.lavapipe.then(Lavapipe::new).transpose()?.map(Mutex::new);
     // A module's targets come one after another, and share its case.
@@ -110,10 +114,9 @@ fn excuse(error: anyhow::Error) -> Result<&'static str> {
 
 impl Args {
     fn prepare(&self, name: &str, lavapipe: Option<&Mutex<Lavapipe>>) -> Result<Prepared> {
-        let shader = Shader::new(std::fs::read(self.folder.join(name))?);
-        let entries = wavesmith::spirv::entry_points(&wavesmith::spirv::words_from_bytes(&shader.spirv)?)?;
-        let entry = entries.into_iter().next().context("no entry point")?;
-        let shader = Shader { entry: Some(entry.name), ..shader };
+        let words = shaders::Shader::load(&self.folder.join(name))?.words;
+        let entry = wavesmith::spirv::entry_points(&words)?.into_iter().next().context("no entry point")?;
+        let shader = Shader { entry: Some(entry.name), ..Shader::new(shaders::bytes(&words)) };
         let target = ir::Target { simplify: false, ..ir::Target::machine(64) };
         let module = match shader.read(entry.stage.context("an unsupported stage")?, target) {
             Err(error) if error.to_string().to_lowercase().contains("cooperative") => {
@@ -145,7 +148,8 @@ impl Args {
             if case.scene.has_pointers {
                 return Ok(Err("needs physical pointers"));
             }
-            let run = |memory: &mut _| lavapipe.lock().expect("no run panics").run(&case.scene.job, memory);
+            let job = if self.rewritten { &rewrite(&case.scene.job)? } else { &case.scene.job };
+            let run = |memory: &mut _| lavapipe.lock().expect("no run panics").run(job, memory);
             let verdict =
                 case.scene.play(run).and_then(|(theirs, ())| judge(&case.scene, &case.wave64, 64, &theirs, LAVAPIPE));
             case.verdict = verdict.map_err(|error| format!("lavapipe: {error:#}"));
