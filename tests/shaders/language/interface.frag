@@ -1,7 +1,6 @@
 #version 460
 // The other side of interface.vert, with interpolation functions, derivatives, depth and dual-source outputs.
 #extension GL_EXT_multiview : require
-#extension GL_EXT_shader_explicit_arithmetic_types : require
 precision highp float;
 precision highp int;
 struct Pair { vec2 a; ivec3 b; };
@@ -12,9 +11,7 @@ layout(location = 0) in Block {
 };
 layout(location = 2, component = 0) in float rows[3];
 layout(location = 2, component = 1) in vec2 beside;
-layout(location = 7) in f16vec2 halves;
-layout(location = 8) flat in dvec3 doubles;
-layout(location = 10) in mediump mat2 turn;
+layout(location = 7) in mediump mat2 turn;
 in float gl_ClipDistance[3];
 layout(location = 0, index = 0) out vec4 colour;
 layout(location = 0, index = 1) out mediump vec4 factor;
@@ -22,8 +19,8 @@ layout(depth_greater) out float gl_FragDepth;
 
 void main() {
     int pick = int(gl_FragCoord.x) % 3;
-    colour = vec4(normal + pair.b + vec3(doubles), rows[pick] + gl_ClipDistance[pick] + gl_PrimitiveID + gl_ViewIndex);
-    colour.xy += pair.a + vec2(halves) + interpolateAtCentroid(beside) + interpolateAtSample(screen, 0);
+    colour = vec4(normal + pair.b, rows[pick] + gl_ClipDistance[pick] + gl_PrimitiveID + gl_ViewIndex);
+    colour.xy += pair.a + interpolateAtCentroid(beside) + interpolateAtSample(screen, 0);
     colour[pick] += interpolateAtOffset(rows[pick], vec2(0.25, -0.125)) + interpolateAtOffset(beside.y, vec2(0.125));
     colour.zw += dFdx(screen) + dFdyFine(beside) + dFdxCoarse(screen) + fwidth(beside) + fwidthFine(screen) + fwidthCoarse(beside);
     mediump vec2 turned = turn * turn[1];

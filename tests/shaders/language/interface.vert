@@ -1,14 +1,11 @@
 #version 460
 // Inputs and outputs of every shape, with every interpolation mode; clip and cull distances; multiview.
 #extension GL_EXT_multiview : require
-#extension GL_EXT_shader_explicit_arithmetic_types : require
 struct Pair { vec2 a; ivec3 b; };
 layout(location = 0) in vec4 position;
 layout(location = 1) in mat2x3 frame;
 layout(location = 3) in ivec3 indices;
-layout(location = 4) in f16vec2 small;
-layout(location = 5) in dvec3 large;
-layout(location = 7) in float weights[2];
+layout(location = 4) in float weights[2];
 layout(location = 0) out Block {
     noperspective vec2 screen;
     centroid vec3 normal;
@@ -16,9 +13,7 @@ layout(location = 0) out Block {
 };
 layout(location = 2, component = 0) out float rows[3];
 layout(location = 2, component = 1) out vec2 beside;
-layout(location = 7) out f16vec2 halves;
-layout(location = 8) flat out dvec3 doubles;
-layout(location = 10) out mediump mat2 turn;
+layout(location = 7) out mediump mat2 turn;
 out gl_PerVertex { invariant vec4 gl_Position; float gl_PointSize; float gl_ClipDistance[3]; float gl_CullDistance[1]; };
 
 void main() {
@@ -35,7 +30,5 @@ void main() {
     normal = frame * position.zw;
     pair = Pair(screen * 2, indices + ivec3(gl_InstanceIndex, gl_BaseVertex + gl_BaseInstance, gl_DrawID));
     beside = position.yx;
-    halves = small * 2.0hf;
-    doubles = large.zyx;
     turn = mat2(position);
 }

@@ -12,7 +12,7 @@ void main() {
     ivec4 exponent;
     PUT(round(y) + roundEven(y * 8) + trunc(y) + floor(y) + ceil(y) + fract(y) + sign(y) + abs(y));
     PUT(radians(y) + degrees(x) + sin(y) + cos(y) + tan(x));
-    PUT(asin(x) + 2 * acos(x) + atan(y) + atan(y, x - 1));
+    PUT(16 + asin(x) + 2 * acos(x) + atan(y) + atan(y, x - 1));
     PUT(sinh(y) + cosh(y) + tanh(y) + asinh(y) + acosh(x + 1) + atanh(x));
     PUT(pow(x, y) + exp(y) + log(x) + exp2(y) + log2(x) + sqrt(x) + inversesqrt(x));
     PUT(modf(y, whole) * 8 + whole + mod(y, 0.75));

@@ -8,7 +8,7 @@ layout(buffer_reference) buffer Node;
 layout(buffer_reference, buffer_reference_align = 16) buffer Node { Node next; uint value; layout(row_major) mat2 turn; };
 layout(buffer_reference, buffer_reference_align = 4) coherent buffer Word { uint value; };
 layout(buffer_reference) buffer Vectors { vec4 items[]; };
-layout(push_constant) uniform Push { Node head; uvec2 words; uint64_t vectors; };
+layout(push_constant) uniform Push { Node nodes; };
 
 Node last(Node node, inout uint sum) {
     for (uint i = 0; i < 8 && uint64_t(node.next) != 0; i++) {
@@ -19,11 +19,16 @@ Node last(Node node, inout uint sum) {
 }
 
 void main() {
-    uint id = gl_GlobalInvocationID.x, sum = 0;
+    if (gl_WorkGroupID != uvec3(0)) return;
+    uint id = gl_LocalInvocationIndex, sum = 0;
+    Node head = nodes + 2 * id, tail = head + 1;
+    head.next = tail;
+    tail.next = Node(0ul);
+    head.turn = mat2(1, 2, 3, id);
+    tail.turn = -head.turn;
     Node node = (id & 1) == 0 ? last(head, sum) : head;
-    Word word = Word(words) + id;
-    word.value = sum;
-    atomicAdd(Word(words)[64].value, uvec2(word).x & 15);
-    Vectors(vectors).items[id] = vec4(node.turn[id & 1], node.turn * vec2(1, 2));
-    if (id == 0) Node(vectors + 1024).next = node;
+    Word words = Word(uvec2(nodes + 128));
+    words[id].value = sum;
+    atomicAdd(words[64].value, uvec2(words + id).x & 15);
+    Vectors(uint64_t(words) + 512).items[id] = vec4(node.turn[id & 1], node.turn * vec2(1, 2));
 }

@@ -24,14 +24,15 @@ vec4 blur(texture2D image, sampler how, vec2 at) {
 void main() {
     const ivec2 offsets[4] = { ivec2(0, 0), ivec2(-3, 1), ivec2(2, 2), ivec2(1, -1) };
     ivec2 pixel = ivec2(gl_FragCoord.xy) & 1;
+    int last = textureQueryLevels(volume) - 1;
     sampled = texture(line, p.x) + textureLod(lines, p.xy, 1) + blur(plane, filtering, p.xy) + texture(cube, p.xyz)
         + textureGrad(volume, p.xyz, p.yzw / 8, p.zwx / 8) + textureLod(cubes, p, 0) + textureProjLod(volume, vec4(p.xyz, 4), 0)
-        + textureGrad(cube, p.xyz, vec3(0.01), vec3(0.02)) + texelFetch(volume, ivec3(pixel, 0), 1) + texelFetch(line, pixel.x, 0);
+        + textureGrad(cube, p.xyz, vec3(0.01), vec3(0.02)) + texelFetch(volume, ivec3(0), last) + texelFetch(line, pixel.x, 0);
     compared = vec4(texture(depth, p.xyz), textureProjLodOffset(depth, vec4(p.xyz, 2), 0, ivec2(1)),
         textureGrad(depths, p, p.xy / 8, p.zw / 8), texture(depthCubes, p, p.x));
     gathered = textureGather(sampler2D(plane, filtering), p.xy, 2) + textureGatherOffset(depth, p.xy, p.z, pixel)
         + textureGatherOffsets(sampler2D(plane, filtering), p.zw, offsets, 1) + textureGather(cubes, p)
         + textureQueryLod(sampler2D(plane, filtering), p.xy).x;
-    queried = texelFetchOffset(planes, ivec3(pixel, 1), 0, ivec2(1, 0)) + textureSize(cubes, 1).xyzz
-        + ivec4(textureSize(lines, 0), textureQueryLevels(volume), textureSize(volume, 1).z);
+    queried = texelFetchOffset(planes, ivec3(pixel, 1), 0, ivec2(1, 0)) + textureSize(cubes, 0).xyzz
+        + ivec4(textureSize(lines, 0), last, textureSize(volume, last).z);
 }

@@ -159,6 +159,11 @@ impl Rewrite for Context<'_> {
     fn instruction(&mut self, r: &mut Rebuilder, source: Value) -> Result<Option<Value>, Error> {
         let inst = &r.source[source];
         if native::is_native(r.source, inst) && !(inst.op == Op::Terminate && self.rejoin.is_some()) {
+            // These are native thanks to their count's range, which lowering the count may have hidden.
+            if matches!(inst.op, Op::UBitExtract | Op::SBitExtract) {
+                let count = r.get(inst.arg(2));
+                r.b.assume(count, r.source.facts(inst.arg(2)));
+            }
             return Ok(None);
         }
         self.replace(r, source).map(Some)
