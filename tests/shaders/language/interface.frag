@@ -21,7 +21,7 @@ void main() {
     int pick = int(gl_FragCoord.x) % 3;
     colour = vec4(normal + pair.b, rows[pick] + gl_ClipDistance[pick] + gl_PrimitiveID + gl_ViewIndex);
     colour.xy += pair.a + interpolateAtCentroid(beside) + interpolateAtSample(screen, 0);
-    colour[pick] += interpolateAtOffset(rows[pick], vec2(0.25, -0.125)) + interpolateAtOffset(beside.y, vec2(0.125));
+    colour[pick] += interpolateAtOffset(rows[pick], vec2(0)) + interpolateAtOffset(screen.y, vec2(0.25, -0.125));
     colour.zw += dFdx(screen) + dFdyFine(beside) + dFdxCoarse(screen) + fwidth(beside) + fwidthFine(screen) + fwidthCoarse(beside);
     mediump vec2 turned = turn * turn[1];
     factor = vec4(turned, gl_FrontFacing, gl_Layer);

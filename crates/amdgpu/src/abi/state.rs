@@ -20,6 +20,8 @@ pub struct PipelineState {
     /// Runs the fragment shader for each sample, even if it does not ask to be.
     pub sample_shading: bool,
     pub alpha_to_coverage: bool,
+    /// Blending uses the fragment shader's second source, if it has one. Otherwise that output is dropped.
+    pub dual_source: bool,
     /// The vertex shader sends each view to the layer of its index.
     pub multiview: bool,
     /// The vertex shader passes on the primitive's index, which a fragment shader needs to read `PrimitiveId`.
@@ -71,6 +73,7 @@ impl Default for PipelineState {
             samples: 1,
             sample_shading: false,
             alpha_to_coverage: false,
+            dual_source: true,
             multiview: false,
             primitive_id: false,
             address_high: 0xffff_8000,

@@ -37,7 +37,7 @@ fn export_format(bits: [u32; 4], numeric: Numeric, has_alpha: bool) -> ExportFor
 impl Lowering<'_, '_, '_> {
     pub fn fragment_shader(&mut self) -> Result<(), Error> {
         let is_second_source = |output: &Varying| matches!(output.slot, Slot::Location { index: 1.., .. });
-        let is_dual = self.b.entry.outputs.iter().any(is_second_source);
+        let is_dual = self.cx.options.state.dual_source && self.b.entry.outputs.iter().any(is_second_source);
         let interleaves = is_dual && self.has(Features::INTERLEAVED_DUAL_SOURCE);
         self.prepare_fragment_inputs()?;
         if interleaves && self.cx.survey.terminates {
@@ -98,6 +98,9 @@ impl Lowering<'_, '_, '_> {
         for output in 0..self.cx.outputs.len() {
             let Varying { ty, signed, slot, .. } = self.b.entry.outputs[output];
             let Slot::Location { location, component, index } = slot else { continue };
+            if index > 0 && !is_dual {
+                continue;
+            }
             if location >= if is_dual { 1 } else { MAX_COLORS } || index > 1 {
                 return Err(self.unsupported("more than 8 colour outputs, or than one with dual-source blending,"));
             }

@@ -37,6 +37,8 @@ pub(super) fn describe(job: &Job, module: &Module, state: &mut PipelineState) ->
         let format = target.map(|target| named(target.image.format)).transpose()?;
         state.attachments.push(AttachmentState { location, format });
     }
+    let blend = draw.colors.first().and_then(|target| target.as_ref()?.blend);
+    state.dual_source = blend.is_some_and(|blend| blend.is_dual_source());
     (state.samples, state.sample_shading) = (draw.samples, draw.sample_shading);
     Ok(())
 }
