@@ -1,6 +1,6 @@
 //! SPIR-V reader and writer of the wavesmith shader compiler.
 //!
-//! A [`Reader`] turns a binary module into IR, and [`write`] turns IR into a module.
+//! A [`Reader`] turns a binary module into IR, and [`write()`] turns IR into a module.
 //! `docs/language.md` says what is accepted.
 
 #[macro_use]
