@@ -1,5 +1,5 @@
 //! Compiled shaders, on each target: the listing assembles to the same bytes, LLVM disassembles the ELF file to the
-//! same instructions, and it reads the metadata of a kernel. Starting a tool costs more than a shader, so each takes
+//! same instructions, and it reads a kernel's metadata and descriptor. Starting a tool costs more than a shader, so each takes
 //! a batch.
 
 use std::path::{Path, PathBuf};
@@ -75,7 +75,7 @@ fn check(modules: &[shaders::Shader], toolchain: Toolchain, refusal: Option<&str
     let folder = tempfile::tempdir()?;
     let files: Vec<PathBuf> = (0..batch.len()).map(|index| folder.path().join(format!("{index}.elf"))).collect();
     batch.iter().zip(&files).try_for_each(|(compiled, file)| std::fs::write(file, compiled.shader.elf()))?;
-    for ((compiled, theirs), notes) in batch.iter().zip(toolchain.disassemble(&files)?).zip(notes(&files)?) {
+    for ((compiled, theirs), notes) in batch.iter().zip(toolchain.disassemble(&files)?).zip(metadata(&files)?) {
         let ours = instructions(&compiled.listing);
         tally.instructions += ours.len();
         let faults = differences(&ours, &theirs).into_iter().chain(missing_metadata(&compiled.shader, &notes));
@@ -112,15 +112,17 @@ fn renamed(listing: &str, index: usize) -> String {
         .replace("@function\n", &format!("@function\n{unique}"))
 }
 
-/// What `llvm-readelf --notes` prints for each file, with single spaces between words.
-fn notes(files: &[PathBuf]) -> Result<Vec<String>> {
-    let text = String::from_utf8(tools::run(tools::command("llvm-readelf-22").arg("--notes").args(files))?)?;
-    // It names the files only if there are several.
-    let parts = text.split("\nFile: ").skip(usize::from(files.len() > 1));
-    let notes: Vec<String> =
-        parts.map(|part| part.split_whitespace().map(|word| format!("{word} ")).collect()).collect();
-    ensure!(notes.len() == files.len(), "llvm-readelf listed {} of {} files", notes.len(), files.len());
-    Ok(notes)
+/// For each file, what LLVM makes of its note and its kernel descriptor, with single spaces between words.
+fn metadata(files: &[PathBuf]) -> Result<Vec<String>> {
+    let notes = String::from_utf8(tools::run(tools::command("llvm-readelf-22").arg("--notes").args(files))?)?;
+    let mut objdump = tools::command("llvm-objdump-22");
+    let data = String::from_utf8(tools::run(objdump.args(["-D", "--section=.rodata"]).args(files))?)?;
+    // The first names the files only if there are several.
+    let parts = notes.split("\nFile: ").skip(usize::from(files.len() > 1)).zip(data.split(":\tfile format ").skip(1));
+    let words = |text: &str| text.split_whitespace().map(|word| format!("{word} ")).collect::<String>();
+    let all: Vec<String> = parts.map(|(note, data)| words(note) + &words(data)).collect();
+    ensure!(all.len() == files.len(), "LLVM listed {} of {} files", all.len(), files.len());
+    Ok(all)
 }
 
 fn missing_metadata(shader: &Shader, notes: &str) -> Option<String> {
@@ -135,6 +137,11 @@ fn missing_metadata(shader: &Shader, notes: &str) -> Option<String> {
         format!(".reqd_workgroup_size: - {x} - {y} - {z} "),
         format!(".vgpr_count: {} ", shader.usage.vgprs),
         format!(".wavefront_size: {} ", shader.wave.lanes()),
+        format!(".amdhsa_group_segment_fixed_size {} ", layout.lds_bytes),
+        format!(".amdhsa_kernarg_size {} ", layout.kernel_argument_bytes),
+        format!(".amdhsa_wavefront_size32 {} ", u32::from(shader.wave.lanes() == 32)),
+        // It stops at a reserved bit that is set.
+        ".end_amdhsa_kernel ".to_owned(),
     ];
     let missing = expected.iter().find(|part| layout.abi == Abi::Hsa && !notes.contains(*part))?;
     Some(format!("its metadata lacks `{missing}`: {notes}"))
