@@ -33,7 +33,7 @@ impl Program {
             statements_left: rng.u32(3..50),
             rng,
         };
-        let workgroup_size = g.pick(&[64, 64, 64, 128, 32, 40, 1]);
+        let workgroup_size: u32 = g.pick(&[64, 64, 64, 128, 32, 40, 1]);
         let count = if g.chance(6) { g.rng.usize(40..300) } else { g.rng.usize(1..10) };
         let first_value = |g: &mut Grower, index| {
             let ty = if index == 0 { I32 } else { g.any_type() };
@@ -45,7 +45,7 @@ impl Program {
         let arrays = (0..g.arrays).map(|_| g.array()).collect();
         let mut body = Vec::new();
         while g.statements_left > 0 {
-            g.is_converged = workgroup_size % 64 == 0;
+            g.is_converged = workgroup_size.is_multiple_of(64);
             body.push(g.statement(0, 0));
         }
         Self { seed, workgroup_size, variables, arrays, body }
