@@ -58,7 +58,7 @@ fn unpack_normalized(b: &mut Builder, ty: Type, word: Value, signed: bool) -> Va
         let args = [word, b.u32(index * width), b.u32(width)];
         let field = b.emit(extract, Type::I32, &args);
         let whole = b.convert(to_float, Scalar::F32, field);
-        let scaled = b.with_float(Op::FMul, whole, 1.0 / full_scale(width, signed));
+        let scaled = b.with_float(Op::FDiv, whole, full_scale(width, signed));
         if signed { b.with_float(Op::FMax, scaled, -1.0) } else { scaled }
     })
 }

@@ -189,6 +189,15 @@ fn packs_put_the_first_component_lowest() {
 }
 
 #[test]
+fn a_constant_unpacks_to_correctly_rounded_quotients() {
+    let unpacked = Expression::new(&mut Workspace::default(), true, |b| {
+        let word = b.u32(0xfe06_0703);
+        b.emit(Op::UnpackUnorm4x8, vector(4), &[word])
+    });
+    assert_eq!(unpacked.eval(&[]), Some(bits(&[3.0, 7.0, 6.0, 254.0].map(|field| field / 255.0))));
+}
+
+#[test]
 fn integer_functions_follow_their_definitions() {
     let (word, words, flags) = (Type::I32, Type::vector(Scalar::I32, 3), Type::vector(Scalar::Bool, 3));
     check_bits(Op::BitInsert, word, &[word; 4], &[0x1234_5678, 0xfab, 8, 8], &[0x1234_ab78]);

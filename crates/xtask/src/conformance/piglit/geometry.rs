@@ -1,6 +1,6 @@
 //! The vertices of piglit's drawing commands.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use wavesmith_emu::Memory;
 use wavesmith_emu::format::{Format, Numeric};
 use wavesmith_emu::graphics::Topology;
@@ -77,6 +77,7 @@ pub fn attributes(
     let unset = Column::floats("", &[[0.0, 0.0, 0.0, 1.0]]);
     for (name, locations) in inputs {
         for (location, index) in locations.zip(0..) {
+            ensure!(attributes.iter().all(|other: &Attribute| other.location != location), "inputs share a location");
             let named = columns.iter().find(|column| column.name.eq_ignore_ascii_case(&name) && column.index == index);
             let column =
                 named.or(columns.first().filter(|_| rectangle && !has_position && location == 0)).unwrap_or(&unset);
