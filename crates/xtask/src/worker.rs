@@ -5,10 +5,15 @@
 use std::io::{BufReader, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+
+/// A worker that takes longer over one request ends itself.
+const TIMEOUT: Duration = Duration::from_secs(120);
 
 pub struct Worker {
     command: Command,
@@ -73,6 +78,13 @@ pub fn serve<Request: DeserializeOwned, Answer: Serialize>(
     mut answer: impl FnMut(Request) -> Result<Answer>,
 ) -> Result<()> {
     while let Ok(request) = rmp_serde::from_read(std::io::stdin().lock()) {
+        let (_answering, answered) = mpsc::channel::<()>();
+        std::thread::spawn(move || {
+            if answered.recv_timeout(TIMEOUT) == Err(RecvTimeoutError::Timeout) {
+                eprintln!("the driver has not finished after {TIMEOUT:?}");
+                std::process::abort();
+            }
+        });
         let mut output = std::io::stdout().lock();
         output.write_all(&rmp_serde::to_vec(&answer(request).map_err(|error| format!("{error:#}")))?)?;
         output.flush()?;

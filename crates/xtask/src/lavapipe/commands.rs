@@ -1,7 +1,5 @@
 //! Binds a job's resources, records its one command and waits for it.
 
-use std::time::Duration;
-
 use anyhow::Result;
 use ash::{Device, vk};
 use wavesmith_emu::graphics::Draw;
@@ -10,8 +8,6 @@ use wavesmith_runner::{Attribute, Job, Resource, Work};
 
 use super::resources::Resources;
 use crate::vulkan::{Pipeline, area, descriptor_type};
-
-const TIMEOUT: Duration = Duration::from_secs(120);
 
 pub fn execute(device: &Device, pipeline: &Pipeline, resources: &mut Resources, job: &Job) -> Result<()> {
     let pool = unsafe { device.create_command_pool(&vk::CommandPoolCreateInfo::default(), None) }?;
@@ -37,18 +33,12 @@ pub fn execute(device: &Device, pipeline: &Pipeline, resources: &mut Resources, 
         &Work::Dispatch { groups: [x, y, z], .. } => unsafe { device.cmd_dispatch(commands, x, y, z) },
         Work::Draw { attributes, draw, .. } => record_draw(device, commands, resources, attributes, draw)?,
     }
-    let fence = resources.owned.keep(unsafe { device.create_fence(&Default::default(), None) }?, Device::destroy_fence);
     unsafe {
         device.end_command_buffer(commands)?;
         let queue = device.get_device_queue(0, 0);
-        device.queue_submit(queue, &[vk::SubmitInfo::default().command_buffers(&[commands])], fence)?;
-        if device.wait_for_fences(&[fence], true, TIMEOUT.as_nanos() as u64).is_err() {
-            // Nothing can be destroyed while the shader still runs.
-            eprintln!("lavapipe has not finished after {TIMEOUT:?}");
-            std::process::abort();
-        }
+        device.queue_submit(queue, &[vk::SubmitInfo::default().command_buffers(&[commands])], vk::Fence::null())?;
+        Ok(device.queue_wait_idle(queue)?)
     }
-    Ok(())
 }
 
 fn descriptor_sets(

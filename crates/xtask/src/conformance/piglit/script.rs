@@ -20,8 +20,7 @@ use super::textures::Texture;
 use crate::conformance::RunJob;
 
 /// Commands that ask about OpenGL's own state, or set what changes nothing here.
-const IGNORED: [&str; 6] =
-    ["link success", "active uniform", "verify", "memory barrier", "shade model", "enable GL_"];
+const IGNORED: [&str; 6] = ["link success", "active uniform", "verify", "memory barrier", "shade model", "enable GL_"];
 
 const WINDOW: u32 = 250;
 const SMALL_WINDOW: u32 = 12;
