@@ -110,7 +110,10 @@ fn the_encoder_refuses_what_the_hardware_would_misread() {
     assert_eq!(reason(Inst::new(Op::s_mov_b32, &[s(0)], &[v(0)])), "a value or operand does not fit its field");
     assert_eq!(reason(Inst::new(Op::s_mov_b64, &[s(1).sized(2)], &[Operand::ZERO])), "an SGPR range is misaligned");
     assert_eq!(reason(Inst::new(Op::v_floor_f16, &[v(128)], &[v(0)])), "a short 16-bit form reaches only v0-v127");
-    assert_eq!(reason(Inst::new(Op::s_memtime, &[s(0).sized(2)], &[])), "the chip has no such opcode, or not in this form");
+    assert_eq!(
+        reason(Inst::new(Op::s_memtime, &[s(0).sized(2)], &[])),
+        "the chip has no such opcode, or not in this form"
+    );
 }
 
 #[test]
