@@ -44,6 +44,9 @@ void main() {
     gl_CullDistance[0] = gl_VertexIndex - 5.5;
 #elif defined(half_inputs)
     halves = HALVES(tint.abgr);
+#elif defined(many_triangles)
+    // Lavapipe clips to the viewport, which moves edges a little.
+    gl_Position.xy *= 0.9;
 #elif defined(layers)
     gl_Layer = gl_InstanceIndex & 1;
 #elif defined(vertex_texture)
