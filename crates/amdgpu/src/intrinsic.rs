@@ -2,16 +2,18 @@
 //!
 //! Besides these and control flow, lowered code holds only:
 //!
-//! | Type | Operations |
-//! |---|---|
-//! | any scalar | `Const`, `Undef`, `Select`, `Bitcast`; `Construct` and `Extract` for vectors of 32-bit values |
-//! | `bool` | `And`, `Or`, `Xor`, `Not`, `Terminate`, `Demote`, `IsHelper` |
-//! | `i8`, `i16` | `Truncate` from `i32`; `ZeroExtend` and `SignExtend` to `i32`. The upper bits of their registers are junk |
-//! | `i32` | arithmetic but division, logic, shifts, comparisons, minima, maxima, `BitCount`, `BitReverse`, `FindLsb`, and the bit extracts with a count below 32 |
-//! | `i64` | `IAdd`, `ISub`, shifts, comparisons, `Join`, `HighHalf`, `Truncate` to `i32` |
-//! | floats | each primitive that is one instruction, meaning just what that instruction does: not `FDiv`, `Sin`, `Cos` or `FConvertToZero`, nor `Ldexp` and `FrexpExponent` for `f16` |
-//! | conversions | `f32` to and from the other floats; `i32` to and from `f32` and `f64` |
-//! | lanes | on up to 32 bits, but not `bool`: `Broadcast`, `BroadcastFirst`, `Shuffle`; on `i32`, `f16` and `f32`: `Reduce`, `Derivative` |
+//! - For any scalar: `Const`, `Undef`, `Select`, `Bitcast`. For vectors of 32-bit values: `Construct`, `Extract`.
+//! - For `bool`: `And`, `Or`, `Xor`, `Not`, `Terminate`, `Demote`, `IsHelper`.
+//! - For `i8` and `i16`: `Truncate` from `i32`, and `ZeroExtend` and `SignExtend` to it. The upper bits of their
+//!   registers are junk.
+//! - For `i32`: arithmetic but division, logic, shifts, comparisons, minima, maxima, `BitCount`, `BitReverse`,
+//!   `FindLsb`, and the bit extracts with a count below 32.
+//! - For `i64`: `IAdd`, `ISub`, shifts, comparisons, `Join`, `HighHalf`, `Truncate` to `i32`.
+//! - For floats: each primitive that is one instruction, meaning just what that instruction does. Not `FDiv`, `Sin`,
+//!   `Cos` or `FConvertToZero`, nor `Ldexp` and `FrexpExponent` for `f16`.
+//! - Conversions between `f32` and the other floats, and between `i32` and `f32` or `f64`.
+//! - On up to 32 bits, but not `bool`: `Broadcast`, `BroadcastFirst`, `Shuffle`. On `i32`, `f16` and `f32`: `Reduce`,
+//!   `Derivative`.
 
 use hashbrown::HashMap;
 use wavesmith_amdgpu_isa::{MemoryFlags, Op as MachineOp};

@@ -19,7 +19,8 @@ fn code(shader: &Shader) -> String {
 
 fn kernel(size: u32, body: &str) -> String {
     format!(
-        "#extension GL_KHR_shader_subgroup_basic : require
+        "#extension GL_KHR_shader_subgroup_shuffle : require
+        #extension GL_EXT_control_flow_attributes : require
         layout(local_size_x = {size}) in;
         layout(binding = 0) buffer Data {{ uint data[]; }};
         layout(binding = 1) readonly buffer Table {{ uint table[]; }};
@@ -134,18 +135,30 @@ fn a_product_that_feeds_position_is_not_fused() {
     only_first_has("v_fma", ["other = a * a + 1; gl_Position = a;", "gl_Position = a * a + 1;"].map(vertex));
 }
 
+/// Keeps `count` values in each lane, and as many in scalar registers, across a barrier.
+fn crowded_kernel(count: u32) -> String {
+    let body = format!(
+        "uint kept[{count}];
+        [[unroll]] for (uint i = 0; i < {count}; i++) kept[i] = data[id + 64 * i] * table[i];
+        barrier();
+        id = subgroupShuffle(kept[0], kept[1]);
+        [[unroll]] for (uint i = 0; i < {count}; i++) data[id + 64 * i] = kept[{count} - 1 - i] + table[i];"
+    );
+    kernel(128, &body)
+}
+
+#[test]
+fn a_full_register_file_leaves_numbers_for_the_shared_vgprs() {
+    let shader = compile_with("test.comp", &crowded_kernel(256), Options { gpu: Chip::GFX1030, ..Options::default() });
+    assert_eq!((shader.usage.vgprs, shader.usage.shared_vgprs), (248, 2));
+}
+
 #[test]
 fn values_spill_only_when_registers_run_out() {
-    let body = "uint kept[60];
-        for (uint i = 0; i < 60; i++) kept[i] = data[id + 64 * i] * table[i];
-        barrier();
-        for (uint i = 0; i < 60; i++) data[id + 64 * i] = kept[59 - i] + table[i];";
     for (gpu, wave) in [(Chip::GFX1100, Wave::W64), (Chip::GFX1030, Wave::W32)] {
         let [tight, roomy] = [true, false].map(|force_spills| {
-            let text = kernel(128, &body.replace("for (", "[[unroll]] for ("));
-            let text = format!("#extension GL_EXT_control_flow_attributes : require\n{text}");
-            compile_with("test.comp", &text, Options { gpu, wave: Some(wave), force_spills, ..Options::default() })
-                .statistics()
+            let options = Options { gpu, wave: Some(wave), force_spills, ..Options::default() };
+            compile_with("test.comp", &crowded_kernel(60), options).statistics()
         });
         assert!(tight.vgpr_spills > 0 && tight.sgpr_spills > 0 && tight.vgprs <= 24, "{tight:?}");
         assert_eq!((roomy.vgpr_spills, roomy.sgpr_spills, roomy.scratch_bytes), (0, 0, 0));

@@ -52,6 +52,7 @@ impl CodeGenerator {
         select::select(code, analysis, settings, selection, program)?;
         pruner.run(program);
         stopwatch.lap("select");
+        let settings = &settings.for_program(program);
         liveness.run(program);
         stopwatch.lap("liveness");
         scheduler.run(program, liveness, settings.budget(liveness.peak(Bank::Vector), program.reserved_vgprs));
@@ -77,6 +78,12 @@ impl CodeGenerator {
 }
 
 impl Settings {
+    /// Shared VGPRs are numbered after the wave's own, so some numbers must be left for them.
+    fn for_program(&self, program: &mir::Program) -> Self {
+        let left = if program.uses_shared_vgprs { self.chip.vgpr_granule(self.wave) } else { 0 };
+        Self { max_vgprs: self.max_vgprs.min(self.chip.vgprs - left), ..*self }
+    }
+
     fn allocatable_sgprs(&self) -> u32 {
         self.max_sgprs.min(mir::SPARE_SGPRS.code().into())
     }
