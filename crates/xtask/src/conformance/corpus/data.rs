@@ -17,20 +17,34 @@ pub struct Style {
     floats: [f64; 2],
     /// Attributes belong to instances of a few vertices.
     pub is_instanced: bool,
+    /// The words of an [untyped](is_untyped) uniform buffer are floats.
+    pub float_words: bool,
 }
 
 const SMALL: &[u64] = &[0, 1, 2, 3, 4, 5, 6, 7];
 
 pub const STYLES: [Style; 9] = [
-    Style { parameters: &[0, 1, 2, 3], payload: SMALL, floats: [0.05, 1.0], is_instanced: false },
-    Style { parameters: &[1], payload: &[], floats: [-1.0, 1.0], is_instanced: true },
-    Style { parameters: &[0, 1], payload: &[0, 1, 2], floats: [-1.0, 1.0], is_instanced: false },
-    Style { parameters: &[1, 2, 4, 8, 16], payload: SMALL, floats: [0.05, 1.0], is_instanced: true },
-    Style { parameters: &[16], payload: &[], floats: [0.05, 1.0], is_instanced: false },
-    Style { parameters: &[0, 1, 32, 64], payload: &[], floats: [-1.0, 1.0], is_instanced: false },
-    Style { parameters: &[1, 256], payload: SMALL, floats: [-1.0, 3.0], is_instanced: false },
-    Style { parameters: &[0], payload: &[0, 0, 1, 17, 0x3f00_0000], floats: [0.05, 1.0], is_instanced: true },
-    Style { parameters: &[0, 1, 2], payload: &[1], floats: [1.0, 2.5], is_instanced: false },
+    Style { parameters: &[0, 1, 2, 3], payload: SMALL, floats: [0.05, 1.0], is_instanced: false, float_words: true },
+    Style { parameters: &[1], payload: &[], floats: [-1.0, 1.0], is_instanced: true, float_words: true },
+    Style { parameters: &[0, 1], payload: &[0, 1, 2], floats: [-1.0, 1.0], is_instanced: false, float_words: true },
+    Style {
+        parameters: &[1, 2, 4, 8, 16],
+        payload: SMALL,
+        floats: [0.05, 1.0],
+        is_instanced: true,
+        float_words: false,
+    },
+    Style { parameters: &[16], payload: &[], floats: [0.05, 1.0], is_instanced: false, float_words: false },
+    Style { parameters: &[0, 1, 32, 64], payload: &[], floats: [-1.0, 1.0], is_instanced: false, float_words: true },
+    Style { parameters: &[1, 256], payload: SMALL, floats: [-1.0, 3.0], is_instanced: false, float_words: true },
+    Style {
+        parameters: &[0],
+        payload: &[0, 0, 1, 17, 0x3f00_0000],
+        floats: [0.05, 1.0],
+        is_instanced: true,
+        float_words: false,
+    },
+    Style { parameters: &[0, 1, 2], payload: &[1], floats: [1.0, 2.5], is_instanced: false, float_words: false },
 ];
 
 /// A scalar in a buffer.
@@ -55,6 +69,12 @@ pub fn cells(types: &Types, block: Type) -> Vec<Cell> {
     }
     cells.extend((end..end.next_multiple_of(16)).map(|offset| Cell { offset, ty: Scalar::I8, on_diagonal: None }));
     cells
+}
+
+/// Whether a block is one array of integer vectors, which is how Tint declares every uniform buffer.
+pub fn is_untyped(types: &Types, block: Type) -> bool {
+    let element = types.part(block, 0).and_then(|array| types.part(array, 0));
+    types.part_count(block) == Some(1) && element == Some(Type::vector(Scalar::I32, 4))
 }
 
 fn visit(types: &Types, ty: Type, start: u32, matrix: MatrixLayout, cells: &mut Vec<Cell>) {

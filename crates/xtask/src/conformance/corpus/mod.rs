@@ -33,6 +33,8 @@ const SLOW_SCENE: u64 = 100_000;
 /// No more styles are tried after this many steps, once there is a scene.
 const SEARCH_STEPS: u64 = 200_000;
 
+const UNDEFINED: &str = "writes nothing that is well defined";
+
 const VARIATIONS: std::ops::Range<u64> = 2..6;
 /// Tried before a difference is believed.
 const MORE_VARIATIONS: std::ops::Range<u64> = 6..22;
@@ -72,7 +74,7 @@ struct Case {
     /// No undefined value, such as a derivative in divergent control flow, matters in it.
     is_defined: bool,
     /// How lavapipe's results compare with the interpreter's, if that was asked.
-    verdict: Result<(), String>,
+    verdict: Result<Outcome, String>,
 }
 
 /// A case, or why a module has none.
@@ -95,7 +97,7 @@ pub fn run(args: &Args) -> Result<()> {
             open.lock().expect("nothing panics under the lock").insert(name.to_owned(), prepared.clone());
         }
         match &*prepared {
-            Ok(Ok(case)) => contain(|| args.check(case, target)).map(|()| Outcome::Passed),
+            Ok(Ok(case)) => contain(|| args.check(case, target)),
             Ok(Err(reason)) => Ok(Outcome::Skipped(reason)),
             Err(error) => Err(anyhow!("{error:#}")),
         }
@@ -133,7 +135,7 @@ impl Args {
                     let ((written, checked), (_, checked32)) =
                         (case.wave64.written(&case.scene), case.wave32.written(&case.scene));
                     let checked = checked.min(checked32);
-                    reason = "writes nothing that is well defined";
+                    reason = UNDEFINED;
                     if checked > best.as_ref().map_or(0, |best| best.0) {
                         best = Some((checked, case));
                     }
@@ -193,26 +195,26 @@ impl Args {
             wave32 = Expectation::new(interpret(&scene, 32, 0)?.0);
             wave32.vary(&scene, 32, VARIATIONS)?;
         }
-        Ok(Case { scene, wave32, wave64, is_defined: report.undefined_use.is_none(), verdict: Ok(()) })
+        Ok(Case { scene, wave32, wave64, is_defined: report.undefined_use.is_none(), verdict: Ok(Outcome::Passed) })
     }
 
-    fn check(&self, Case { scene, wave32, wave64, is_defined, verdict }: &Case, target: Target) -> Result<()> {
+    fn check(&self, Case { scene, wave32, wave64, is_defined, verdict }: &Case, target: Target) -> Result<Outcome> {
         let expectation = if target.wave == 32 { wave32 } else { wave64 };
         let check = |device: &(dyn Device + Sync)| {
             let (contents, ()) = scene.play(|memory| Ok(in_order(|| device.run(&scene.job, memory))??))?;
             judge(scene, expectation, target.wave, &contents, OURS)
         };
         let optimized = || check(&Interpreter { optimize: true, ..Interpreter::new(target.wave) });
-        if self.ir {
-            optimized()?;
+        let outcome = if self.ir {
+            optimized()?
         } else {
             // Each chip and each wave size gets both ABIs.
             let abi = if (target.chip == Chip::GFX1100) == (target.wave == 32) { Abi::Hsa } else { Abi::Vulkan };
             let mut emulator = Emulator::new(target.chip, Wave::from_lanes(target.wave).context("a wave size")?, abi);
             (emulator.compiler.force_spills, emulator.machine.checks_derivatives) = (self.force_spills, *is_defined);
-            check(&emulator).map_err(|error| optimized().context("the optimised IR").err().unwrap_or(error))?;
-        }
-        verdict.clone().map_err(|error| anyhow!(error))
+            check(&emulator).map_err(|error| optimized().context("the optimised IR").err().unwrap_or(error))?
+        };
+        if outcome == Outcome::Passed { verdict.clone().map_err(|error| anyhow!(error)) } else { Ok(outcome) }
     }
 }
 
@@ -225,13 +227,22 @@ fn has_subgroups(module: &Module) -> bool {
     })
 }
 
-fn judge(scene: &Scene, expectation: &Expectation, wave: u32, contents: &Contents, tolerance: Tolerance) -> Result<()> {
-    expectation.check(scene, contents, tolerance).or_else(|_| {
-        let mut wider = expectation.clone();
-        wider.vary(scene, wave, MORE_VARIATIONS)?;
-        anyhow::ensure!(wider.written(scene).1 > 0, "nothing that it writes is well defined after all");
-        wider.check(scene, contents, tolerance)
-    })
+fn judge(
+    scene: &Scene,
+    expectation: &Expectation,
+    wave: u32,
+    contents: &Contents,
+    tolerance: Tolerance,
+) -> Result<Outcome> {
+    if expectation.check(scene, contents, tolerance).is_ok() {
+        return Ok(Outcome::Passed);
+    }
+    let mut wider = expectation.clone();
+    wider.vary(scene, wave, MORE_VARIATIONS)?;
+    if wider.written(scene).1 == 0 {
+        return Ok(Outcome::Skipped(UNDEFINED));
+    }
+    wider.check(scene, contents, tolerance).map(|()| Outcome::Passed)
 }
 
 /// Runs `work` with one thread for its workgroups, so that a race ends the same way each time.

@@ -133,7 +133,10 @@ impl Builder<'_> {
     }
 
     fn buffer(&mut self, name: &str, block: Type, is_storage: bool) -> Buffer {
-        let cells = data::cells(&self.module.decls.types, block);
+        let mut cells = data::cells(&self.module.decls.types, block);
+        if !is_storage && self.source.style.float_words && data::is_untyped(&self.module.decls.types, block) {
+            cells.iter_mut().for_each(|cell| cell.ty = ir::Scalar::F32);
+        }
         let bytes = self.source.buffer(&cells, is_storage);
         self.add(name, bytes, Shape::Buffer(cells))
     }
