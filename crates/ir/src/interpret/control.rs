@@ -4,9 +4,6 @@ use super::subgroup::Run;
 use super::{Lanes, each};
 use crate::{Barrier, Class, Error, Inst, Op, Scope, Value};
 
-/// After this many steps a subgroup lets the others run, in case it is waiting for one of them.
-const TURN: u64 = 10_000;
-
 /// Why a subgroup has stopped running.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(super) enum Pause {
@@ -29,7 +26,7 @@ pub(super) struct Frame {
 impl Run<'_> {
     pub fn resume(&mut self) -> Result<Pause, Error> {
         let before = self.state.steps;
-        let pause = self.run_until(before + TURN);
+        let pause = self.run_until(before + self.program.variation.turn());
         self.shared.report.steps += self.state.steps - before;
         pause
     }

@@ -179,6 +179,7 @@ impl Run<'_> {
             Cell::Workgroup(offset) => self.shared.memory.store(offset, bytes, bits, defined),
             Cell::Host(address) => {
                 self.note_undefined_use(value, u128::from(!defined) << lane);
+                let bits = if defined { bits } else { self.program.variation.junk(bits, address) };
                 self.host.store(address, bytes, bits).ok_or_else(|| self.unmapped(value, address))?;
             }
             Cell::Constant(_) | Cell::BeyondBuffer => {}

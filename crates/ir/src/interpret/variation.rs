@@ -23,6 +23,11 @@ impl Variation {
         rotated.map(move |index| if self.is_contrary() { count - 1 - index } else { index })
     }
 
+    /// After this many steps a subgroup lets the others run, in case it is waiting for one of them.
+    pub const fn turn(self) -> u64 {
+        if self.0 & 2 == 0 { 10_000 } else { 50_000 }
+    }
+
     /// An undefined value, which is `plain` unless this is on.
     pub fn junk(self, plain: u64, salt: u64) -> u64 {
         if self.is_on() { self.hash(salt) } else { plain }
