@@ -211,7 +211,8 @@ impl Args {
             // Each chip and each wave size gets both ABIs.
             let abi = if (target.chip == Chip::GFX1100) == (target.wave == 32) { Abi::Hsa } else { Abi::Vulkan };
             let mut emulator = Emulator::new(target.chip, Wave::from_lanes(target.wave).context("a wave size")?, abi);
-            (emulator.compiler.force_spills, emulator.machine.checks_derivatives) = (self.force_spills, *is_defined);
+            emulator.compiler.force_spills = self.force_spills;
+            emulator.machine.checks_derivatives = *is_defined && !scene.has_nested_derivatives;
             check(&emulator).map_err(|error| optimized().context("the optimised IR").err().unwrap_or(error))?
         };
         if outcome == Outcome::Passed { verdict.clone().map_err(|error| anyhow!(error)) } else { Ok(outcome) }

@@ -37,6 +37,8 @@ pub struct Scene {
     pub regions: Vec<Region>,
     /// The job holds addresses, which mean nothing to a device with a memory of its own.
     pub has_pointers: bool,
+    /// It takes a derivative inside a construct, where a quad may be incomplete.
+    pub has_nested_derivatives: bool,
 }
 
 struct Builder<'a> {
@@ -58,6 +60,11 @@ impl Scene {
             let format = Format::from_name("R16_SFLOAT").expect("a known format");
             builder.source.pointee = Some(builder.elements("physical memory", format, 1 << 16).address);
         }
+        let mut depth = 0;
+        let has_nested_derivatives = function.body.iter().any(|(_, inst)| {
+            depth += i32::from(inst.op.opens()) - i32::from(inst.op == Op::End);
+            depth > 0 && matches!(inst.op, Op::Derivative | Op::SampleImplicit | Op::QueryLod)
+        });
         let bindings = builder.bindings();
         let pushed = module.decls.globals.iter().find(|global| global.space == Space::PushConstant);
         let push_constants =
@@ -71,7 +78,7 @@ impl Scene {
             Stage::Fragment => builder.fragment_work(shader, &function.entry),
         };
         let job = Job { work, bindings, push_constants: push_constants.unwrap_or_default() };
-        Self { job, stage: function.entry.stage, regions: builder.regions, has_pointers }
+        Self { job, stage: function.entry.stage, regions: builder.regions, has_pointers, has_nested_derivatives }
     }
 
     /// Runs a job on a fresh copy of the regions, and gives what it leaves in each.
