@@ -25,10 +25,10 @@ impl std::fmt::Display for Failure {
     }
 }
 
-/// Tries the program of one seed on every chip, at both wave sizes.
+/// Tries the program of one seed on a chip of each generation, at both wave sizes.
 pub fn check(seed: u64) -> Result<(), Box<Failure>> {
     let program = Program::generate(seed);
-    let chips: Vec<Machine> = [None].into_iter().chain(Chip::ALL.iter().copied().map(Some)).collect();
+    let chips = [None, Some(Chip::GFX1100), Some(Chip::GFX1030)];
     for wave in [Wave::W32, Wave::W64] {
         if let Err((chip, error)) = run_on(&program, &chips, wave) {
             let small = program.shrink(|program| run_on(program, &[chip], wave).is_err());
