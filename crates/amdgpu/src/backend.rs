@@ -10,9 +10,6 @@ use wavesmith_ir::{Declarations, EntryPoint, Error, Function, Stage, Workspace};
 use wavesmith_opt::Optimizer;
 
 const MAX_INVOCATIONS: u32 = 1024;
-/// The registers that [`Options::force_spills`] leaves.
-const FEW_VGPRS: u32 = 24;
-const FEW_SGPRS: u32 = 40;
 
 /// Compiles one entry point after another, keeping its buffers.
 #[derive(Default)]
@@ -97,8 +94,6 @@ fn settings(options: &Options, wave: Wave, layout: &Layout, scratch_bytes: u32) 
     let chip = options.chip;
     // A workgroup must fit the SIMDs of one workgroup processor, which is two compute units.
     let waves = layout.workgroup_size.iter().product::<u32>().div_ceil(wave.lanes());
-    let fitting_vgprs = chip.vgprs_for_waves(wave, waves.div_ceil(2 * chip.simds_per_cu));
-    let (max_vgprs, max_sgprs) =
-        if options.force_spills { (FEW_VGPRS, FEW_SGPRS) } else { (fitting_vgprs, chip.sgprs) };
-    Settings { chip, wave, max_vgprs, max_sgprs, scratch_bytes, verify: options.verify }
+    let max_vgprs = chip.vgprs_for_waves(wave, waves.div_ceil(2 * chip.simds_per_cu));
+    Settings { chip, wave, max_vgprs, force_spills: options.force_spills, scratch_bytes, verify: options.verify }
 }

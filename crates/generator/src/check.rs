@@ -144,7 +144,8 @@ mod tests {
 
     #[test]
     fn generated_programs_give_the_same_words_everywhere() {
-        for seed in 0..20 {
+        // The last spills so many scalars that their lanes take more VGPRs than a forced spill leaves.
+        for seed in (0..20).chain([4959]) {
             check(seed).unwrap_or_else(|failure| panic!("{failure}"));
         }
     }

@@ -160,7 +160,7 @@ fn values_spill_only_when_registers_run_out() {
             let options = Options { gpu, wave: Some(wave), force_spills, ..Options::default() };
             compile_with("test.comp", &crowded_kernel(60), options).statistics()
         });
-        assert!(tight.vgpr_spills > 0 && tight.sgpr_spills > 0 && tight.vgprs <= 24, "{tight:?}");
+        assert!(tight.vgpr_spills > 0 && tight.sgpr_spills > 0 && tight.vgprs <= 32, "{tight:?}");
         assert_eq!((roomy.vgpr_spills, roomy.sgpr_spills, roomy.scratch_bytes), (0, 0, 0));
     }
 }

@@ -7,10 +7,10 @@ use wavesmith_amdgpu_isa::{Chip, Inst, Operand, Wave};
 pub struct Settings {
     pub chip: &'static Chip,
     pub wave: Wave,
-    /// The most VGPRs with which a whole workgroup still fits. Tests lower it, down to 24, to force spills.
+    /// The most VGPRs with which a whole workgroup still fits.
     pub max_vgprs: u32,
-    /// Tests lower it, down to 40, to force spills.
-    pub max_sgprs: u32,
+    /// Allocates very few registers, so that tests reach the spiller.
+    pub force_spills: bool,
     /// Bytes of scratch memory per lane that lowering has used. Spills go after them.
     pub scratch_bytes: u32,
     /// Runs the independent checker on the register allocation.

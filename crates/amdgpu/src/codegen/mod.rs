@@ -21,6 +21,10 @@ use mir::Bank;
 use wavesmith_amdgpu_isa::{Op, Wave};
 use wavesmith_ir::{Error, Function, Stopwatch};
 
+/// The registers that [`Settings::force_spills`] leaves to allocate.
+const FEW_VGPRS: u32 = 22;
+const FEW_SGPRS: u32 = 40;
+
 /// Keeps its buffers from one shader to the next.
 #[derive(Default)]
 pub struct CodeGenerator {
@@ -85,14 +89,18 @@ impl Settings {
     }
 
     fn allocatable_sgprs(&self) -> u32 {
-        self.max_sgprs.min(mir::SPARE_SGPRS.code().into())
+        if self.force_spills { FEW_SGPRS } else { self.chip.sgprs.min(mir::SPARE_SGPRS.code().into()) }
+    }
+
+    fn allocatable_vgprs(&self, set_aside: u32) -> u32 {
+        self.max_vgprs.saturating_sub(set_aside).min(if self.force_spills { FEW_VGPRS } else { u32::MAX })
     }
 
     /// By bank: the registers that can be used without losing a wave, if `vgprs` are needed and some are set aside.
     fn budget(&self, vgprs: u32, set_aside: u32) -> [u32; 2] {
         let waves = self.chip.waves_for_vgprs(self.wave, (vgprs + set_aside).min(self.max_vgprs));
-        let vgprs = self.chip.vgprs_for_waves(self.wave, waves).min(self.max_vgprs);
-        [self.allocatable_sgprs(), vgprs.saturating_sub(set_aside)]
+        let vgprs = self.chip.vgprs_for_waves(self.wave, waves).saturating_sub(set_aside);
+        [self.allocatable_sgprs(), vgprs.min(self.allocatable_vgprs(set_aside))]
     }
 }
 

@@ -32,9 +32,7 @@ pub fn spill(program: &mut Program, liveness: &mut Liveness, settings: &Settings
     for bank in Bank::BOTH {
         let limit = match bank {
             Bank::Scalar => settings.allocatable_sgprs(),
-            Bank::Vector => {
-                settings.max_vgprs.saturating_sub(program.reserved_vgprs + spills.lane_registers(settings.wave))
-            }
+            Bank::Vector => settings.allocatable_vgprs(program.reserved_vgprs + spills.lane_registers(settings.wave)),
         };
         if liveness.peak(bank) <= limit && liveness.crowded_out.iter().all(|temp| temp.bank() != bank) {
             continue;
