@@ -22,7 +22,7 @@ pub struct ShaderArgs {
     #[arg(long, value_name = "NAME")]
     pub entry: Option<String>,
     /// Compile only this stage; also the stage of a source whose name gives none
-    #[arg(long, value_name = "vertex|fragment|compute", value_parser = parse_stage)]
+    #[arg(long, value_name = "vertex|fragment|compute|...", value_parser = parse_stage)]
     pub stage: Option<Stage>,
     /// Set a specialisation constant to an integer, a float, true, false, or bits in hexadecimal
     #[arg(long = "spec", value_name = "ID=VALUE", value_parser = parse_spec)]
@@ -115,8 +115,12 @@ pub fn parse_wave(lanes: &str) -> Result<Wave, &'static str> {
 }
 
 fn parse_stage(name: &str) -> Result<Stage, &'static str> {
-    let is_named = |stage: &Stage| name == stage.name() || name == &stage.name()[..4];
-    Stage::ALL.iter().copied().find(is_named).ok_or("the supported stages are vertex, fragment and compute")
+    let is_named = |stage: &Stage| name == stage.name() || name == stage.suffix();
+    Stage::ALL
+        .iter()
+        .copied()
+        .find(is_named)
+        .ok_or("expected vertex, fragment, compute, or a GLSL file extension such as geom")
 }
 
 fn parse_spec(text: &str) -> Result<(u32, SpecValue), &'static str> {

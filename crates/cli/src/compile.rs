@@ -1,6 +1,5 @@
 //! `compile`: what to make of each input, and where it goes.
 
-use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -8,8 +7,9 @@ use wavesmith::{Abi, Chip, Compiler, Error, Options, Shader, Source};
 
 use crate::arguments::{DEFAULT_GPU, Jobs, ShaderArgs, misuse, parse_abi, parse_gpu};
 use crate::batch;
+use crate::files::{Files, one_file, output_name};
 use crate::inputs::{self, Input};
-use crate::output::{Console, describe, write_file};
+use crate::output::{Console, describe};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -70,15 +70,12 @@ struct Product {
 }
 
 pub fn run(args: &Args, console: &mut Console) -> Result<()> {
-    let is_folder = |path: &Path| path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
     let one_input = matches!(&args.inputs[..], [input] if !input.is_dir());
-    let file = args.output.as_deref().filter(|output| one_input && !is_folder(output));
+    let file = args.output.as_deref().map(|output| one_file(&args.inputs, output)).transpose()?.flatten();
     let default = if args.output.is_some() { Emit::Elf } else { Emit::Asm };
     let emit = args.emit.or(file.and_then(Emit::of)).unwrap_or(default);
-    match &args.output {
-        None if matches!(emit, Emit::Elf | Emit::Bin) => return Err(misuse("binary output needs -o")),
-        Some(output) if !one_input && output.is_file() => return Err(misuse("with several inputs, -o names a folder")),
-        _ => {}
+    if args.output.is_none() && matches!(emit, Emit::Elf | Emit::Bin) {
+        return Err(misuse("binary output needs -o"));
     }
     let options = Options { abi: args.abi, dump_passes: args.dump_passes, ..args.shader.options(args.gpu)? };
     let inputs = inputs::find(&args.inputs, "shaders", |path| inputs::is_shader(path, &options));
@@ -88,8 +85,9 @@ pub fn run(args: &Args, console: &mut Console) -> Result<()> {
         let done = match (products, &args.output) {
             (Err(error), _) => Err(error),
             (Ok(products), Some(output)) => {
-                let path = file.map_or_else(|| output.join(output_name(&input.relative, emit)), Path::to_owned);
-                files.write(&input.path, &path, &products)
+                let path =
+                    file.map_or_else(|| output.join(output_name(&input.relative, emit.extension())), Path::to_owned);
+                write(&mut files, &input.path, &path, &products)
             }
             (Ok(products), None) => {
                 if !one_input && emit != Emit::Layout {
@@ -136,44 +134,9 @@ fn label(shader: &Shader, all: &[Shader]) -> Option<String> {
     (all.len() > 1).then(|| if namesakes > 1 { format!("{name}.{}", shader.stage.name()) } else { name })
 }
 
-fn output_name(input: &Path, emit: Emit) -> PathBuf {
-    if input.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("spv")) {
-        input.with_extension(emit.extension())
-    } else {
-        input.with_added_extension(emit.extension())
-    }
-}
-
-/// Sees to it that no output replaces an input or another output.
-struct Files {
-    inputs: HashSet<PathBuf>,
-    /// The input that each output was made from.
-    outputs: HashMap<PathBuf, PathBuf>,
-}
-
-impl Files {
-    fn new(inputs: &[Input]) -> Self {
-        let inputs = inputs.iter().filter_map(|input| input.path.canonicalize().ok()).collect();
-        Self { inputs, outputs: HashMap::new() }
-    }
-
-    /// A product's label goes before the extension of `path`.
-    fn write(&mut self, input: &Path, path: &Path, products: &[Product]) -> Result<(), Error> {
-        let labelled = |label| path.with_extension(label).with_added_extension(path.extension().unwrap_or_default());
-        let paths = products.iter().map(|product| product.label.as_ref().map_or_else(|| path.to_owned(), labelled));
-        let paths: Vec<_> = paths.collect();
-        for path in &paths {
-            if path.canonicalize().is_ok_and(|path| self.inputs.contains(&path)) {
-                return Err(Error::new(format!("its output {} would replace an input", path.display())));
-            }
-            if let Some(owner) = self.outputs.get(path) {
-                return Err(Error::new(format!("{} is already the output of {}", path.display(), owner.display())));
-            }
-            self.outputs.insert(path.clone(), input.to_owned());
-        }
-        paths.iter().zip(products).try_for_each(|(path, product)| {
-            write_file(path, &product.bytes)
-                .map_err(|error| Error::new(format!("cannot write {}: {error}", path.display())))
-        })
-    }
+/// A product's label goes before the extension of `path`.
+fn write(files: &mut Files, input: &Path, path: &Path, products: &[Product]) -> Result<(), Error> {
+    let labelled = |label| path.with_extension(label).with_added_extension(path.extension().unwrap_or_default());
+    let path_of = |product: &Product| product.label.clone().map_or_else(|| path.to_owned(), labelled);
+    files.write(input, &products.iter().map(|product| (path_of(product), &product.bytes[..])).collect::<Vec<_>>())
 }

@@ -54,7 +54,7 @@ pub fn find(arguments: &[PathBuf], kind: &str, wanted: impl Fn(&Path) -> bool) -
 pub fn is_shader(path: &Path, options: &Options) -> bool {
     let Some(language) = Language::of(path) else { return false };
     match (Source::stage_in_name(path), language) {
-        (Some(named), _) => options.stage.is_none_or(|chosen| named == Ok(chosen)),
+        (Some(named), _) => options.stage.is_none_or(|chosen| named == chosen),
         (None, Language::Spirv | Language::Wgsl) => true,
         (None, Language::Glsl) => holds(path, "#version"),
         (None, Language::Hlsl | Language::Slang) => {

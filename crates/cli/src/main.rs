@@ -3,8 +3,10 @@
 mod arguments;
 mod batch;
 mod compile;
+mod files;
 mod inputs;
 mod inspect;
+mod opt;
 mod output;
 mod run;
 mod stats;
@@ -26,6 +28,8 @@ enum Command {
     Compile(compile::Args),
     /// Report each shader's instructions, registers and occupancy
     Stats(stats::Args),
+    /// Optimise SPIR-V
+    Opt(opt::Args),
     /// Run a shader or an HSA code object without a GPU
     Run(Box<run::Args>),
     /// Run AmberScript tests without a GPU
@@ -41,6 +45,7 @@ fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Compile(args) => compile::run(&args, &mut console),
         Command::Stats(args) => stats::run(&args, &mut console),
+        Command::Opt(args) => opt::run(&args, &mut console),
         Command::Test(args) => test::run(&args, &mut console),
         Command::Run(args) => run::run(&args, &mut console),
         Command::Disasm(args) => inspect::disasm(&args, &mut console),

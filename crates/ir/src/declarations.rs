@@ -1,6 +1,7 @@
 //! What entry points share: types, global variables and specialisation constants.
 
-use crate::{Function, Op, Space, Type, Types};
+use crate::{Function, Op, Origin, Space, Type, Types};
+use std::sync::Arc;
 
 #[derive(Clone, Default, Debug)]
 pub struct Module {
@@ -19,6 +20,8 @@ pub struct Declarations {
     pub files: Vec<String>,
     /// The module uses the Vulkan memory model.
     pub vulkan_memory_model: bool,
+    /// Only for a module that was read to be written as SPIR-V again.
+    pub origin: Option<Arc<Origin>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -41,6 +44,9 @@ pub struct Global {
     pub aliased: bool,
     /// The bits of each scalar, in declaration order. Private and workgroup memory is initialised by stores instead.
     pub initializer: Vec<u64>,
+    /// The id of its variable in the [`Origin`], whose type and decorations it is written with. A pass that changes
+    /// either must clear this.
+    pub origin: Option<u32>,
 }
 
 impl Global {
@@ -55,6 +61,7 @@ impl Global {
             writable: !matches!(space, Space::Constant | Space::Uniform | Space::PushConstant | Space::Input),
             aliased: false,
             initializer: Vec::new(),
+            origin: None,
         }
     }
 }
@@ -78,4 +85,6 @@ pub enum SpecKind {
         op: Op,
         args: Vec<u32>,
     },
+    /// A constant of any type that only the [`Origin`] describes.
+    Opaque,
 }

@@ -2,7 +2,49 @@
 
 use crate::{Length, Scalar, Type};
 
-named_enum! { Stage { Vertex = "vertex", Fragment = "fragment", Compute = "compute", } }
+named_enum! {
+    Stage {
+        Vertex = "vertex",
+        Fragment = "fragment",
+        Compute = "compute",
+        TessellationControl = "tessellation_control",
+        TessellationEvaluation = "tessellation_evaluation",
+        Geometry = "geometry",
+        Task = "task",
+        Mesh = "mesh",
+        RayGeneration = "ray_generation",
+        Intersection = "intersection",
+        AnyHit = "any_hit",
+        ClosestHit = "closest_hit",
+        Miss = "miss",
+        Callable = "callable",
+    }
+}
+
+impl Stage {
+    /// Whether its inputs and outputs can be [`Varying`]s and [`Builtin`]s. Those of other stages are memory, and only
+    /// SPIR-V is made from them.
+    pub const fn is_modelled(self) -> bool {
+        matches!(self, Self::Vertex | Self::Fragment | Self::Compute)
+    }
+
+    pub const fn has_workgroups(self) -> bool {
+        matches!(self, Self::Compute | Self::Task | Self::Mesh)
+    }
+
+    pub const fn is_ray_tracing(self) -> bool {
+        self as u8 >= Self::RayGeneration as u8
+    }
+
+    /// The extension of a GLSL file.
+    pub const fn suffix(self) -> &'static str {
+        const SUFFIXES: [&str; Stage::ALL.len()] = [
+            "vert", "frag", "comp", "tesc", "tese", "geom", "task", "mesh", "rgen", "rint", "rahit", "rchit", "rmiss",
+            "rcall",
+        ];
+        SUFFIXES[self as usize]
+    }
+}
 
 named_enum! {
     /// The rate at which a part of a split fragment shader runs. Unsplit shaders and other stages are `Single`.
@@ -20,6 +62,8 @@ pub struct EntryPoint {
     pub float_controls: [FloatControls; 3],
     pub inputs: Vec<Varying>,
     pub outputs: Vec<Varying>,
+    /// An index into [`Origin::entries`](crate::Origin::entries).
+    pub origin: Option<u32>,
 }
 
 impl EntryPoint {
@@ -33,6 +77,7 @@ impl EntryPoint {
             float_controls: [FloatControls::empty(); 3],
             inputs: Vec::new(),
             outputs: Vec::new(),
+            origin: None,
         }
     }
 
@@ -59,6 +104,8 @@ bitflags::bitflags! {
         const SAMPLE_SHADING = 1 << 5;
         const MAXIMAL_RECONVERGENCE = 1 << 6;
         const SUBGROUP_UNIFORM_CONTROL_FLOW = 1 << 7;
+        /// Outputs are captured, as the decorations in the [`Origin`](crate::Origin) say.
+        const TRANSFORM_FEEDBACK = 1 << 8;
     }
 
     #[derive(Clone, Copy, PartialEq, Eq, Debug)]

@@ -18,6 +18,8 @@ pub struct Access {
     /// Takes part in ordering between invocations under the Vulkan memory model.
     pub non_private: bool,
     pub non_temporal: bool,
+    /// The instruction itself asked for this, rather than a declaration.
+    pub volatile: bool,
     /// Of the alignment in bytes that the shader promised for a physical pointer; otherwise 0.
     pub align_log2: u8,
 }
@@ -29,7 +31,8 @@ impl Access {
         self.coherent as u32
             | (self.non_private as u32) << 3
             | (self.non_temporal as u32) << 4
-            | (self.align_log2 as u32) << 5
+            | (self.volatile as u32) << 5
+            | (self.align_log2 as u32) << 6
     }
 
     pub const fn from_imm(imm: u32) -> Self {
@@ -37,7 +40,8 @@ impl Access {
             coherent: Scope::from_imm(imm & 7),
             non_private: imm & 8 != 0,
             non_temporal: imm & 16 != 0,
-            align_log2: (imm >> 5 & 31) as u8,
+            volatile: imm & 32 != 0,
+            align_log2: (imm >> 6 & 31) as u8,
         }
     }
 }

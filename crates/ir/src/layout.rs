@@ -14,6 +14,10 @@ impl Scalar {
 }
 
 impl Space {
+    pub const fn is_writable(self) -> bool {
+        matches!(self, Self::Private | Self::Workgroup | Self::Storage | Self::Physical | Self::Output | Self::Opaque)
+    }
+
     pub const fn has_explicit_layout(self) -> bool {
         matches!(self, Self::Uniform | Self::Storage | Self::PushConstant | Self::Physical)
     }
@@ -162,6 +166,7 @@ impl Types {
                 let size = self.natural_end(types.clone()).and_then(|end| end.checked_next_multiple_of(align));
                 Summary { is_data: types.all(|ty| self.is_data(ty)), size, align, scalars: self.scalars_in(members) }
             }
+            TypeDef::Opaque { .. } => Summary { is_data: true, ..self.summary(Type::VOID) },
             _ => self.summary(Type::VOID),
         }
     }

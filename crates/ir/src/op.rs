@@ -283,7 +283,8 @@ ops! {
     Member "member" 1 Pure;
     /// `(pointer to an array, matrix or vector, i32 index)`. In physical memory the index may be an `i64`, and is signed.
     Element "element" 2 Pure;
-    /// These two convert between an `i64` and a physical pointer.
+    /// These two convert between an `i64` and a physical pointer. The first one's immediate is 0, or the id of the
+    /// pointer's type in the [`Origin`](crate::Origin).
     FromAddress "from_address" 1 Pure;
     ToAddress "to_address" 1 Pure;
     /// `(pointer to a buffer's struct)`: the length of its last member, a runtime array.
@@ -367,6 +368,10 @@ ops! {
     QuadSwap "quad_swap" 1 Lanes EACH;
     /// Immediate: a [`Reduction`](crate::Reduction).
     Reduce "reduce" 1 Lanes EACH;
+
+    /// An instruction that is not modelled; the immediate is its position in the [`Origin`](crate::Origin). It may
+    /// depend on the active lanes, stop them, and read or write any shared memory and each variable that it is given.
+    Opaque "opaque" LIST Effect;
 
     /// A back end's own operations, one for each class. The immediate means what the back end says.
     TargetPure "target_pure" LIST Pure;

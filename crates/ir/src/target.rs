@@ -8,15 +8,18 @@ pub struct Target {
     pub scalar: bool,
     /// Off, nothing is folded, numbered or flattened. Tests take that code as their reference.
     pub simplify: bool,
+    /// Nothing makes the code larger but inlining, not even a loop that asks to be unrolled.
+    pub small: bool,
     pub min_subgroup_size: u32,
     pub max_subgroup_size: u32,
 }
 
 impl Target {
     /// Any Vulkan driver.
-    pub const SPIRV: Self = Self { scalar: false, simplify: true, min_subgroup_size: 1, max_subgroup_size: 128 };
+    pub const SPIRV: Self =
+        Self { scalar: false, simplify: true, small: false, min_subgroup_size: 1, max_subgroup_size: 128 };
 
     pub const fn machine(subgroup_size: u32) -> Self {
-        Self { scalar: true, simplify: true, min_subgroup_size: subgroup_size, max_subgroup_size: subgroup_size }
+        Self { scalar: true, min_subgroup_size: subgroup_size, max_subgroup_size: subgroup_size, ..Self::SPIRV }
     }
 }

@@ -143,9 +143,11 @@ named_enum! {
         Physical = "physical",
         /// Images and samplers.
         Handle = "handle",
-        /// Only [`Varying`](crate::Varying)s refer to these two.
+        /// These two are accessed only where a variable is not made of [`Varying`](crate::Varying)s.
         Input = "input",
         Output = "output",
+        /// Any other that the outside world can see, such as a ray's payload.
+        Opaque = "opaque",
     }
 }
 
@@ -203,6 +205,11 @@ pub enum TypeDef {
     Sampler,
     /// An image and a sampler in one descriptor.
     SampledImage(ImageType),
+    /// A type that is not modelled, by its id in the [`Origin`](crate::Origin). A pointer to it may pick a `part`.
+    Opaque {
+        id: u32,
+        part: Option<Type>,
+    },
 }
 
 #[derive(Clone, Default, Debug)]
@@ -266,6 +273,7 @@ impl Types {
             None if ty.is_vector() => Some(Type::of(ty.scalar())),
             None if ty.is_matrix() => Some(ty.column()),
             Some(TypeDef::Array { element, .. }) => Some(*element),
+            Some(TypeDef::Opaque { part, .. }) => *part,
             Some(TypeDef::Struct { members, .. }) => members.get(index as usize).map(|member| member.ty),
             _ => None,
         }

@@ -147,8 +147,8 @@ fn other(types: &Types, op: Op, ty: Type, args: &[Type], imm: u32) -> Option<boo
     let part = |whole| types.part(whole, imm).filter(|_| types.part_count(whole).is_none_or(|count| imm < count));
     Some(match op {
         Nop => ty == Type::VOID,
-        Const | Spec => ty.is_scalar(),
-        Undef => types.is_data(ty),
+        Const => ty.is_scalar(),
+        Undef | Spec => types.is_data(ty),
         Construct => {
             types.is_data(ty)
                 && types.part_count(ty).is_none_or(|count| count as usize == args.len())
@@ -177,7 +177,7 @@ fn other(types: &Types, op: Op, ty: Type, args: &[Type], imm: u32) -> Option<boo
         BallotBitExtract => is(Type::BOOL, &[BALLOT, Type::I32]),
         BallotBitCount => is(Type::I32, &[BALLOT]) && (imm as usize) < Scan::ALL.len(),
         BallotFindLsb | BallotFindMsb => is(Type::I32, &[BALLOT]),
-        TargetPure | TargetRead | TargetLanes | TargetEffect => true,
+        Opaque | TargetPure | TargetRead | TargetLanes | TargetEffect => true,
         _ => false,
     })
 }
@@ -186,7 +186,7 @@ fn memory(types: &Types, op: Op, ty: Type, args: &[Type], imm: u32) -> Option<bo
     let pointer = if matches!(op, Op::Address | Op::FromAddress) { ty } else { *args.first()? };
     let (space, pointee) = types.pointee(pointer)?;
     let is_struct = || matches!(types.def(pointee), Some(TypeDef::Struct { .. }));
-    let is_writable = matches!(space, Space::Private | Space::Workgroup | Space::Storage | Space::Physical);
+    let is_writable = space.is_writable();
     Some(match op {
         Op::Member => is_struct() && types.pointee(ty)? == (space, types.part(pointee, imm)?),
         Op::Element => {

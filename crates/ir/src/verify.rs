@@ -236,7 +236,7 @@ impl Verifier<'_> {
             Op::Address => {
                 let global = self.decls.globals.get(index).map(|global| (global.space, global.ty));
                 let is_shared = matches!(global, Some((Space::Workgroup, _)));
-                require(!is_shared || stage == Stage::Compute, "this stage has no workgroup memory")?;
+                require(!is_shared || stage.has_workgroups(), "this stage has no workgroup memory")?;
                 global == self.decls.types.pointee(inst.ty)
             }
             Op::Input | Op::InterpolateAtCentroid | Op::InterpolateAtSample | Op::InterpolateAtOffset => {

@@ -127,7 +127,9 @@ impl Liveness {
         }
         match inst.op {
             Op::Load | Op::Atomic => self.observe(body, body.args(value)[0]),
-            Op::TargetRead | Op::TargetEffect => body.args(value).iter().for_each(|&arg| self.observe(body, arg)),
+            Op::Opaque | Op::TargetRead | Op::TargetEffect => {
+                body.args(value).iter().for_each(|&arg| self.observe(body, arg))
+            }
             Op::End => self.mark_construct(body, inst.opener()),
             // Until the sweep reaches the `End`, a result does not know it.
             Op::Result => self.mark_construct(body, self.nodes[value.index()].link),

@@ -38,7 +38,8 @@ impl Optimizer {
         for round in 1..=ROUNDS {
             let loops = loops::find_loops(decls, &function.body);
             loops::bound_counters(&mut function.body, &loops);
-            let unrolling = if round < ROUNDS { Unrolling::plan(&function, &loops) } else { Unrolling::default() };
+            let unrolling =
+                if round < ROUNDS { Unrolling::plan(&function, &loops, target) } else { Unrolling::default() };
             let promotion = Promotion::plan(decls, &function.body, target, unrolling.is_empty());
             // Drivers hoist for themselves, knowing their registers.
             let hoisting = Hoisting::plan(decls, &function.body, if target.scalar { &loops } else { &[] }, &unrolling);

@@ -187,17 +187,12 @@ pub fn words_from_bytes(bytes: &[u8]) -> Result<Cow<'_, [u32]>, Error> {
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub struct EntryPointInfo {
     pub name: String,
-    /// `None` for a stage that reading refuses.
+    /// `None` for a stage that Vulkan lacks.
     pub stage: Option<Stage>,
 }
 
 pub(crate) fn stage(model: u32) -> Option<Stage> {
-    match ExecutionModel::from_u32(model)? {
-        ExecutionModel::Vertex => Some(Stage::Vertex),
-        ExecutionModel::Fragment => Some(Stage::Fragment),
-        ExecutionModel::GLCompute => Some(Stage::Compute),
-        _ => None,
-    }
+    crate::opcodes::from_model(ExecutionModel::from_u32(model)?)
 }
 
 /// Lists a module's entry points, reading only its first instructions.

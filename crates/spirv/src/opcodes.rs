@@ -1,7 +1,10 @@
 //! The SPIR-V instructions that are one IR operation each, for the reader and the writer alike.
 
-use spirv::{BuiltIn, Capability, ExecutionMode, GlslStd450Op as Glsl, MemorySemantics, Op as Spv, Scope as SpvScope};
-use wavesmith_ir::{AtomicOp, Builtin, Derivative, FloatControls, Modes, Op, Scope, Semantics};
+use spirv::{
+    BuiltIn, Capability, ExecutionMode, ExecutionModel, GlslStd450Op as Glsl, MemorySemantics, Op as Spv,
+    Scope as SpvScope,
+};
+use wavesmith_ir::{AtomicOp, Builtin, Derivative, FloatControls, Modes, Op, Scope, Semantics, Stage};
 
 /// Defines a look-up each way. Rows after `also` are only read.
 macro_rules! correspondence {
@@ -146,6 +149,16 @@ correspondence! {
     Invocation Invocation, Subgroup Subgroup, Workgroup Workgroup, QueueFamily QueueFamily, Device Device,
     ; also
     CrossDevice Device,
+}
+
+correspondence! {
+    from_model, to_model, ExecutionModel, Stage;
+    Vertex Vertex, Fragment Fragment, GLCompute Compute, TessellationControl TessellationControl,
+    TessellationEvaluation TessellationEvaluation, Geometry Geometry, TaskEXT Task, MeshEXT Mesh,
+    RayGenerationKHR RayGeneration, IntersectionKHR Intersection, AnyHitKHR AnyHit, ClosestHitKHR ClosestHit,
+    MissKHR Miss, CallableKHR Callable,
+    ; also
+    TaskNV Task, MeshNV Mesh,
 }
 
 pub const MODES: [(ExecutionMode, Modes); 7] = [

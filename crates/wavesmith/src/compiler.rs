@@ -13,9 +13,9 @@ use crate::{Error, Options, Shader};
 /// compiled before never changes a result.
 #[derive(Default)]
 pub struct Compiler {
-    workspace: Workspace,
-    reader: Reader,
-    optimizer: Optimizer,
+    pub(crate) workspace: Workspace,
+    pub(crate) reader: Reader,
+    pub(crate) optimizer: Optimizer,
     backend: Backend,
     dumps: Vec<(&'static str, String)>,
 }
@@ -54,8 +54,7 @@ impl Compiler {
     }
 
     fn pipeline(&mut self, spirv: &[u32], options: &Options, goal: Goal) -> Result<(Module, Vec<Shader>), Error> {
-        self.workspace.stopwatch.reset(options.time_passes);
-        self.dumps.clear();
+        self.begin(options);
         let machine = options.for_backend();
         let reading = ReadOptions {
             entry: options.entry.as_deref(),
@@ -83,8 +82,14 @@ impl Compiler {
         Ok((Module { decls, functions }, shaders))
     }
 
+    /// Forgets the last compilation's times and dumps.
+    pub(crate) fn begin(&mut self, options: &Options) {
+        self.workspace.stopwatch.reset(options.time_passes);
+        self.dumps.clear();
+    }
+
     /// Times, dumps and verifies what a pass has made.
-    fn end_pass(
+    pub(crate) fn end_pass(
         &mut self,
         pass: &'static str,
         decls: &Declarations,

@@ -36,10 +36,12 @@
 //! `dxc` for HLSL and `slangc` for Slang.
 
 mod compiler;
+mod optimize;
 mod options;
 mod source;
 
 pub use compiler::Compiler;
+pub use optimize::{Optimized, SpirvOptions};
 pub use options::{Options, read_state};
 pub use source::{Language, Source, read_file, read_text};
 

@@ -36,6 +36,9 @@ pub struct Options {
     pub defines: Vec<(String, String)>,
     /// Searched for headers, in order, after the folder of the file that includes them.
     pub include_folders: Vec<PathBuf>,
+    /// The newest SPIR-V 1.x, from 0 to 6, that a front end makes and [`Compiler::optimize`](crate::Compiler::optimize)
+    /// gives.
+    pub spirv_version: u8,
     /// Runs the IR verifier after each pass, and the checker on the register allocation.
     pub verify: bool,
     /// Records what [`Compiler::pass_times`](crate::Compiler::pass_times) gives.
@@ -59,6 +62,7 @@ impl Default for Options {
             state,
             defines: Vec::new(),
             include_folders: Vec::new(),
+            spirv_version: 6,
             verify: false,
             time_passes: false,
             dump_passes: false,

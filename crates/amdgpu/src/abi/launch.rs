@@ -163,7 +163,7 @@ impl LaunchRegisters {
         match self.stage {
             Stage::Compute => self.enable_compute(used, sets_up_scratch),
             Stage::Fragment => self.enable_fragment(sets_up_scratch),
-            Stage::Vertex => self.vgprs = if self.uses_instance_id { 9 } else { 6 },
+            _ => self.vgprs = if self.uses_instance_id { 9 } else { 6 },
         }
         self.sgprs = self.first_user_sgpr() + (self.user.len() + self.system.len()) as u32;
     }

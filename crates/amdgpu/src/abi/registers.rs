@@ -65,7 +65,7 @@ impl Program<'_> {
                 self.fragment_inputs(&mut registers);
                 self.fragment_outputs(&mut registers);
             }
-            Stage::Vertex => {
+            _ => {
                 common_fields!(self, registers, spi_shader_pgm_rsrc1_gs, spi_shader_pgm_rsrc2_gs)
                     .set(spi_shader_pgm_rsrc2_gs::USER_SGPR_MSB, many_user_sgprs)
                     .set(spi_shader_pgm_rsrc2_gs::SHARED_VGPR_CNT, shared_blocks);

@@ -53,7 +53,7 @@ impl Lowering<'_, '_, '_> {
             let for_stage = match self.b.entry.stage {
                 Stage::Compute => 3 * u32::from(survey.reads(Builtin::WorkgroupCount)),
                 Stage::Fragment => 1,
-                Stage::Vertex => 5,
+                _ => 5,
             };
             let for_sets = self.cx.launch.user_sgpr_budget() - for_stage - 1;
             let too_many = || self.unsupported(&format!("using more than {for_sets} descriptor sets in this shader"));

@@ -146,6 +146,7 @@ impl Lowerer {
             Stage::Compute => lowering.body()?,
             Stage::Fragment => lowering.fragment_shader()?,
             Stage::Vertex => lowering.vertex_shader()?,
+            other => return Err(Error::new(format!("the stage `{}` is not supported", other.name()))),
         }
         let data = &mut cx.layout.constant_data;
         data.bytes_before_entry = (4 * data.words.len() as u32).next_multiple_of(256);

@@ -195,7 +195,10 @@ fn load(path: &Path, stage: Stage, options: &Options) -> Result<Option<Program>>
     if let Some(name) = options.entry.as_ref().filter(|&name| entries.iter().all(|entry| entry.name != *name)) {
         bail!("{}: there is no entry point `{name}`", path.display());
     }
-    let mut suitable = entries.iter().filter(|entry| entry.stage.is_none_or(|found| found == stage)).peekable();
+    let mut suitable = entries
+        .iter()
+        .filter(|entry| entry.stage.is_none_or(|found| found == stage || !found.is_modelled()))
+        .peekable();
     if suitable.peek().is_none() {
         return Ok(None);
     }

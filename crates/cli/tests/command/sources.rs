@@ -72,10 +72,11 @@ fn errors_name_their_line() {
 
 #[test]
 fn the_stage_comes_from_the_name_or_the_option() {
-    let folder = Folder::with(&[("a.glsl", SAXPY), ("a.comp.glsl", SAXPY), ("a.geom", "#version 450")]);
+    let geometry = "#version 450\nlayout(points) in; layout(points, max_vertices = 1) out; void main() {}";
+    let folder = Folder::with(&[("a.glsl", SAXPY), ("a.comp.glsl", SAXPY), ("a.geom", geometry)]);
     assert_eq!(folder.output("compile a.glsl --stage compute"), folder.output("compile a.comp.glsl"));
     assert!(folder.error("compile a.glsl").contains("--stage"));
-    assert_eq!(folder.error("compile a.geom"), "a.geom: geometry shaders are not supported");
+    assert!(folder.error("compile a.geom").contains("geometry shaders are not supported"));
 }
 
 #[test]

@@ -259,7 +259,7 @@ impl Builder<'_> {
         let position = self.position();
         let control = &mut self.state.control;
         control.memory_since = position;
-        if matches!(op, Op::Terminate | Op::Demote) {
+        if matches!(op, Op::Terminate | Op::Demote | Op::Opaque) {
             control.lanes_since = position;
             control.note_exit(0);
         }

@@ -74,6 +74,7 @@ fn spec_defaults(decls: &Declarations) -> Result<Vec<u64>, Error> {
     for spec in &decls.specs {
         let bits = match spec.kind {
             SpecKind::Open { default: bits, .. } | SpecKind::Literal(bits) => bits,
+            SpecKind::Opaque => return Err(unsupported(Op::Opaque)),
             SpecKind::Derived { op, ref args } => {
                 let operation = Operation::new(op, spec.ty.scalar(), decls.specs[args[0] as usize].ty.scalar());
                 let bits = std::array::from_fn(|index| args.get(index).map_or(0, |&arg| values[arg as usize]));

@@ -136,7 +136,7 @@ impl Run<'_> {
 
     pub fn arithmetic(&mut self, value: Value, inst: &Inst) -> Result<(), Error> {
         let (program, args) = (self.program, self.program.function.body.args(value));
-        let (Some(&first), true) = (args.first(), inst.op < Op::TargetPure) else { return Err(unsupported(inst.op)) };
+        let (Some(&first), true) = (args.first(), inst.op < Op::Opaque) else { return Err(unsupported(inst.op)) };
         let operation = self.operation(inst.op, value, first);
         let sources = [0, 1, 2].map(|index| program.register(args.get(index).copied().unwrap_or(first)));
         let [a, b, c] = sources.map(|source| self.state.undefined[source]);

@@ -52,7 +52,7 @@ fn implied_type(types: &mut Types, entry: &EntryPoint, op: Op, args: &[Type], im
         Op::Input | Op::InterpolateAtCentroid | Op::InterpolateAtSample | Op::InterpolateAtOffset => {
             Some(entry.inputs.get(imm as usize)?.ty)
         }
-        Op::TargetPure | Op::TargetRead | Op::TargetLanes | Op::TargetEffect => Some(Type::VOID),
+        Op::Opaque | Op::TargetPure | Op::TargetRead | Op::TargetLanes | Op::TargetEffect => Some(Type::VOID),
         _ => {
             let shaped = |scalar| if first.is_numeric() { first.with_scalar(scalar) } else { Type::of(scalar) };
             let candidates = args.iter().copied().chain([

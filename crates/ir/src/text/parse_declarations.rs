@@ -80,9 +80,12 @@ impl Parser<'_> {
     fn spec(&mut self) -> Result<(), Error> {
         self.lexer.expect(&format!("#{}", self.decls.specs.len()))?;
         self.lexer.expect(":")?;
-        let scalar = self.lexer.read("a scalar type", Scalar::from_name)?;
+        let ty = self.ty()?;
         self.lexer.expect("=")?;
-        let kind = if let Some(id) = self.lexer.labelled("id")? {
+        let scalar = ty.scalar();
+        let kind = if self.lexer.eat("opaque") {
+            SpecKind::Opaque
+        } else if let Some(id) = self.lexer.labelled("id")? {
             self.lexer.expect("default")?;
             SpecKind::Open { id, default: self.lexer.literal(scalar)? }
         } else if let Some(op) = self.lexer.take(Op::from_name) {
@@ -94,7 +97,7 @@ impl Parser<'_> {
         } else {
             SpecKind::Literal(self.lexer.literal(scalar)?)
         };
-        self.decls.specs.push(Spec { ty: Type::of(scalar), kind });
+        self.decls.specs.push(Spec { ty, kind });
         Ok(())
     }
 
@@ -152,6 +155,11 @@ impl Parser<'_> {
             TypeDef::Image(self.image()?)
         } else if self.lexer.eat("sampled_image") {
             TypeDef::SampledImage(self.image()?)
+        } else if self.lexer.eat("opaque") {
+            self.lexer.expect("<")?;
+            let (id, part) = (self.lexer.number()?, (self.lexer.peek() != ">").then(|| self.ty()).transpose()?);
+            self.lexer.expect(">")?;
+            TypeDef::Opaque { id, part }
         } else if self.lexer.eat("sampler") {
             TypeDef::Sampler
         } else {

@@ -47,6 +47,9 @@ impl<'a> Names<'a> {
             Some(&TypeDef::Pointer { space, pointee, matrix }) => {
                 format!("ptr<{} {}{}>", space.name(), self.ty(pointee), matrix_text(matrix))
             }
+            Some(&TypeDef::Opaque { id, part }) => {
+                format!("opaque<{id}{}>", part.map(|part| format!(" {}", self.ty(part))).unwrap_or_default())
+            }
             Some(TypeDef::Sampler) => "sampler".into(),
             Some(&TypeDef::Image(image)) => format!("image<{}>", image_text(image)),
             Some(&TypeDef::SampledImage(image)) => format!("sampled_image<{}>", image_text(image)),
@@ -61,6 +64,7 @@ impl<'a> Names<'a> {
             let literal = |bits| spelling::literal(spec.ty.scalar(), bits);
             let value = match &spec.kind {
                 SpecKind::Open { id, default } => format!("id {id} default {}", literal(*default)),
+                SpecKind::Opaque => "opaque".into(),
                 SpecKind::Literal(bits) => literal(*bits),
                 SpecKind::Derived { op, args } => format!("{} {}", op.name(), list(args, |arg| format!("#{arg}"))),
             };

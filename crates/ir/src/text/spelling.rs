@@ -32,9 +32,13 @@ pub(super) fn fields(op: Op) -> &'static [Field] {
     use Field::{Flag, Number};
     match op {
         Op::Atomic | Op::ImageAtomic => &[name!(AtomicOp, 0, 8, false), name!(Scope, 8, 3, false)],
-        _ if op.is_image() || matches!(op, Op::Load | Op::Store) => {
-            &[name!(Scope, 0, 3, true), Flag(3, "non_private"), Flag(4, "non_temporal"), Number(5, "align_log2")]
-        }
+        _ if op.is_image() || matches!(op, Op::Load | Op::Store) => &[
+            name!(Scope, 0, 3, true),
+            Flag(3, "non_private"),
+            Flag(4, "non_temporal"),
+            Flag(5, "volatile"),
+            Number(6, "align_log2"),
+        ],
         Op::Barrier => &[
             name!(Scope, 0, 4, false),
             name!(Scope, 4, 4, false),
@@ -54,7 +58,8 @@ pub(super) fn fields(op: Op) -> &'static [Field] {
         Op::Dot4x8 => &[Flag(0, "left_signed"), Flag(1, "right_signed"), Flag(2, "saturate")],
         Op::Extract | Op::Insert | Op::Member | Op::QuadSwap | Op::Input | Op::Output => &[Number(0, "")],
         Op::InterpolateAtCentroid | Op::InterpolateAtSample | Op::InterpolateAtOffset => &[Number(0, "")],
-        Op::TargetPure | Op::TargetRead | Op::TargetLanes | Op::TargetEffect => &[Number(0, "")],
+        Op::FromAddress => &[Number(0, "origin")],
+        Op::Opaque | Op::TargetPure | Op::TargetRead | Op::TargetLanes | Op::TargetEffect => &[Number(0, "")],
         _ => &[],
     }
 }

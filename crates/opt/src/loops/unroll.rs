@@ -2,7 +2,7 @@
 
 use super::Loop;
 use super::trips;
-use wavesmith_ir::{Error, Function, Rebuilder, Rewrite, Unroll, Value};
+use wavesmith_ir::{Error, Function, Rebuilder, Rewrite, Target, Unroll, Value};
 
 /// The most iterations and instructions that a loop may unroll to.
 struct Limits {
@@ -16,6 +16,8 @@ const PLAIN: Limits = Limits { trips: 32, size: 800, in_doubt: 1 };
 /// Constant indices let an array live in registers.
 const INDEXING: Limits = Limits { trips: 64, size: 3000, in_doubt: 16 };
 const REQUESTED: Limits = Limits { trips: 1024, size: 20_000, in_doubt: 16 };
+/// A driver unrolls for itself, knowing its registers.
+const ONCE: Limits = Limits { trips: 1, size: u32::MAX, in_doubt: 1 };
 /// No function grows past this many instructions.
 const FUNCTION_SIZE: u32 = 50_000;
 
@@ -25,13 +27,13 @@ pub struct Unrolling(Vec<(Value, u32)>);
 
 impl Unrolling {
     /// Decides for inner loops first, since they make the outer ones larger.
-    pub fn plan(function: &Function, loops: &[Loop]) -> Self {
+    pub fn plan(function: &Function, loops: &[Loop], target: Target) -> Self {
         let mut sizes: Vec<u32> = loops.iter().map(|found| found.size).collect();
         let mut room = FUNCTION_SIZE.saturating_sub(function.body.len() as u32);
         let mut plan = Vec::new();
         for (index, found) in loops.iter().enumerate().rev() {
             let mut size = sizes[index].max(1);
-            if let Some(limits) = limits(function, found)
+            if let Some(limits) = limits(function, found, target)
                 && let limit = limits.trips.min(limits.size / size).min(room / size).max(1)
                 && let Some((most, test)) = trips::count(function, found, limit, limits.in_doubt)
                 && let copies = most + u32::from(test.is_late)
@@ -58,11 +60,12 @@ impl Unrolling {
     }
 }
 
-fn limits(function: &Function, found: &Loop) -> Option<Limits> {
+fn limits(function: &Function, found: &Loop, target: Target) -> Option<Limits> {
     match function.body[found.opener].unroll() {
         Unroll::Never => None,
-        Unroll::Always => Some(REQUESTED),
-        Unroll::Free => Some(if found.indexes_private_memory { INDEXING } else { PLAIN }),
+        Unroll::Always if !target.small => Some(REQUESTED),
+        _ if !target.scalar => Some(ONCE),
+        _ => Some(if found.indexes_private_memory { INDEXING } else { PLAIN }),
     }
 }
 

@@ -9,7 +9,7 @@ mod tables;
 pub use promote::Promotion;
 
 use std::ops::Range;
-use wavesmith_ir::{Body, Declarations, Op, Space, Target, Types, Value};
+use wavesmith_ir::{Body, Declarations, Inst, Op, Space, Target, Types, Value};
 
 /// A larger variable stays in memory whatever its indices.
 const LARGEST_PROMOTED: u32 = 4096;
@@ -78,8 +78,15 @@ fn find_variables(decls: &Declarations, body: &Body) -> Vec<Variable> {
         return variables;
     }
     let mut numbers = vec![None; decls.globals.len()];
-    for (at, _) in body.iter().filter(|(_, inst)| matches!(inst.op, Op::Load | Op::Store | Op::Atomic)) {
-        let pointer = body.args(at)[0];
+    let pointers = |(at, inst): (Value, &Inst)| {
+        let pointers = match inst.op {
+            Op::Load | Op::Store | Op::Atomic => &body.args(at)[..1],
+            Op::Opaque => body.args(at),
+            _ => &[],
+        };
+        pointers.iter().map(move |&pointer| (at, pointer))
+    };
+    for (at, pointer) in body.iter().flat_map(pointers) {
         let Some(global) = body.root_global(pointer).filter(|&global| decls.globals[global].space == Space::Private)
         else {
             continue;

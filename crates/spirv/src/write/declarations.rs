@@ -32,7 +32,7 @@ pub fn storage_class(space: Space) -> StorageClass {
         Space::Physical => StorageClass::PhysicalStorageBuffer,
         Space::Handle => StorageClass::UniformConstant,
         Space::Input => StorageClass::Input,
-        Space::Output => StorageClass::Output,
+        Space::Output | Space::Opaque => StorageClass::Output,
     }
 }
 
@@ -60,6 +60,7 @@ impl<'d> Declarer<'d> {
         let declared = Some(self.ty(ty));
         let id = match *kind {
             SpecKind::Literal(bits) => return Ok(self.scalar(ty, bits)),
+            SpecKind::Opaque => return Err(Error::new("an opaque constant has lost its origin")),
             SpecKind::Open { id: spec_id, default } => {
                 let (op, words) =
                     literal(ty, default, [Spv::SpecConstantFalse, Spv::SpecConstantTrue, Spv::SpecConstant]);
@@ -161,7 +162,7 @@ impl<'d> Declarer<'d> {
                 self.pointer(storage_class(space), pointee)
             }
             Some(&TypeDef::Image(image)) => self.image(image),
-            Some(TypeDef::Sampler) => self.out.declare(Spv::TypeSampler, None, &[]),
+            Some(TypeDef::Sampler | TypeDef::Opaque { .. }) => self.out.declare(Spv::TypeSampler, None, &[]),
             Some(&TypeDef::SampledImage(image)) => self.sampled_image(image),
         }
     }

@@ -2,18 +2,14 @@
 
 use super::FunctionWriter;
 use super::sections::{Id, string};
-use crate::opcodes::{FLOAT_CONTROLS, MODES};
-use spirv::{Capability, ExecutionMode, ExecutionModel, Op as Spv};
+use crate::opcodes::{self, FLOAT_CONTROLS, MODES};
+use spirv::{Capability, ExecutionMode, Op as Spv};
 use wavesmith_ir::{Slot, Stage};
 
 impl FunctionWriter<'_, '_> {
     pub(super) fn declare_entry_point(&mut self, function: Id) {
         let entry = &self.function.entry;
-        let model = match entry.stage {
-            Stage::Vertex => ExecutionModel::Vertex,
-            Stage::Fragment => ExecutionModel::Fragment,
-            Stage::Compute => ExecutionModel::GLCompute,
-        };
+        let model = opcodes::to_model(entry.stage).expect("each has a number");
         let variables = self.interface.variables.iter().copied().collect();
         self.module
             .out

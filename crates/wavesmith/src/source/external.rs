@@ -12,13 +12,19 @@ use crate::{Error, Options, Stage};
 /// With no stage, the entry points are the functions that have a `[shader("...")]` attribute.
 pub fn dxc(text: &str, path: &Path, options: &Options) -> Result<Vec<u32>, Error> {
     let mut dxc = Command::new("dxc");
-    dxc.args(["-spirv", "-fspv-target-env=vulkan1.2", "-fspv-debug=line"]);
-    let stage = stage(path, options)?;
+    let environment = ["1.0", "1.0", "1.0", "1.1", "1.1spirv1.4", "1.2"][usize::from(options.spirv_version.min(5))];
+    dxc.args(["-spirv", &format!("-fspv-target-env=vulkan{environment}"), "-fspv-debug=line"]);
+    let stage = stage(path, options).filter(|stage| !stage.is_ray_tracing());
     let profile = match stage {
         Some(Stage::Vertex) => "vs_6_6",
         Some(Stage::Fragment) => "ps_6_6",
         Some(Stage::Compute) => "cs_6_6",
-        None => "lib_6_6",
+        Some(Stage::TessellationControl) => "hs_6_6",
+        Some(Stage::TessellationEvaluation) => "ds_6_6",
+        Some(Stage::Geometry) => "gs_6_6",
+        Some(Stage::Task) => "as_6_6",
+        Some(Stage::Mesh) => "ms_6_6",
+        _ => "lib_6_6",
     };
     dxc.args(["-T", profile]);
     if stage.is_some() {
@@ -32,8 +38,14 @@ pub fn slangc(text: &str, path: &Path, options: &Options) -> Result<Vec<u32>, Er
     let mut slangc = Command::new("slangc");
     // Its optimiser is a library of its own, which not every installation has, and ours follows anyway.
     slangc.args(["-target", "spirv", "-fvk-use-entrypoint-name", "-g1", "-O0"]);
-    if let Some(stage) = stage(path, options)? {
-        slangc.args(["-entry", options.entry.as_deref().unwrap_or("main"), "-stage", stage.name()]);
+    if let Some(stage) = stage(path, options) {
+        let stage = match stage {
+            Stage::TessellationControl => "hull".into(),
+            Stage::TessellationEvaluation => "domain".into(),
+            Stage::Task => "amplification".into(),
+            other => other.name().replace('_', ""),
+        };
+        slangc.args(["-entry", options.entry.as_deref().unwrap_or("main"), "-stage", &stage]);
     }
     run(slangc.arg("-o"), "shader.slang", text, path, options)
 }
@@ -58,7 +70,7 @@ fn run(tool: &mut Command, name: &str, text: &str, path: &Path, options: &Option
     if !result.status.success() {
         let log = String::from_utf8_lossy(&result.stderr);
         let cause = if log.trim().is_empty() { result.status.to_string() } else { log.trim().to_owned() };
-        let has_entry = stage(path, options)?.is_some() || text.contains("[shader(");
+        let has_entry = stage(path, options).is_some() || text.contains("[shader(");
         let hint = if has_entry { "" } else { " (no function has a [shader] attribute, so give --stage)" };
         return Err(Error::new(format!("{program} failed{hint}:\n{cause}")));
     }

@@ -1,4 +1,4 @@
-//! GLSL, through the bundled glslang, under Vulkan 1.3's rules.
+//! GLSL, through the bundled glslang, under Vulkan's rules.
 //!
 //! glslang's C interface resolves includes only when it preprocesses to text, so that text is what gets compiled.
 
@@ -6,23 +6,24 @@ use std::ffi::CString;
 use std::path::Path;
 
 use super::{glslang, name_of, read_text};
-use crate::{Error, Options, Stage};
+use crate::{Error, Options};
 
 /// With this ahead of it, a shader may use `#include` whether or not it asks for the extension.
 const INCLUDE_EXTENSION: &str = "#extension GL_GOOGLE_include_directive : enable\n";
 const MAX_INCLUDE_DEPTH: usize = 100;
 
 pub fn translate(text: &str, path: &Path, options: &Options) -> Result<Vec<u32>, Error> {
-    let stage = super::stage(path, options)?
+    let stage = super::stage(path, options)
         .ok_or_else(|| Error::new("the stage is not known: give --stage, or end the name in .vert, .frag or .comp"))?;
     let file = name_of(path);
-    let expanded = preprocess(text, path, stage, options)?;
+    let target = glslang::Target { stage, spirv_version: options.spirv_version };
+    let expanded = preprocess(text, path, target, options)?;
     let code = c_string(repair(&expanded, &file))?;
-    glslang::compile(&code, &c_string(INCLUDE_EXTENSION)?, stage, &c_string(&*file)?)
+    glslang::compile(&code, &c_string(INCLUDE_EXTENSION)?, target, &c_string(&*file)?)
         .map_err(|log| first_error(&log, &file))
 }
 
-fn preprocess(text: &str, path: &Path, stage: Stage, options: &Options) -> Result<String, Error> {
+fn preprocess(text: &str, path: &Path, target: glslang::Target, options: &Options) -> Result<String, Error> {
     let defines = options.defines.iter().map(|(name, value)| format!("#define {name} {value}\n"));
     let preamble = c_string(INCLUDE_EXTENSION.to_owned() + &defines.collect::<String>())?;
     let mut refusal = None;
@@ -40,7 +41,7 @@ fn preprocess(text: &str, path: &Path, stage: Stage, options: &Options) -> Resul
         };
         loaded.map_err(|message| refusal = refusal.take().or(Some(message))).ok()
     };
-    let expanded = glslang::preprocess(&c_string(text)?, &preamble, stage, &mut includer);
+    let expanded = glslang::preprocess(&c_string(text)?, &preamble, target, &mut includer);
     expanded.map_err(|log| {
         let error = first_error(&log, &name_of(path));
         Error { message: refusal.unwrap_or(error.message), ..error }

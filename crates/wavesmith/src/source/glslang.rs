@@ -8,19 +8,27 @@ use std::ptr::{from_mut, from_ref, null_mut};
 use glslang_sys as sys;
 use wavesmith_ir::Stage;
 
+#[derive(Clone, Copy)]
+pub struct Target {
+    pub stage: Stage,
+    /// The minor version.
+    pub spirv_version: u8,
+}
+
 /// Finds a header, given its name as written, the name of the file that includes it (empty for the shader itself),
 /// whether it was in quotes, and the depth. Gives its full name and its text.
 pub type Includer<'a> = dyn FnMut(&str, &str, bool, usize) -> Option<(CString, CString)> + 'a;
 
 /// Expands macros and includes. An error is glslang's log.
-pub fn preprocess(code: &CStr, preamble: &CStr, stage: Stage, includer: &mut Includer) -> Result<String, String> {
+pub fn preprocess(code: &CStr, preamble: &CStr, target: Target, includer: &mut Includer) -> Result<String, String> {
     let mut headers = Headers { includer, loaded: Vec::new() };
     let callbacks = sys::glsl_include_callbacks_t {
         include_system: Some(include::<false>),
         include_local: Some(include::<true>),
         free_include_result: Some(free_header),
     };
-    let input = sys::glslang_input_t { callbacks, callbacks_ctx: from_mut(&mut headers).cast(), ..input(code, stage)? };
+    let input =
+        sys::glslang_input_t { callbacks, callbacks_ctx: from_mut(&mut headers).cast(), ..input(code, target)? };
     // SAFETY: the input, the preamble and the headers outlive the shader.
     unsafe {
         let shader = Shader(sys::glslang_shader_create(&input));
@@ -33,8 +41,8 @@ pub fn preprocess(code: &CStr, preamble: &CStr, stage: Stage, includer: &mut Inc
 }
 
 /// Compiles the result of [`preprocess`]. An error is glslang's log.
-pub fn compile(code: &CStr, preamble: &CStr, stage: Stage, file: &CStr) -> Result<Vec<u32>, String> {
-    let input = input(code, stage)?;
+pub fn compile(code: &CStr, preamble: &CStr, target: Target, file: &CStr) -> Result<Vec<u32>, String> {
+    let input = input(code, target)?;
     // SAFETY: the input and the preamble outlive the shader, which outlives the program. Zero is valid for every
     // option. SPIR-V is asked only of a stage that has linked.
     unsafe {
@@ -59,20 +67,41 @@ pub fn compile(code: &CStr, preamble: &CStr, stage: Stage, file: &CStr) -> Resul
     }
 }
 
-fn input(code: &CStr, stage: Stage) -> Result<sys::glslang_input_t, String> {
+fn input(code: &CStr, target: Target) -> Result<sys::glslang_input_t, String> {
     const LIMITS: &glslang::limits::ResourceLimits = &glslang::limits::DEFAULT_LIMITS;
     glslang::Compiler::acquire().ok_or("glslang did not start")?;
+    use {sys::glslang_target_client_version_t::*, sys::glslang_target_language_version_t::*};
+    let (client_version, target_language_version) = match target.spirv_version {
+        0 => (Vulkan1_0, SPIRV1_0),
+        1 => (Vulkan1_0, SPIRV1_1),
+        2 => (Vulkan1_0, SPIRV1_2),
+        3 => (Vulkan1_1, SPIRV1_3),
+        4 => (Vulkan1_1, SPIRV1_4),
+        5 => (Vulkan1_2, SPIRV1_5),
+        _ => (Vulkan1_3, SPIRV1_6),
+    };
     Ok(sys::glslang_input_t {
         language: sys::glslang_source_t::GLSL,
-        stage: match stage {
+        stage: match target.stage {
             Stage::Vertex => sys::glslang_stage_t::Vertex,
             Stage::Fragment => sys::glslang_stage_t::Fragment,
             Stage::Compute => sys::glslang_stage_t::Compute,
+            Stage::TessellationControl => sys::glslang_stage_t::TesselationControl,
+            Stage::TessellationEvaluation => sys::glslang_stage_t::TesselationEvaluation,
+            Stage::Intersection => sys::glslang_stage_t::Intersect,
+            Stage::Geometry => sys::glslang_stage_t::Geometry,
+            Stage::Task => sys::glslang_stage_t::Task,
+            Stage::Mesh => sys::glslang_stage_t::Mesh,
+            Stage::RayGeneration => sys::glslang_stage_t::RayGeneration,
+            Stage::AnyHit => sys::glslang_stage_t::AnyHit,
+            Stage::ClosestHit => sys::glslang_stage_t::ClosestHit,
+            Stage::Miss => sys::glslang_stage_t::Miss,
+            Stage::Callable => sys::glslang_stage_t::Callable,
         },
         client: sys::glslang_client_t::Vulkan,
-        client_version: sys::glslang_target_client_version_t::Vulkan1_3,
+        client_version,
         target_language: sys::glslang_target_language_t::SPIRV,
-        target_language_version: sys::glslang_target_language_version_t::SPIRV1_6,
+        target_language_version,
         code: code.as_ptr(),
         default_version: 100,
         default_profile: sys::glslang_profile_t::None,

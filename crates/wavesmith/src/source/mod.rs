@@ -33,17 +33,6 @@ const FRONT_ENDS: &[(Language, FrontEnd)] = &[
     (Language::Slang, external::slangc),
 ];
 
-/// The suffixes that name a stage. For one that we do not compile, what to call it.
-const STAGE_SUFFIXES: &[(&[&str], Result<Stage, &str>)] = &[
-    (&["vert"], Ok(Stage::Vertex)),
-    (&["frag"], Ok(Stage::Fragment)),
-    (&["comp"], Ok(Stage::Compute)),
-    (&["geom"], Err("geometry")),
-    (&["tesc", "tese"], Err("tessellation")),
-    (&["task", "mesh"], Err("task and mesh")),
-    (&["rgen", "rint", "rahit", "rchit", "rmiss", "rcall"], Err("ray tracing")),
-];
-
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Language {
     Spirv,
@@ -105,18 +94,17 @@ impl Source {
         translate(&text, &self.path, options).map(Cow::Owned)
     }
 
-    /// The stage that a name like `sky.frag` or `sky.frag.hlsl` gives. One that we do not compile is an error.
-    pub fn stage_in_name(path: &Path) -> Option<Result<Stage, Error>> {
+    /// The stage that a name like `sky.frag` or `sky.frag.hlsl` gives.
+    pub fn stage_in_name(path: &Path) -> Option<Stage> {
         let inner = path.file_stem().and_then(|stem| Path::new(stem).extension());
-        let stage = path.extension().into_iter().chain(inner).find_map(stage_named)?;
-        Some(stage.map_err(|stage| Error::new(format!("{stage} shaders are not supported"))))
+        path.extension().into_iter().chain(inner).find_map(stage_named)
     }
 }
 
 /// The stage for a front end that must be told one.
 #[cfg(any(feature = "glsl", feature = "hlsl"))]
-fn stage(path: &Path, options: &Options) -> Result<Option<Stage>, Error> {
-    options.stage.map(Ok).or_else(|| Source::stage_in_name(path)).transpose()
+fn stage(path: &Path, options: &Options) -> Option<Stage> {
+    options.stage.or_else(|| Source::stage_in_name(path))
 }
 
 /// A path as it can stand in a `#line` directive.
@@ -125,9 +113,8 @@ fn name_of(path: &Path) -> String {
     path.to_string_lossy().replace(['"', '\n', '\r'], "_").replace('\\', "/")
 }
 
-fn stage_named(suffix: &OsStr) -> Option<Result<Stage, &'static str>> {
-    let row = STAGE_SUFFIXES.iter().find(|(known, _)| known.iter().any(|known| suffix.eq_ignore_ascii_case(known)));
-    row.map(|&(_, stage)| stage)
+fn stage_named(suffix: &OsStr) -> Option<Stage> {
+    Stage::ALL.iter().copied().find(|stage| suffix.eq_ignore_ascii_case(stage.suffix()))
 }
 
 /// Reads a text file as a [`Source`] would be read.

@@ -34,7 +34,7 @@ pub fn translate(text: &str, path: &Path, options: &Options) -> Result<Vec<u32>,
     let (module, info) = process_overrides(&module, &info, None, &overrides(&module, options))
         .map_err(|error| Error::new(with_causes(&error)))?;
     let writing = spv::Options {
-        lang_version: (1, 3),
+        lang_version: (1, options.spirv_version.min(3)),
         flags: spv::WriterFlags::DEBUG,
         bounds_check_policies: BoundsCheckPolicies { index: BoundsCheckPolicy::Restrict, ..Default::default() },
         force_loop_bounding: false,

@@ -27,7 +27,7 @@ impl Interface {
         let (stage, varyings) = match entry.stage {
             Stage::Vertex => (ShaderStageFlags::VERTEX, &entry.inputs[..]),
             Stage::Fragment => (ShaderStageFlags::FRAGMENT, &entry.outputs[..]),
-            Stage::Compute => (ShaderStageFlags::COMPUTE, &[][..]),
+            _ => (ShaderStageFlags::COMPUTE, &[][..]),
         };
         let push_constants = decls.globals.iter().any(|global| global.space == Space::PushConstant);
         let mut interface = Self { stage: stage.as_raw(), sets: sets(decls), push_constants, ..Self::default() };

@@ -21,8 +21,9 @@ pub struct Entry<'w> {
 impl Index {
     pub fn entry_point<'w>(&mut self, words: &[u32], inst: Instruction<'w>) -> Result<Entry<'w>> {
         let (model, id, (name, after)) = (inst.word(1)?, inst.word(2)?, inst.string(3)?);
-        let stage =
-            binary::stage(model).ok_or_else(|| unsupported("the stage ", ExecutionModel::from_u32(model), model))?;
+        let stage = binary::stage(model)
+            .filter(|stage| stage.is_modelled())
+            .ok_or_else(|| unsupported("the stage ", ExecutionModel::from_u32(model), model))?;
         let contract = EntryPoint::new(name, stage);
         let mut entry =
             Entry { contract, function: self.function_named(id)?, interface: inst.rest(after), exact: false };

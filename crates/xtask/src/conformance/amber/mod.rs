@@ -77,7 +77,7 @@ fn glsl(source: &Source, stage: Stage) -> (cache::Stage, String) {
     let stage = match stage {
         Stage::Vertex => cache::Stage::Vertex,
         Stage::Fragment => cache::Stage::Fragment,
-        Stage::Compute => cache::Stage::Compute,
+        _ => cache::Stage::Compute,
     };
     (stage, String::from_utf8_lossy(&source.bytes).into_owned())
 }

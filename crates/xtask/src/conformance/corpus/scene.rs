@@ -75,7 +75,7 @@ impl Scene {
                 Work::Dispatch { shader: shader.clone(), groups: [2, 1 + u32::from(is_small), 1] }
             }
             Stage::Vertex => builder.vertex_work(shader, &function.entry),
-            Stage::Fragment => builder.fragment_work(shader, &function.entry),
+            _ => builder.fragment_work(shader, &function.entry),
         };
         let job = Job { work, bindings, push_constants: push_constants.unwrap_or_default() };
         Self { job, stage: function.entry.stage, regions: builder.regions, has_pointers, has_nested_derivatives }
