@@ -9,6 +9,7 @@ use clap::error::ErrorKind;
 use wavesmith::{Chip, Options, SpecValue, Stage, Wave};
 
 use crate::output::describe;
+use crate::variant::VariantArgs;
 
 pub const DEFAULT_GPU: &str = Chip::GFX1100.name;
 
@@ -18,7 +19,7 @@ pub struct ShaderArgs {
     /// The wave size [default: 64, or 32 for workgroups of up to 32]
     #[arg(long, value_name = "32|64", value_parser = parse_wave)]
     pub wave: Option<Wave>,
-    /// Compile only this entry point [default: all]
+    /// Compile only this entry point; with --link, these, with commas between them [default: all]
     #[arg(long, value_name = "NAME")]
     pub entry: Option<String>,
     /// Compile only this stage; also the stage of a source whose name gives none
@@ -30,6 +31,8 @@ pub struct ShaderArgs {
     /// Take pipeline state from this file
     #[arg(long, value_name = "FILE.toml")]
     pub state: Option<PathBuf>,
+    #[command(flatten)]
+    pub variant: VariantArgs,
     #[command(flatten)]
     pub preprocessor: Preprocessor,
     /// Check the IR after each pass, and the register allocation
@@ -64,6 +67,7 @@ impl ShaderArgs {
             stage: self.stage,
             specs: last_of_each(&self.specs),
             state: self.state.as_ref().map(read_state).transpose()?.unwrap_or_default(),
+            position_only: self.variant.position_only,
             verify: self.verify,
             ..self.preprocessor.options()
         })

@@ -10,6 +10,7 @@ use crate::batch;
 use crate::files::{Files, one_file, output_name};
 use crate::inputs::{self, Input};
 use crate::output::{Console, describe};
+use crate::variant::Variant;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -78,9 +79,10 @@ pub fn run(args: &Args, console: &mut Console) -> Result<()> {
         return Err(misuse("binary output needs -o"));
     }
     let options = Options { abi: args.abi, dump_passes: args.dump_passes, ..args.shader.options(args.gpu)? };
-    let inputs = inputs::find(&args.inputs, "shaders", |path| inputs::is_shader(path, &options));
+    let inputs = inputs::shaders(&args.inputs, &args.shader.variant, &options);
+    let variant = Variant::new(&args.shader.variant, &inputs, &options)?;
     let mut files = Files::new(&inputs);
-    let work = |compiler: &mut Compiler, input: &Input| build(compiler, &input.path, &options, emit);
+    let work = |compiler: &mut Compiler, input: &Input| build(compiler, &variant, &input.path, &options, emit);
     batch::run(&inputs, &args.jobs, work, |input, products| {
         let done = match (products, &args.output) {
             (Err(error), _) => Err(error),
@@ -99,23 +101,32 @@ pub fn run(args: &Args, console: &mut Console) -> Result<()> {
         };
         done.unwrap_or_else(|error| console.fail(describe(&input.path, &error)));
         Ok(())
-    })
+    })?;
+    variant.report(console)
 }
 
-fn build(compiler: &mut Compiler, path: &Path, options: &Options, emit: Emit) -> Result<Vec<Product>, Error> {
+fn build(
+    compiler: &mut Compiler,
+    variant: &Variant,
+    path: &Path,
+    options: &Options,
+    emit: Emit,
+) -> Result<Vec<Product>, Error> {
     let source = Source::read(path)?;
     let spirv = source.to_spirv(options)?;
     let each = |shaders: Vec<Shader>, write: fn(&Shader) -> Vec<u8>| {
         shaders.iter().map(|shader| Product { label: label(shader, &shaders), bytes: write(shader) }).collect()
     };
-    let mut compile = || compiler.compile(&spirv, options);
+    let mut compile = || variant.compile(compiler, path, &spirv, options);
     let products = match emit {
         Emit::Elf => compile().map(|shaders| each(shaders, Shader::elf)),
         Emit::Asm => compile().map(|shaders| each(shaders, |shader| shader.listing().into_bytes())),
         Emit::Bin => compile().map(|shaders| each(shaders, Shader::binary)),
         Emit::Layout => compile().map(|shaders| each(shaders, layout_json)),
-        Emit::Ir => (compiler.optimized_ir(&spirv, options))
-            .map(|module| vec![Product { label: None, bytes: module.to_string().into_bytes() }]),
+        Emit::Ir => variant.optimized_ir(compiler, path, &spirv, options).map(|module| {
+            let text = (!module.functions.is_empty()).then(|| module.to_string());
+            text.into_iter().map(|text| Product { label: None, bytes: text.into_bytes() }).collect()
+        }),
     };
     for (pass, text) in compiler.pass_dumps() {
         Console::default().note(format_args!("; {path:?} after {pass}\n{text}"));

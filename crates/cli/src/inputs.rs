@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 use wavesmith::{Error, Language, Options, Source};
 
+use crate::variant::VariantArgs;
+
 pub struct Input {
     pub path: PathBuf,
     /// The path below the folder in which it was found, or else the file's name.
@@ -14,7 +16,7 @@ pub struct Input {
 }
 
 impl Input {
-    fn new(path: &Path, below: &Path, fault: Option<String>) -> Self {
+    pub fn new(path: &Path, below: &Path, fault: Option<String>) -> Self {
         let relative = path.strip_prefix(below).unwrap_or(path).to_owned();
         Self { path: path.to_owned(), relative, fault: fault.map(Error::new) }
     }
@@ -50,8 +52,14 @@ pub fn find(arguments: &[PathBuf], kind: &str, wanted: impl Fn(&Path) -> bool) -
     inputs
 }
 
+/// The shaders that a command with these options works on.
+pub fn shaders(arguments: &[PathBuf], variant: &VariantArgs, options: &Options) -> Vec<Input> {
+    let kind = if options.position_only { "shaders that write a position" } else { "shaders" };
+    find(arguments, kind, |path| is_shader(path, options) && variant.wants(path, options))
+}
+
 /// Tells a shader of the stage that was asked for from a header, or from any other file.
-pub fn is_shader(path: &Path, options: &Options) -> bool {
+fn is_shader(path: &Path, options: &Options) -> bool {
     let Some(language) = Language::of(path) else { return false };
     match (Source::stage_in_name(path), language) {
         (Some(named), _) => options.stage.is_none_or(|chosen| named == chosen),

@@ -12,6 +12,7 @@ mod run;
 mod stats;
 mod table;
 mod test;
+mod variant;
 
 use std::io::{self, ErrorKind};
 use std::process::ExitCode;

@@ -11,6 +11,7 @@ use crate::batch;
 use crate::files::{Files, one_file, output_name};
 use crate::inputs::{self, Input};
 use crate::output::{Console, describe};
+use crate::variant::Variant;
 
 /// Each with the newest SPIR-V 1.x that it takes.
 const ENVIRONMENTS: [(&str, u8); 13] = [
@@ -83,14 +84,16 @@ pub fn run(args: &Args, console: &mut Console) -> Result<()> {
         preserve_interface: args.preserve_interface,
         freeze_specs: args.freeze_spec,
     };
-    let inputs = inputs::find(&args.inputs, "shaders", |path| inputs::is_shader(path, &options));
+    let inputs = inputs::shaders(&args.inputs, &args.shader.variant, &options);
+    let variant = Variant::new(&args.shader.variant, &inputs, &options)?;
     let mut files = Files::new(&inputs);
     let work = |compiler: &mut Compiler, input: &Input| {
         let source = Source::read(&input.path)?;
-        Ok((source.language, compiler.optimize(&source.to_spirv(&options)?, &options, &output)?))
+        Ok((source.language, variant.optimize(compiler, &input.path, &source.to_spirv(&options)?, &options, &output)?))
     };
     batch::run(&inputs, &args.jobs, work, |input, result| {
         let done = result.and_then(|(language, optimized)| {
+            let Some(optimized) = optimized else { return Ok(()) };
             for warning in &optimized.warnings {
                 console.note(format_args!("warning: {}: {warning}", input.path.display()));
             }
@@ -103,5 +106,6 @@ pub fn run(args: &Args, console: &mut Console) -> Result<()> {
         });
         done.unwrap_or_else(|error| console.fail(describe(&input.path, &error)));
         Ok(())
-    })
+    })?;
+    variant.report(console)
 }

@@ -9,6 +9,7 @@ use wavesmith::{Abi, Chip, Compiler, Error, Options, Source, Statistics};
 use crate::arguments::{DEFAULT_GPU, Jobs, ShaderArgs, parse_gpu};
 use crate::inputs::{self, Input};
 use crate::output::{Console, describe};
+use crate::variant::Variant;
 use crate::{batch, table};
 
 #[derive(clap::Args)]
@@ -61,9 +62,10 @@ struct Failure {
 
 pub fn run(args: &Args, console: &mut Console) -> Result<()> {
     let options = Options { abi: Abi::Vulkan, ..args.shader.options(args.gpus[0])? };
-    let inputs = inputs::find(&args.inputs, "shaders", |path| inputs::is_shader(path, &options));
+    let inputs = inputs::shaders(&args.inputs, &args.shader.variant, &options);
+    let variant = Variant::new(&args.shader.variant, &inputs, &options)?;
     let mut report = Report { format: 1, abi: options.abi, shaders: Vec::new(), errors: Vec::new() };
-    let work = |compiler: &mut Compiler, input: &Input| measure(compiler, input, &args.gpus, &options);
+    let work = |compiler: &mut Compiler, input: &Input| measure(compiler, &variant, input, &args.gpus, &options);
     batch::run(&inputs, &args.jobs, work, |input, measured| {
         let (rows, errors) = measured.unwrap_or_else(|error| (Vec::new(), vec![error]));
         report.shaders.extend(rows);
@@ -73,6 +75,7 @@ pub fn run(args: &Args, console: &mut Console) -> Result<()> {
         }
         Ok(())
     })?;
+    variant.report(console)?;
     match args.format {
         Format::Json => console.print(serde_json::to_string_pretty(&report)? + "\n")?,
         Format::Table if report.shaders.is_empty() => {}
@@ -84,6 +87,7 @@ pub fn run(args: &Args, console: &mut Console) -> Result<()> {
 /// A GPU that refuses the shader does not hide the others' figures.
 fn measure(
     compiler: &mut Compiler,
+    variant: &Variant,
     input: &Input,
     gpus: &[&'static Chip],
     options: &Options,
@@ -92,7 +96,7 @@ fn measure(
     let spirv = source.to_spirv(options)?;
     let (mut rows, mut errors) = (Vec::new(), Vec::new());
     for &gpu in gpus {
-        match compiler.compile(&spirv, &Options { gpu, ..options.clone() }) {
+        match variant.compile(compiler, &input.path, &spirv, &Options { gpu, ..options.clone() }) {
             Ok(shaders) => rows.extend(shaders.into_iter().map(|shader| Row {
                 file: input.path.display().to_string(),
                 stage: shader.stage.name(),

@@ -18,11 +18,13 @@ pub struct Options {
     /// flow, which is undefined, need this off.
     pub checks_derivatives: bool,
     pub trace: Option<Trace>,
+    /// Is shown each vertex of a draw, as its shader left it.
+    pub vertex_sink: Option<std::sync::mpsc::Sender<crate::graphics::Vertex>>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { step_limit: 10_000_000, checks_derivatives: true, trace: None }
+        Self { step_limit: 10_000_000, checks_derivatives: true, trace: None, vertex_sink: None }
     }
 }
 

@@ -203,6 +203,11 @@ impl Body {
         &mut self.insts[value.index()].flags
     }
 
+    /// Changes the immediate of an operation that has one.
+    pub fn set_imm(&mut self, value: Value, imm: u32) {
+        self.insts[value.index()].slots[2] = Value(imm);
+    }
+
     /// The instruction for `draft`, with its operands in the pool if they are a list.
     #[inline]
     pub(crate) fn encode(&mut self, draft: Draft) -> Inst {

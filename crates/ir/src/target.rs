@@ -10,14 +10,23 @@ pub struct Target {
     pub simplify: bool,
     /// Nothing makes the code larger but inlining, not even a loop that asks to be unrolled.
     pub small: bool,
+    /// Off, no if becomes a select. Whether one does depends on all that its arms hold, and the rules see through
+    /// selects, so once a variant of a shader may have lost some code this would let the variants' bits differ.
+    pub flatten: bool,
     pub min_subgroup_size: u32,
     pub max_subgroup_size: u32,
 }
 
 impl Target {
     /// Any Vulkan driver.
-    pub const SPIRV: Self =
-        Self { scalar: false, simplify: true, small: false, min_subgroup_size: 1, max_subgroup_size: 128 };
+    pub const SPIRV: Self = Self {
+        scalar: false,
+        simplify: true,
+        small: false,
+        flatten: true,
+        min_subgroup_size: 1,
+        max_subgroup_size: 128,
+    };
 
     pub const fn machine(subgroup_size: u32) -> Self {
         Self { scalar: true, min_subgroup_size: subgroup_size, max_subgroup_size: subgroup_size, ..Self::SPIRV }

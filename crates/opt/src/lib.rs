@@ -3,9 +3,16 @@
 //! The builder has already folded and numbered what it could see while reading, so a function is copied again only
 //! when a survey finds work for the copy, and nothing is repeated to a fixed point.
 
+mod components;
 mod dead_code;
+mod editor;
+pub mod link;
 mod loops;
 mod private;
+pub mod variant;
+
+pub use components::Components;
+pub use editor::Editor;
 
 use loops::{Hoisting, Unrolling};
 use private::Promotion;

@@ -23,6 +23,11 @@ impl Shader {
         module.finish(ExecutionModel::Vertex)
     }
 
+    /// A fragment shader that does nothing, for a depth pass that has none.
+    pub fn idle() -> Self {
+        Assembler::default().finish(ExecutionModel::Fragment)
+    }
+
     /// A fragment shader that writes `FragCoord` to location 0, and to each later one what the provoking vertex gave
     /// for the next of `locations`.
     pub fn showing(vertex: &EntryPoint, locations: &[u32]) -> Self {

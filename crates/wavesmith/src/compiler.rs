@@ -7,7 +7,8 @@ use wavesmith_ir::{Declarations, Function, Module, Target, Workspace};
 use wavesmith_opt::Optimizer;
 use wavesmith_spirv::{ReadOptions, Reader};
 
-use crate::{Error, Options, Shader};
+use crate::variant::Goal;
+use crate::{Error, Findings, Options, Shader};
 
 /// Compiles SPIR-V. It keeps its buffers from one module to the next, so keep one for each thread. What it has
 /// compiled before never changes a result.
@@ -18,12 +19,7 @@ pub struct Compiler {
     pub(crate) optimizer: Optimizer,
     backend: Backend,
     dumps: Vec<(&'static str, String)>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Goal {
-    Ir,
-    MachineCode,
+    pub(crate) findings: Vec<Findings>,
 }
 
 impl Compiler {
@@ -33,14 +29,13 @@ impl Compiler {
 
     /// Compiles each entry point that `options` selects, in the module's order.
     pub fn compile(&mut self, spirv: &[u32], options: &Options) -> Result<Vec<Shader>, Error> {
-        let (module, shaders) = self.pipeline(spirv, options, Goal::MachineCode)?;
-        module.functions.into_iter().for_each(|function| self.workspace.recycle(function.body));
-        Ok(shaders)
+        let module = self.optimized_ir(spirv, options)?;
+        self.generate(module, options)
     }
 
     /// The IR that [`compile`](Self::compile) would hand to the back end.
     pub fn optimized_ir(&mut self, spirv: &[u32], options: &Options) -> Result<Module, Error> {
-        Ok(self.pipeline(spirv, options, Goal::Ir)?.0)
+        self.variant(spirv, options, Goal::Machine)
     }
 
     /// How long each pass of the last compilation took, in order, if [`Options::time_passes`] was set.
@@ -53,8 +48,8 @@ impl Compiler {
         &self.dumps
     }
 
-    fn pipeline(&mut self, spirv: &[u32], options: &Options, goal: Goal) -> Result<(Module, Vec<Shader>), Error> {
-        self.begin(options);
+    /// The first half of the pipeline. Variants are made, and stages linked, between the halves.
+    pub(crate) fn optimized_for_machine(&mut self, spirv: &[u32], options: &Options) -> Result<Module, Error> {
         let machine = options.for_backend();
         let reading = ReadOptions {
             entry: options.entry.as_deref(),
@@ -65,21 +60,27 @@ impl Compiler {
         };
 
         let Module { mut decls, functions: read } = self.reader.read(spirv, &reading, &mut self.workspace)?;
-        let (mut functions, mut shaders) = (Vec::new(), Vec::new());
+        let mut functions = Vec::new();
         for function in read {
             let target = machine.target_for(&function.entry);
             self.end_pass("read", &decls, &function, target, options)?;
 
             let function = self.optimizer.optimize(&mut self.workspace, &mut decls, function, target);
             self.end_pass("optimize", &decls, &function, target, options)?;
-
-            if goal == Goal::MachineCode {
-                shaders.push(self.backend.compile(&mut self.workspace, &mut decls, &function, &machine)?);
-                self.workspace.stopwatch.lap("back end");
-            }
             functions.push(function);
         }
-        Ok((Module { decls, functions }, shaders))
+        Ok(Module { decls, functions })
+    }
+
+    /// The second half.
+    pub(crate) fn generate(&mut self, mut module: Module, options: &Options) -> Result<Vec<Shader>, Error> {
+        let (machine, mut shaders) = (options.for_backend(), Vec::new());
+        for function in module.functions {
+            shaders.push(self.backend.compile(&mut self.workspace, &mut module.decls, &function, &machine)?);
+            self.workspace.stopwatch.lap("back end");
+            self.workspace.recycle(function.body);
+        }
+        Ok(shaders)
     }
 
     /// Forgets the last compilation's times and dumps.

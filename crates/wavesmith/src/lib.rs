@@ -36,14 +36,18 @@
 //! `dxc` for HLSL and `slangc` for Slang.
 
 mod compiler;
+mod needs;
 mod optimize;
 mod options;
 mod source;
+mod variant;
 
 pub use compiler::Compiler;
+pub use needs::{Needs, UsedAttribute, UsedBinding, Uses};
 pub use optimize::{Optimized, SpirvOptions};
 pub use options::{Options, read_state};
 pub use source::{Language, Source, read_file, read_text};
+pub use variant::{Findings, LinkError, can_precede_rasterisation};
 
 pub use wavesmith_amdgpu::abi::{Abi, Layout, PipelineState};
 pub use wavesmith_amdgpu::{Shader, Statistics, disassemble};

@@ -3,6 +3,7 @@
 use wavesmith_ir::{Module, Target};
 use wavesmith_spirv::ReadOptions;
 
+use crate::variant::Goal;
 use crate::{Compiler, Error, Options};
 
 /// What a caller chooses about SPIR-V output. The defaults are those of `wavesmith opt`.
@@ -21,6 +22,12 @@ pub struct SpirvOptions {
     pub freeze_specs: bool,
 }
 
+impl SpirvOptions {
+    pub(crate) const fn target(&self) -> Target {
+        Target { small: self.small, ..Target::SPIRV }
+    }
+}
+
 /// An optimised module.
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub struct Optimized {
@@ -31,20 +38,19 @@ pub struct Optimized {
 impl Compiler {
     /// Optimises the entry points that `options` selects, and gives them as one module.
     pub fn optimize(&mut self, spirv: &[u32], options: &Options, output: &SpirvOptions) -> Result<Optimized, Error> {
-        let module = self.optimized_for_spirv(spirv, options, output)?;
+        let module = self.variant(spirv, options, Goal::Spirv(output))?;
         let words = self.write_spirv(module, output)?;
         Ok(Optimized { words, warnings: Vec::new() })
     }
 
-    /// The IR that [`optimize`](Self::optimize) would write.
+    /// The IR that [`optimize`](Self::optimize) would write, before any variant is made of it.
     pub(crate) fn optimized_for_spirv(
         &mut self,
         spirv: &[u32],
         options: &Options,
         output: &SpirvOptions,
     ) -> Result<Module, Error> {
-        self.begin(options);
-        let target = Target { small: output.small, ..Target::SPIRV };
+        let target = output.target();
         let reading = ReadOptions {
             entry: options.entry.as_deref(),
             stage: options.stage,

@@ -32,6 +32,9 @@ pub struct Options {
     /// Specialisation constants, by `SpecId` or by WGSL's `@id`. An id that a shader lacks is ignored.
     pub specs: Vec<(u32, SpecValue)>,
     pub state: PipelineState,
+    /// Gives only the last stage before rasterisation, with only what a depth or shadow pass needs of it.
+    /// [`Compiler::findings`](crate::Compiler::findings) then says what that is.
+    pub position_only: bool,
     /// Preprocessor macros: each name with its value.
     pub defines: Vec<(String, String)>,
     /// Searched for headers, in order, after the folder of the file that includes them.
@@ -60,6 +63,7 @@ impl Default for Options {
             stage: None,
             specs: Vec::new(),
             state,
+            position_only: false,
             defines: Vec::new(),
             include_folders: Vec::new(),
             spirv_version: 6,

@@ -140,7 +140,9 @@ impl Lowerer {
             barycentric_slopes: [[[Value::NONE; 2]; 2]; 2],
             rejoin: None,
         };
-        let mut b = Builder::new(workspace, decls, entry.clone(), options.target_for(entry));
+        // The variants of a vertex shader part ways before this, and must agree on position.
+        let target = wavesmith_ir::Target { flatten: entry.stage != Stage::Vertex, ..options.target_for(entry) };
+        let mut b = Builder::new(workspace, decls, entry.clone(), target);
         let mut lowering = Lowering { b: &mut b, cx: &mut cx, precision: Flags::empty() };
         match entry.stage {
             Stage::Compute => lowering.body()?,

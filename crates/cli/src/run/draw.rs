@@ -1,7 +1,7 @@
 //! The geometry and the target of a draw.
 
-use anyhow::{Context, Result, ensure};
-use wavesmith::ir::{EntryPoint, Module};
+use anyhow::{Result, bail, ensure};
+use wavesmith::ir::{EntryPoint, Module, Target};
 use wavesmith::{Options, Stage};
 use wavesmith_runner::emu::Memory;
 use wavesmith_runner::emu::format::Format;
@@ -25,9 +25,15 @@ pub fn parse_size(text: &str) -> Result<[u32; 2], String> {
 impl Args {
     pub(super) fn draw(&self, options: &Options, memory: &mut Memory) -> Result<(Work, Vec<Module>)> {
         let (first, last) = (&self.inputs[0], &self.inputs[self.inputs.len() - 1]);
-        let fragment = load(last, Stage::Fragment, options)?;
-        let Program { shader: fragment, module } =
-            fragment.with_context(|| format!("{}: no fragment shader", last.display()))?;
+        // A position-only shader that is given alone is drawn without a fragment shader.
+        let is_alone = options.position_only && self.inputs.len() == 1;
+        let Program { shader: fragment, module } = match load(last, Stage::Fragment, options)? {
+            Some(program) if !is_alone || self.shader.variant.link => program,
+            _ if is_alone => {
+                Program { module: Shader::idle().read(Stage::Fragment, Target::SPIRV)?, shader: Shader::idle() }
+            }
+            _ => bail!("{}: no fragment shader", last.display()),
+        };
         let (entry, mut modules) = (module.functions[0].entry.clone(), vec![module]);
         let (vertex, (attributes, count)) = match load(first, Stage::Vertex, options)? {
             Some(Program { shader, module }) => {
@@ -39,7 +45,7 @@ impl Args {
                 return Err(misuse("--vertices and --vertex-count need a vertex shader"));
             }
             None => {
-                ensure!(self.inputs.len() == 1, "{}: no vertex shader", first.display());
+                ensure!(self.inputs.len() == 1 && !self.has_variant(), "{}: no vertex shader", first.display());
                 (Shader::feeding(&entry), (full_screen(&entry, memory), 3))
             }
         };
@@ -51,6 +57,9 @@ impl Args {
             target(integer.map_or(Format::RGBA8_UNORM, |format| Format::new([8; 4], format.numeric))).into(),
         )];
         let depth = target(Format::D32_FLOAT);
+        if options.position_only && (is_alone || self.shader.variant.link) {
+            draw.colors.clear();
+        }
         depth.clear(memory, [1f32.to_bits(); 4])?;
         draw.depth = Some(DepthTarget { image: depth, compare: Compare::LessOrEqual, write: true });
         Ok((Work::Draw { vertex, fragment, attributes, draw: Box::new(draw) }, modules))

@@ -3,6 +3,7 @@
 mod draw;
 mod kernel;
 mod resources;
+mod variant;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -46,9 +47,12 @@ pub struct Args {
     /// Afterwards write a buffer's bytes, or an image as PNG
     #[arg(long = "save", value_name = "SET.BINDING=FILE", value_parser = parse_assignment::<PathBuf>)]
     saves: Vec<(Target, PathBuf)>,
-    /// Draw, and write the colour at location 0 to this file
+    /// Draw, and write the colour at location 0 to this file, or the depth if it is a depth pass
     #[arg(short, long, value_name = "OUT.png")]
     output: Option<PathBuf>,
+    /// Also write the depth buffer, as 32-bit floats
+    #[arg(long, value_name = "FILE", requires = "output")]
+    depth: Option<PathBuf>,
     /// The size of the picture
     #[arg(long, value_name = "WxH", default_value = "256x256", value_parser = draw::parse_size, requires = "output")]
     size: [u32; 2],
@@ -138,8 +142,11 @@ impl Args {
         }
         let gpu = if let Processor::Gpu(gpu) = self.gpu { gpu } else { Chip::GFX1100 };
         let (options, mut memory) = (Options { abi: self.abi, ..self.shader.options(gpu)? }, Memory::new());
-        let (work, modules) = match (&self.inputs[..], &self.output) {
+        let (mut work, modules) = match (&self.inputs[..], &self.output) {
             (_, Some(_)) => self.draw(&options, &mut memory)?,
+            _ if self.has_variant() => {
+                return Err(misuse("--position-only and --link are for draws, which need -o OUT.png"));
+            }
             ([path], None) => {
                 let program = load(path, Stage::Compute, &options)?;
                 let Program { shader, module } = program.ok_or_else(|| misuse("a draw needs -o OUT.png"))?;
@@ -147,7 +154,8 @@ impl Args {
             }
             _ => return Err(misuse("two inputs make a draw, which needs -o OUT.png")),
         };
-        let push_constants = self.push_constants(&modules)?;
+        let variants = self.has_variant().then(|| self.make_variant(&mut work, &options, console)).transpose()?;
+        let push_constants = self.push_constants(variants.as_ref().unwrap_or(&modules))?;
         let job = Job { work, bindings: self.bindings(&modules, &mut memory)?, push_constants };
         let wave = options.wave_for(&modules[0].functions[0].entry);
         self.execute(&job, options, wave, &mut memory, console).with_context(|| {
@@ -165,7 +173,8 @@ impl Args {
         console: &mut Console,
     ) -> Result<()> {
         if let Processor::Gpu(_) = self.gpu {
-            return Ok(Emulator { compiler: options, machine: self.machine() }.run(job, memory)?);
+            let link = self.shader.variant.link;
+            return Ok(Emulator { compiler: options, link, machine: self.machine() }.run(job, memory)?);
         }
         if self.trace.is_some() {
             return Err(misuse("--trace follows machine code, so it needs a GPU rather than `ir`"));
@@ -192,7 +201,8 @@ fn load(path: &Path, stage: Stage, options: &Options) -> Result<Option<Program>>
     let source = Source::read(path).map_err(in_file)?;
     let words = source.to_spirv(options).map_err(in_file)?;
     let entries = entry_points(&words).map_err(in_file)?;
-    if let Some(name) = options.entry.as_ref().filter(|&name| entries.iter().all(|entry| entry.name != *name)) {
+    let is_named = |name: &str| options.entry.as_ref().is_some_and(|list| list.split(',').any(|one| one == name));
+    if let Some(name) = options.entry.as_ref().filter(|_| entries.iter().all(|entry| !is_named(&entry.name))) {
         bail!("{}: there is no entry point `{name}`", path.display());
     }
     let mut suitable = entries
@@ -202,7 +212,7 @@ fn load(path: &Path, stage: Stage, options: &Options) -> Result<Option<Program>>
     if suitable.peek().is_none() {
         return Ok(None);
     }
-    let entry = options.entry.clone().filter(|name| suitable.any(|entry| entry.name == *name));
+    let entry = suitable.find(|entry| is_named(&entry.name)).map(|entry| entry.name.clone());
     let constants = constant_bits(&words, entry.as_deref(), stage, &options.specs).map_err(in_file)?;
     let shader = Shader { entry, constants, ..Shader::from_words(&words) };
     let module = shader.read(stage, ir::Target::SPIRV).with_context(|| path.display().to_string())?;

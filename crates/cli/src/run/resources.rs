@@ -55,7 +55,8 @@ impl Args {
     pub(super) fn push_constants(&self, modules: &[Module]) -> Result<Vec<u8>> {
         let bytes = self.push.as_deref().map(read).transpose()?.unwrap_or_default();
         for Module { decls, functions } in modules {
-            let addresses = functions[0].body.iter().filter(|(_, inst)| inst.op == Op::Address);
+            let addresses =
+                functions.iter().flat_map(|function| function.body.iter()).filter(|(_, inst)| inst.op == Op::Address);
             let used = addresses.map(|(_, inst)| &decls.globals[inst.imm() as usize]);
             for block in used.filter(|global| global.space == Space::PushConstant) {
                 let needed = decls.types.explicit_size(block.ty, MatrixLayout::default()).unwrap_or(0) as usize;
@@ -120,7 +121,12 @@ impl Args {
     pub(super) fn results(&self, job: &Job, memory: &Memory) -> Result<Files<'_>> {
         let mut files = Files::new();
         if let (Work::Draw { draw, .. }, Some(path)) = (&job.work, &self.output) {
-            files.push((path, png(&draw.colors[0].context("a draw has a target")?.image, memory)?));
+            let depth = draw.depth.context("a draw has a depth buffer")?.image;
+            let shown = draw.colors.first().copied().flatten().map_or(depth, |target| target.image);
+            files.push((path, png(&shown, memory)?));
+            if let Some(path) = &self.depth {
+                files.push((path, memory.read_vec(depth.address, depth.bytes() as usize)?));
+            }
         }
         for (target, path) in &self.saves {
             let Target::Binding(at) = *target else { continue };
@@ -164,6 +170,8 @@ fn png(image: &Image, memory: &Memory) -> Result<Vec<u8>> {
         let texel = image.load(memory, Place::at(x, y))?;
         if image.format.is_integer() {
             pixel.0 = texel.map(|word| word.min(255) as u8);
+        } else if image.format == Format::D32_FLOAT {
+            Format::RGBA8_UNORM.encode([texel[0], texel[0], texel[0], 1f32.to_bits()], &mut pixel.0);
         } else {
             Format::RGBA8_UNORM.encode(texel, &mut pixel.0);
         }

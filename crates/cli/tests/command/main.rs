@@ -6,6 +6,7 @@ mod run;
 mod sources;
 mod stats;
 mod test;
+mod variants;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -99,6 +99,17 @@ impl<'a> Builder<'a> {
         Self { decls, entry, target, body, precision: Flags::empty(), state, workspace }
     }
 
+    /// Goes on at the end of a function, which must be reachable, and leaves its code as it is.
+    pub fn resume(
+        workspace: &'a mut Workspace,
+        decls: &'a mut Declarations,
+        function: Function,
+        target: Target,
+    ) -> Self {
+        workspace.recycle(Body::default());
+        Self { body: function.body, ..Self::new(workspace, decls, function.entry, target) }
+    }
+
     /// Every construct must have been ended.
     pub fn finish(self) -> Function {
         debug_assert_eq!(self.depth(), 0);

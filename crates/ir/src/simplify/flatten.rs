@@ -12,7 +12,7 @@ const LONGEST_SCAN: u32 = 192;
 /// may hold a `Terminate` or `Demote` whose condition is the constant true.
 pub(crate) fn should_flatten(b: &Builder, opener: Value, selects: usize) -> bool {
     let (else_mark, end) = (b[opener].else_mark(), b.position());
-    if end.0 - opener.0 > LONGEST_SCAN {
+    if !b.target.flatten || end.0 - opener.0 > LONGEST_SCAN {
         return false;
     }
     // Half of the selects stand in for moves that the branches would need.

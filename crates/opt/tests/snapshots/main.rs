@@ -9,9 +9,14 @@
 //! | `copy` | rebuilds with simplification off |
 //! | `simplify` | rebuilds, and removes dead code |
 //! | `optimize` | rebuilds, and runs the optimiser |
+//! | `position` | optimises, and makes the position-only variant |
+//! | `depth` | optimises, and keeps what decides depth; `coverage` asks for alpha to coverage |
+//! | `link` | optimises, and links each function with the next; `check` gives only the messages |
 //!
 //! The target is SPIR-V, unless the option `wave32` or `wave64` asks for a machine's scalar form. Ranges are left out of
 //! the result without the option `ranges`. `UPDATE_SNAPSHOTS=1 cargo test` rewrites what follows `---`, for review.
+
+mod linking;
 
 use libtest_mimic::{Arguments, Failed, Trial};
 use std::path::Path;
@@ -51,7 +56,7 @@ fn run(command: &[&str], mut module: Module) -> Result<String, Failed> {
         match option {
             "wave32" => target = Target::machine(32),
             "wave64" => target = Target::machine(64),
-            "ranges" => {}
+            "ranges" | "coverage" | "check" => {}
             _ => return Err(format!("unknown option `{option}`").into()),
         }
     }
@@ -70,6 +75,10 @@ fn run(command: &[&str], mut module: Module) -> Result<String, Failed> {
             .map_err(|error| format!("{error}\n{:#}", function.display(&module.decls)))?;
         module.functions.push(function);
     }
+    if options.contains(&"check") {
+        return Ok(linking::messages(&module));
+    }
+    linking::edit(pass, options, &mut module, target)?;
     let text = module.to_string();
     if text.parse::<Module>()?.to_string() != text {
         return Err(format!("this does not survive parsing:\n{text}").into());
@@ -93,7 +102,9 @@ fn transform(pass: &str, module: &mut Module, function: Function, target: Target
     match pass {
         "copy" => {}
         "simplify" => Optimizer::default().remove_dead_code(decls, &mut function.body),
-        "optimize" => function = Optimizer::default().optimize(workspace, decls, function, target),
+        "optimize" | "position" | "depth" | "link" => {
+            function = Optimizer::default().optimize(workspace, decls, function, target)
+        }
         _ => return Err(format!("unknown pass `{pass}`").into()),
     }
     Ok(function)

@@ -3,6 +3,7 @@
 //! The emulator is set up from a compiled shader's program registers and launch layout, and from nothing else.
 
 mod driver;
+mod linked;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -25,6 +26,8 @@ use driver::Driver;
 pub struct Emulator {
     /// The entry point, the specialisation constants and most of the pipeline state come from each job instead.
     pub compiler: Options,
+    /// Compiles a draw's stages together.
+    pub link: bool,
     pub machine: emu::Options,
 }
 
@@ -44,6 +47,7 @@ impl Emulator {
     pub fn compile(&self, job: &Job) -> Result<Vec<wavesmith::Shader>, Error> {
         match &job.work {
             Work::Dispatch { shader, .. } => Ok(vec![self.compile_stage(job, shader, Stage::Compute, false)?]),
+            Work::Draw { vertex, fragment, .. } if self.link => self.compile_linked(job, vertex, fragment),
             Work::Draw { vertex, fragment, .. } => {
                 let mut fragment = self.compile_stage(job, fragment, Stage::Fragment, false)?;
                 let primitive_id = fragment.layout.inputs.iter().any(|input| input.slot == VaryingSlot::PrimitiveId);
@@ -63,7 +67,8 @@ impl Emulator {
     ) -> Result<wavesmith::Shader, Error> {
         let (words, mut compiler) = (wavesmith::spirv::words_from_bytes(&shader.spirv)?, Compiler::new());
         let (entry, specs) = (shader.entry.clone(), shader.specs());
-        let mut options = Options { entry, stage: Some(stage), specs, ..self.compiler.clone() };
+        let position_only = self.compiler.position_only && stage != Stage::Fragment;
+        let mut options = Options { entry, stage: Some(stage), specs, position_only, ..self.compiler.clone() };
         let module = crate::interface::one_entry_point(compiler.optimized_ir(&words, &options)?)?;
         state::describe(job, &module, &mut options.state)?;
         options.state.primitive_id = primitive_id;

@@ -133,7 +133,11 @@ impl Shaders for Launcher<'_> {
     type Error = DrawError;
 
     fn shade_vertices(&mut self, batch: &mut Batch) -> Result<Vec<Vertex>, DrawError> {
-        vertex::shade(self.machine, &self.pipeline.vertex, self.pipeline.rings, self.draw, batch)
+        let vertices = vertex::shade(self.machine, &self.pipeline.vertex, self.pipeline.rings, self.draw, batch)?;
+        if let Some(sink) = &self.machine.options.vertex_sink {
+            vertices.iter().for_each(|vertex| drop(sink.send(vertex.clone())));
+        }
+        Ok(vertices)
     }
 
     fn fragment_mode(&self) -> FragmentMode {

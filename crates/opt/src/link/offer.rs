@@ -1,0 +1,144 @@
+//! What a stage writes, by location and component, and whether that serves the next.
+
+use std::collections::BTreeMap;
+
+use super::name_of;
+use crate::Components;
+use crate::components::reads_input;
+use crate::editor::output_values;
+use wavesmith_ir::{Body, Declarations, Error, Function, Op, Slot, Stage, Value, Varying};
+
+/// Equal origins have equal values at every vertex.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Origin {
+    Undefined,
+    Constant(u64),
+    /// A scalar, or a lane of a vector.
+    Computed(Value, u32),
+}
+
+/// One component of an output.
+#[derive(Clone, Copy)]
+pub(super) struct Offered {
+    pub output: usize,
+    pub lane: u32,
+    pub origin: Origin,
+}
+
+/// The outputs of the last stage before rasterisation.
+pub struct Offer {
+    stage: Stage,
+    pub(super) outputs: Vec<Varying>,
+    names: Vec<String>,
+    /// By [`word_of`].
+    components: BTreeMap<u32, Offered>,
+}
+
+/// Counts 32-bit components from the start of location 0. A 64-bit lane takes two, and is found at the first.
+pub(super) fn word_of(varying: &Varying, lane: u32) -> Option<u32> {
+    let Slot::Location { location, component, .. } = varying.slot else { return None };
+    Some(4 * location + component + lane * varying.ty.bits().div_ceil(32))
+}
+
+fn origin(body: &Body, mut value: Value, mut lane: u32) -> Origin {
+    loop {
+        let inst = &body[value];
+        (value, lane) = match inst.op {
+            Op::Undef => return Origin::Undefined,
+            Op::Const => return Origin::Constant(inst.bits()),
+            Op::Construct => (body.args(value)[lane as usize], 0),
+            Op::Insert if inst.imm() == lane => (inst.arg(1), 0),
+            Op::Insert => (inst.arg(0), lane),
+            Op::Extract if body.ty(inst.arg(0)).is_vector() => (inst.arg(0), inst.imm()),
+            _ => return Origin::Computed(value, lane),
+        };
+    }
+}
+
+impl Offer {
+    pub fn of(decls: &Declarations, function: &Function) -> Self {
+        let (outputs, mut components) = (function.entry.outputs.clone(), BTreeMap::new());
+        for (output, (varying, value)) in outputs.iter().zip(output_values(function)).enumerate() {
+            for lane in 0..varying.ty.lanes() {
+                let origin = value.map_or(Origin::Undefined, |value| origin(&function.body, value, lane));
+                components.extend(word_of(varying, lane).map(|word| (word, Offered { output, lane, origin })));
+            }
+        }
+        let names = outputs.iter().map(|output| name_of(&decls.globals, output)).collect();
+        Self { stage: function.entry.stage, outputs, names, components }
+    }
+
+    /// What serves a component of an input, if anything of its type does.
+    pub(super) fn find(&self, input: &Varying, lane: u32) -> Option<Offered> {
+        let offered = *self.components.get(&word_of(input, lane)?)?;
+        let output = &self.outputs[offered.output];
+        (output.ty.scalar() == input.ty.scalar() && output.signed == input.signed).then_some(offered)
+    }
+
+    pub(super) fn origin(&self, input: &Varying, lane: u32) -> Option<Origin> {
+        self.find(input, lane).map(|offered| offered.origin)
+    }
+
+    /// Fails if `next` reads a component that is not declared, or has another type. Otherwise gives warnings: of the
+    /// same faults in what it does not read, and of what it reads that is declared and never written.
+    pub fn check(&self, decls: &Declarations, next: &Function) -> Result<Vec<Error>, Error> {
+        let (body, inputs) = (&next.body, &next.entry.inputs);
+        let (read, mut warnings) = (Components::of(decls, body).of_inputs(body, inputs.len()), Vec::new());
+        for (index, input) in inputs.iter().enumerate().filter(|(_, input)| word_of(input, 0).is_some()) {
+            let lanes = || 0..input.ty.lanes();
+            let is_read = |&lane: &u32| read[index] >> lane & 1 != 0;
+            let is_unserved = |&lane: &u32| self.find(input, lane).is_none();
+            let complaint = |lane: u32, problem: String| {
+                let word = word_of(input, lane).expect("it has a location");
+                let component =
+                    if word.is_multiple_of(4) { String::new() } else { format!(", component {}", word % 4) };
+                let (stage, described) = (next.entry.stage.name(), describe(&name_of(&decls.globals, input), input));
+                let first_read = body.iter().find(|(_, inst)| reads_input(inst.op) && inst.imm() as usize == index);
+                Error::new(format!(
+                    "the {stage} shader's input {described} at location {}{component} {problem}",
+                    word / 4
+                ))
+                .at(decls, first_read.and_then(|(value, _)| body.location(value)))
+            };
+            if let Some(lane) = lanes().filter(is_read).find(is_unserved) {
+                return Err(complaint(lane, self.mismatch(input, lane)));
+            }
+            let is_unwritten = |&lane: &u32| self.origin(input, lane) == Some(Origin::Undefined);
+            if let Some(lane) = lanes().filter(is_read).find(is_unwritten) {
+                let problem = format!("is declared by the {} shader, but never written", self.stage.name());
+                warnings.push(complaint(lane, problem));
+            } else if let Some(lane) = lanes().find(is_unserved) {
+                warnings.push(complaint(lane, self.mismatch(input, lane) + ", but nothing reads it"));
+            }
+        }
+        Ok(warnings)
+    }
+
+    fn mismatch(&self, input: &Varying, lane: u32) -> String {
+        let (stage, word) = (self.stage.name(), word_of(input, lane).expect("it has a location"));
+        let reaches =
+            |&(&start, offered): &(&u32, &Offered)| start == word || self.outputs[offered.output].ty.bits() == 64;
+        match self.components.range(word.saturating_sub(1)..=word).rfind(reaches) {
+            Some((_, &Offered { output, .. })) => {
+                let described = describe(&self.names[output], &self.outputs[output]);
+                format!("does not match the type of the {stage} shader's output {described}")
+            }
+            None => format!("is not written by the {stage} shader"),
+        }
+    }
+}
+
+/// A name and a type, such as `` `uv` (f32x2) ``.
+fn describe(name: &str, varying: &Varying) -> String {
+    let ty = varying.ty;
+    let kind = if ty.is_float() {
+        'f'
+    } else if varying.signed {
+        'i'
+    } else {
+        'u'
+    };
+    let lanes = if ty.is_vector() { format!("x{}", ty.lanes()) } else { String::new() };
+    let name = if name.is_empty() { String::new() } else { format!("`{}` ", name.escape_debug()) };
+    format!("{name}({kind}{}{lanes})", ty.bits())
+}
