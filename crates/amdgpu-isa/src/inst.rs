@@ -91,6 +91,21 @@ pub struct Inst {
     pub(crate) src: [Operand; Self::MAX_SOURCES],
     pub literal: u32,
     pub fields: Fields,
+    pub origin: Origin,
+}
+
+/// A compiler's note of what it made an instruction from. It is not encoded, and never makes two instructions differ.
+#[derive(Clone, Copy, Debug)]
+pub struct Origin(pub u32);
+
+impl Origin {
+    pub const UNKNOWN: Self = Self(u32::MAX);
+}
+
+impl PartialEq for Origin {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 impl Inst {
@@ -105,6 +120,7 @@ impl Inst {
             src: [Operand::NONE; Self::MAX_SOURCES],
             literal: 0,
             fields: Fields::None,
+            origin: Origin::UNKNOWN,
         };
         inst.dst[..dst.len()].copy_from_slice(dst);
         inst.src[..src.len()].copy_from_slice(src);

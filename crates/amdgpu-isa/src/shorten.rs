@@ -166,7 +166,7 @@ impl Inst {
         let (x, y) = orders.flatten().find(|(x, y)| Self::can_pair(x, y))?;
         let sources = [x, y].map(|half| [0, 1, 2].map(|index| half.source(index)));
         let pair = Self::new(x.op, &[x.dst[0], y.dst[0]], sources.as_flattened()).with(Fields::Dual(y.op));
-        Some(Self { literal: if x.has_literal() { x.literal } else { y.literal }, ..pair })
+        Some(Self { literal: if x.has_literal() { x.literal } else { y.literal }, origin: first.origin, ..pair })
     }
 
     /// The hardware's rules for the halves of a pair: opcodes, register banks and scalar reads.

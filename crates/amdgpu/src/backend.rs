@@ -4,7 +4,7 @@ use crate::abi::{LaunchRegisters, Layout, Program};
 use crate::codegen::{CodeGenerator, Settings, Usage};
 use crate::finish::{self, Assembly, Finisher};
 use crate::lower::{self, Lowered, Lowerer};
-use crate::{Options, Shader};
+use crate::{Annotations, Options, Shader};
 use wavesmith_amdgpu_isa::Wave;
 use wavesmith_ir::{Declarations, EntryPoint, Error, Function, Stage, Workspace};
 use wavesmith_opt::Optimizer;
@@ -53,10 +53,18 @@ impl Backend {
             &mut self.assembly,
             &mut workspace.stopwatch,
         )?;
-        workspace.recycle(lowered.body);
         let code = self.finisher.run(chip, wave, &self.assembly, finish::Options::default());
         let code = code.map_err(|error| Error::new(format!("internal error: {error}")))?;
         workspace.stopwatch.lap("finish");
+        let mut annotations = Annotations::default();
+        if options.annotate || options.warn {
+            if options.annotate || usage.vgpr_spills + usage.sgpr_spills > 0 {
+                annotations.trace(&lowered.body, &self.generator.origins(), &self.assembly, self.finisher.ends());
+            }
+            annotations.explain(decls, function, &usage);
+            workspace.stopwatch.lap("annotate");
+        }
+        workspace.recycle(lowered.body);
 
         if usage.scratch_bytes > chip.max_scratch_bytes(wave) {
             return Err(Error::new("the shader's arrays and spills need more scratch memory than a wave can have"));
@@ -66,7 +74,7 @@ impl Backend {
         let registers =
             Program { chip, wave, entry, layout: &layout, launch: &launch, behaviour, usage }.registers()?;
         layout.user_sgprs = launch.user;
-        Ok(Shader { chip, wave, stage: entry.stage, code, registers, usage, layout })
+        Ok(Shader { chip, wave, stage: entry.stage, code, registers, usage, layout, annotations })
     }
 }
 

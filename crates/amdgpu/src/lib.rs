@@ -1,6 +1,7 @@
 //! The AMD GPU back end of the wavesmith shader compiler.
 
 pub mod abi;
+mod annotations;
 mod backend;
 pub mod codegen;
 mod container;
@@ -10,7 +11,8 @@ mod lower;
 mod options;
 mod shader;
 
+pub use annotations::{Annotations, Span};
 pub use backend::Backend;
-pub use container::{Statistics, disassemble};
+pub use container::{Line, NextWave, Statistics, disassemble};
 pub use options::Options;
 pub use shader::Shader;

@@ -16,11 +16,24 @@ pub struct Options {
     pub verify: bool,
     /// Allocates with very few registers, so that tests reach the spiller.
     pub force_spills: bool,
+    /// Fills in the warnings of [`Shader::annotations`](crate::Shader::annotations).
+    pub warn: bool,
+    /// Fills in all of [`Shader::annotations`](crate::Shader::annotations).
+    pub annotate: bool,
 }
 
 impl Options {
     pub fn new(chip: &'static Chip) -> Self {
-        Self { chip, wave: None, abi: Abi::Hsa, state: PipelineState::default(), verify: false, force_spills: false }
+        Self {
+            chip,
+            wave: None,
+            abi: Abi::Hsa,
+            state: PipelineState::default(),
+            verify: false,
+            force_spills: false,
+            warn: false,
+            annotate: false,
+        }
     }
 
     /// The wave size of an entry point whose stage and workgroup size are known: unless one was chosen, 64, or 32 for

@@ -1,5 +1,6 @@
 //! The back end's result. Containers are thin writers over it.
 
+use crate::Annotations;
 use crate::abi::{Layout, Parameter, VaryingSlot};
 use crate::codegen::Usage;
 use wavesmith_amdgpu_isa::register::{Registers, spi_ps_input_cntl};
@@ -19,6 +20,8 @@ pub struct Shader {
     pub usage: Usage,
     /// Has the entry point's name, the ABI, the LDS size and the constant data too.
     pub layout: Layout,
+    /// Empty unless the option `warn` or `annotate` was set.
+    pub annotations: Annotations,
 }
 
 impl Shader {

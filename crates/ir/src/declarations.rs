@@ -20,6 +20,8 @@ pub struct Declarations {
     pub files: Vec<String>,
     /// The module uses the Vulkan memory model.
     pub vulkan_memory_model: bool,
+    /// Each `Demote` was GLSL's `discard`, after which that language leaves derivatives undefined. Only warnings care.
+    pub demotes_are_discards: bool,
     /// Only for a module that was read to be written as SPIR-V again.
     pub origin: Option<Arc<Origin>>,
 }

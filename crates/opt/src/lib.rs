@@ -13,6 +13,9 @@ pub mod variant;
 
 pub use components::Components;
 pub use editor::Editor;
+mod warnings;
+
+pub use warnings::{Warning, WarningKind, find_warnings};
 
 use loops::{Hoisting, Unrolling};
 use private::Promotion;

@@ -51,17 +51,11 @@ impl Fault {
 
 /// The source line in force at a word, or else its instruction and position.
 fn describe_place(words: &[u32], at: u32) -> String {
-    let before = || instructions(words, HEADER_WORDS).map_while(Result::ok).take_while(|inst| inst.at <= at);
-    let source_line = || {
-        let line =
-            before().filter(|inst| matches!(inst.op(), Some(Spv::Line | Spv::NoLine | Spv::FunctionEnd))).last()?;
-        let &[_, file, line, _] = line.words else { return None };
-        let name = before().find(|inst| inst.op() == Some(Spv::String) && inst.words.get(1) == Some(&file))?;
-        Some(format!("{}:{line}", name.string(2).ok()?.0))
-    };
-    source_line().unwrap_or_else(|| match words.get(at as usize).and_then(|word| Spv::from_u32(word & 0xffff)) {
-        Some(op) => format!("Op{op:?} at byte {:#x}", at * 4),
-        None => format!("byte {:#x}", at * 4),
+    crate::debug_info::place(words, at).unwrap_or_else(|| {
+        match words.get(at as usize).and_then(|word| Spv::from_u32(word & 0xffff)) {
+            Some(op) => format!("Op{op:?} at byte {:#x}", at * 4),
+            None => format!("byte {:#x}", at * 4),
+        }
     })
 }
 

@@ -5,10 +5,12 @@
 
 #[macro_use]
 mod binary;
+mod debug_info;
 mod opcodes;
 mod read;
 mod write;
 
 pub use binary::{EntryPointInfo, entry_points, words_from_bytes};
+pub use debug_info::{EmbeddedSource, embedded_sources};
 pub use read::{ReadOptions, Reader, SpecValue};
 pub use write::write;

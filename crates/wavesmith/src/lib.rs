@@ -46,13 +46,14 @@ pub use compiler::Compiler;
 pub use needs::{Needs, UsedAttribute, UsedBinding, Uses};
 pub use optimize::{Optimized, SpirvOptions};
 pub use options::{Options, read_state};
-pub use source::{Language, Source, read_file, read_text};
+pub use source::{Language, Source, Translation, read_file, read_text};
 pub use variant::{Findings, LinkError, can_precede_rasterisation};
 
 pub use wavesmith_amdgpu::abi::{Abi, Layout, PipelineState};
-pub use wavesmith_amdgpu::{Shader, Statistics, disassemble};
+pub use wavesmith_amdgpu::{Annotations, NextWave, Shader, Statistics, disassemble};
 pub use wavesmith_amdgpu_isa::{Chip, Wave};
 pub use wavesmith_ir::{Error, Stage};
+pub use wavesmith_opt::{Warning, WarningKind};
 pub use wavesmith_spirv::SpecValue;
 
 pub use wavesmith_amdgpu as amdgpu;

@@ -42,6 +42,10 @@ pub struct Options {
     /// The newest SPIR-V 1.x, from 0 to 6, that a front end makes and [`Compiler::optimize`](crate::Compiler::optimize)
     /// gives.
     pub spirv_version: u8,
+    /// Records the warnings in each shader's [`Annotations`](crate::Annotations).
+    pub warn: bool,
+    /// Records each instruction's source line and live registers as well. The code stays the same.
+    pub annotate: bool,
     /// Runs the IR verifier after each pass, and the checker on the register allocation.
     pub verify: bool,
     /// Records what [`Compiler::pass_times`](crate::Compiler::pass_times) gives.
@@ -67,6 +71,8 @@ impl Default for Options {
             defines: Vec::new(),
             include_folders: Vec::new(),
             spirv_version: 6,
+            warn: false,
+            annotate: false,
             verify: false,
             time_passes: false,
             dump_passes: false,
@@ -82,8 +88,8 @@ impl Options {
     }
 
     pub(crate) fn for_backend(&self) -> amdgpu::Options {
-        let &Self { gpu, wave, abi, verify, force_spills, .. } = self;
-        amdgpu::Options { chip: gpu, wave, abi, state: self.state.clone(), verify, force_spills }
+        let &Self { gpu, wave, abi, verify, force_spills, warn, annotate, .. } = self;
+        amdgpu::Options { chip: gpu, wave, abi, state: self.state.clone(), verify, force_spills, warn, annotate }
     }
 }
 

@@ -9,6 +9,7 @@
 
 use std::ops::Range;
 use wavesmith_amdgpu_isa::{Fields, Flags, Op, Operand, Type};
+use wavesmith_ir::Value;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Bank {
@@ -186,6 +187,8 @@ pub struct Inst {
     pub kind: Kind,
     pub traits: Traits,
     pub fields: Fields,
+    /// The IR instruction that it was made for, which has its source line.
+    pub source: Value,
     first_slot: u32,
     def_count: u32,
     use_count: u32,
@@ -244,6 +247,8 @@ pub struct Program {
     /// How many [`Place::Reserved`] registers it uses.
     pub reserved_vgprs: u32,
     pub uses_shared_vgprs: bool,
+    /// The [`Inst::source`] of what is made next.
+    pub source: Option<Value>,
     labels: Vec<u32>,
 }
 
@@ -257,6 +262,7 @@ impl Program {
         self.slots.clear();
         self.temps.clear();
         self.labels.clear();
+        self.source = None;
         (self.reserved_vgprs, self.uses_shared_vgprs) = (0, false);
     }
 
@@ -310,6 +316,7 @@ impl Program {
             kind,
             traits,
             fields,
+            source: self.source.unwrap_or(Value::NONE),
             first_slot,
             def_count,
             use_count: self.slots.len() as u32 - first_slot - def_count,

@@ -19,7 +19,7 @@ use crate::intrinsic::Intrinsics;
 use analysis::Code;
 use mir::Bank;
 use wavesmith_amdgpu_isa::{Op, Wave};
-use wavesmith_ir::{Error, Function, Stopwatch};
+use wavesmith_ir::{Error, Function, Stopwatch, Value};
 
 /// The registers that [`Settings::force_spills`] leaves to allocate.
 const FEW_VGPRS: u32 = 22;
@@ -78,6 +78,12 @@ impl CodeGenerator {
         let usage = emitter.run(program, allocation, &spills, settings, assembly);
         stopwatch.lap("emit");
         Ok(Usage { scratch_bytes, ..usage })
+    }
+
+    /// By the `origin` of an instruction of the last run: the IR that it was made for, and the live SGPRs and VGPRs.
+    pub fn origins(&mut self) -> Vec<(Value, [u32; 2])> {
+        self.liveness.run(&mut self.program);
+        self.program.insts.iter().map(|inst| inst.source).zip(self.liveness.pressure.iter().copied()).collect()
     }
 }
 

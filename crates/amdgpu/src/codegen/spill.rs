@@ -74,6 +74,7 @@ fn split_copies(program: &mut Program) {
     };
     rewrite_blocks(program, |program, _, insts| {
         for inst in insts {
+            program.source = Some(inst.source);
             if inst.kind != Kind::Copy || !inst.traits.contains(Traits::FENCE) || inst.defs().len() == 1 {
                 program.insts.push(*inst);
                 continue;
@@ -194,6 +195,7 @@ impl Spiller {
         rewrite_blocks(program, |program, block, insts| {
             self.enter(program, liveness, block, insts, &mut next_uses);
             for (at, inst) in (0..).zip(insts) {
+                program.source = Some(inst.source);
                 self.instruction(program, block as u32 + 1, at, inst, &next_uses);
             }
             self.residents.drain(..).for_each(|temp| self.status[temp.index()].resident = false);

@@ -1,26 +1,63 @@
 //! Code as text that LLVM's assembler turns back into the same bytes.
 
-use std::fmt::{self, Display, Formatter};
+use std::fmt::{self, Display, Formatter, Write};
+use std::ops::Range;
 
 use wavesmith_amdgpu_isa::register::Registers;
-use wavesmith_amdgpu_isa::{Chip, Fields, Inst, Op, Wave, decode_all};
+use wavesmith_amdgpu_isa::{Chip, Fields, Inst, Op, Unit, Wave, decode_all};
+use wavesmith_ir::Location;
 
 use crate::Shader;
 
 /// Where each line's comment starts.
 const COMMENT_COLUMN: usize = 64;
 
+/// One instruction of a listing.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Line {
+    /// Its place in the code.
+    pub dwords: Range<usize>,
+    /// What branches call it, if any lands here.
+    pub label: Option<String>,
+    pub text: String,
+    /// Branches, waits, hints and data use none.
+    pub unit: Option<Unit>,
+}
+
 impl Shader {
     /// The assembly text, with the launch state and the cost in comments.
     pub fn listing(&self) -> String {
-        let function = Function {
-            chip: self.chip,
-            wave: self.wave,
-            name: &self.layout.entry,
-            code: &self.padded_code(),
-            address: 0,
-        };
-        format!("{}\n\t.text\n{function}{}", fmt::from_fn(|f| self.heading(f)), fmt::from_fn(|f| self.constants(f)))
+        self.listing_with(|_, _| Ok(String::new()))
+    }
+
+    /// The listing with each source line ahead of its instructions, and the registers that are live at each.
+    /// It needs [`annotations`](Self::annotations), and `text_at` gives the text of one of their locations.
+    pub fn listing_with_source<'a>(&self, text_at: impl Fn(Location) -> Option<&'a str>) -> String {
+        let mut shown = None;
+        self.listing_with(|f, line| {
+            let Some(span) = self.annotations.at(line.dwords.start) else { return Ok(String::new()) };
+            if let Some(location) = span.location.filter(|&location| shown.replace(location) != Some(location)) {
+                let comment =
+                    format!("{}  {}", self.annotations.place(location), text_at(location).unwrap_or("").trim());
+                writeln!(f, "; {}", comment.trim_end().replace(char::is_control, " "))?;
+            }
+            Ok(format!("v{:<3} s{:<3} ", span.vgprs, span.sgprs))
+        })
+    }
+
+    /// The instructions of the listing, without padding.
+    pub fn lines(&self) -> Vec<Line> {
+        self.function(&self.code).lines()
+    }
+
+    fn function<'a>(&'a self, code: &'a [u32]) -> Function<'a> {
+        Function { chip: self.chip, wave: self.wave, name: &self.layout.entry, code, address: 0 }
+    }
+
+    fn listing_with(&self, remark: impl FnMut(&mut dyn Write, &Line) -> Result<String, fmt::Error>) -> String {
+        let mut text = format!("{}\n\t.text\n", fmt::from_fn(|f| self.heading(f)));
+        self.function(&self.padded_code()).write(&mut text, remark).expect("a string takes any text");
+        format!("{text}{}", fmt::from_fn(|f| self.constants(f)))
     }
 
     fn heading(&self, f: &mut Formatter) -> fmt::Result {
@@ -41,7 +78,13 @@ impl Shader {
         )?;
         write!(f, "; {} VGPRs, {} SGPRs, {} spills, ", cost.vgprs, cost.sgprs, cost.vgpr_spills + cost.sgpr_spills)?;
         write!(f, "{} bytes of scratch, {} of LDS; ", cost.scratch_bytes, cost.lds_bytes)?;
-        writeln!(f, "{} waves per SIMD, limited by {}", cost.waves_per_simd, cost.limited_by)?;
+        write!(f, "{} waves per SIMD, limited by {}", cost.waves_per_simd, cost.limited_by)?;
+        writeln!(f, "{}", cost.next_wave.map(|next| format!("; {next}")).unwrap_or_default())?;
+        let paths = self.paths();
+        let busy = Unit::ALL.into_iter().filter(|&unit| paths.longest[unit as usize] > 0);
+        let busy = busy
+            .map(|unit| format!(" {} {}-{}", unit.name(), paths.shortest[unit as usize], paths.longest[unit as usize]));
+        writeln!(f, "; cycles on the shortest and the longest path:{}", busy.collect::<Vec<_>>().join(","))?;
         write!(f, "{};\n{}", assembler_comment(self.chip, self.wave), register_comments(&self.registers))
     }
 
@@ -79,34 +122,49 @@ pub struct Function<'a> {
 
 impl Display for Function<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let mut lines: Vec<(usize, Option<Inst>)> =
-            decode_all(self.chip, self.wave, self.code).map(|(start, inst)| (start, inst.ok())).collect();
-        let is_padding = |line: &&(usize, Option<Inst>)| line.1 == Some(Inst::control(Op::s_code_end, 0));
-        let padding = lines.iter().rev().take_while(is_padding).count();
-        lines.truncate(lines.len() - padding);
-        let is_target = self.name_targets(&mut lines);
-        let code_end = self.code.len() - padding;
-
-        let symbol = identifier(self.name);
-        writeln!(f, "\t.globl {symbol}\n\t.type {symbol},@function\n{symbol}:")?;
-        for (index, &(start, inst)) in lines.iter().enumerate() {
-            if is_target[index] {
-                writeln!(f, ".L{:x}:", self.address_of(start))?;
-            }
-            let text = inst.map_or_else(
-                || format!(".long {:#010x}", self.code[start]),
-                |inst| inst.display(self.chip).to_string(),
-            );
-            write!(f, "\t{text:COMMENT_COLUMN$} ; {:04x}:", self.address_of(start))?;
-            let end = lines.get(index + 1).map_or(code_end, |next| next.0);
-            self.code[start..end].iter().try_for_each(|word| write!(f, " {word:08x}"))?;
-            writeln!(f)?;
-        }
-        self.code.get(code_end).map_or(Ok(()), |word| writeln!(f, "\t.fill {padding}, 4, {word:#010x} ; s_code_end"))
+        self.write(f, |_, _| Ok(String::new()))
     }
 }
 
 impl Function<'_> {
+    /// `remark` may write whole lines ahead of an instruction, and gives the start of its comment.
+    fn write(
+        &self,
+        f: &mut dyn Write,
+        mut remark: impl FnMut(&mut dyn Write, &Line) -> Result<String, fmt::Error>,
+    ) -> fmt::Result {
+        let (lines, symbol) = (self.lines(), identifier(self.name));
+        writeln!(f, "\t.globl {symbol}\n\t.type {symbol},@function\n{symbol}:")?;
+        for line in &lines {
+            line.label.iter().try_for_each(|label| writeln!(f, "{label}:"))?;
+            let remark = remark(f, line)?;
+            write!(f, "\t{:COMMENT_COLUMN$} ; {remark}{:04x}:", line.text, self.address_of(line.dwords.start))?;
+            self.code[line.dwords.clone()].iter().try_for_each(|word| write!(f, " {word:08x}"))?;
+            writeln!(f)?;
+        }
+        let padding = &self.code[lines.last().map_or(0, |line| line.dwords.end)..];
+        padding.first().map_or(Ok(()), |word| writeln!(f, "\t.fill {}, 4, {word:#010x} ; s_code_end", padding.len()))
+    }
+
+    fn lines(&self) -> Vec<Line> {
+        let mut decoded: Vec<(usize, Option<Inst>)> =
+            decode_all(self.chip, self.wave, self.code).map(|(start, inst)| (start, inst.ok())).collect();
+        let is_padding = |line: &&(usize, Option<Inst>)| line.1 == Some(Inst::control(Op::s_code_end, 0));
+        let padding = decoded.iter().rev().take_while(is_padding).count();
+        decoded.truncate(decoded.len() - padding);
+        let is_target = self.name_targets(&mut decoded);
+        let line = |(index, &(start, inst)): (usize, &(usize, Option<Inst>))| Line {
+            dwords: start..decoded.get(index + 1).map_or(self.code.len() - padding, |next| next.0),
+            label: is_target[index].then(|| format!(".L{:x}", self.address_of(start))),
+            text: inst.map_or_else(
+                || format!(".long {:#010x}", self.code[start]),
+                |inst| inst.display(self.chip).to_string(),
+            ),
+            unit: inst.and_then(|inst| Unit::of(inst.op)),
+        };
+        decoded.iter().enumerate().map(line).collect()
+    }
+
     fn address_of(&self, dword: usize) -> u32 {
         self.address.wrapping_add(4 * dword as u32)
     }

@@ -1,6 +1,7 @@
 //! What a compiled [`Shader`] is written as: an ELF file, a listing, bare code or statistics. And back: the listing of
 //! any compiler's ELF file.
 
+mod advice;
 mod disassembly;
 mod elf;
 mod hsa;
@@ -11,7 +12,9 @@ mod tests;
 
 use wavesmith_amdgpu_isa::{Inst, Op, encode};
 
+pub use advice::NextWave;
 pub use disassembly::disassemble;
+pub use listing::Line;
 pub use statistics::Statistics;
 
 use crate::Shader;

@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 use wavesmith_amdgpu_isa::register::{compute_pgm_rsrc1, spi_shader_pgm_rsrc1_gs};
-use wavesmith_amdgpu_isa::{Cost, Demand};
+use wavesmith_amdgpu_isa::{Cost, Demand, Paths};
 
+use super::NextWave;
 use crate::Shader;
 
 /// A fragment shader's attribute takes LDS for three vertices of four channels.
@@ -28,6 +29,8 @@ pub struct Statistics {
     pub waves_per_simd: u32,
     /// `hardware`, `vgprs`, `lds` or `workgroup`.
     pub limited_by: &'static str,
+    /// `None` if fewer registers and less LDS would gain nothing.
+    pub next_wave: Option<NextWave>,
     pub valu: u32,
     pub salu: u32,
     pub vmem: u32,
@@ -37,20 +40,26 @@ pub struct Statistics {
 }
 
 impl Shader {
+    /// The fewest and the most cycles for which a wave keeps each unit busy.
+    pub fn paths(&self) -> Paths {
+        Paths::of(self.chip, self.wave, &self.code).expect("the decoder reads all that the encoder writes")
+    }
+
     /// Decodes the code, so the figures are those of the bytes.
     pub fn statistics(&self) -> Statistics {
         let Cost { instructions, hints, valu, salu, vmem, smem, cycles } =
             Cost::of(self.chip, self.wave, &self.code).expect("the decoder reads all that the encoder writes");
         let (usage, layout) = (&self.usage, &self.layout);
         let modes = [compute_pgm_rsrc1::WGP_MODE, spi_shader_pgm_rsrc1_gs::WGP_MODE];
-        let occupancy = self.chip.occupancy(&Demand {
+        let demand = Demand {
             wave: self.wave,
             // A shared register has half the lanes.
             vgprs: usage.vgprs + usage.shared_vgprs / 2,
             lds_bytes: layout.lds_bytes + LDS_BYTES_PER_INPUT * layout.inputs.len() as u32,
             workgroup_threads: layout.workgroup_size.iter().product(),
             wgp_mode: modes.into_iter().any(|mode| self.registers.get(mode) != 0),
-        });
+        };
+        let occupancy = self.chip.occupancy(&demand);
         Statistics {
             instructions,
             hints,
@@ -63,6 +72,7 @@ impl Shader {
             lds_bytes: layout.lds_bytes,
             waves_per_simd: occupancy.waves_per_simd,
             limited_by: occupancy.limited_by.name(),
+            next_wave: NextWave::of(self.chip, demand, demand.lds_bytes - layout.lds_bytes),
             valu,
             salu,
             vmem,

@@ -27,6 +27,7 @@ fn shader(abi: Abi, entry: &str) -> Shader {
         ..Layout::default()
     };
     Shader {
+        annotations: Default::default(),
         chip: Chip::GFX1100,
         wave: Wave::W32,
         stage: Stage::Compute,

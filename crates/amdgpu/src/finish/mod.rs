@@ -52,6 +52,7 @@ pub struct Finisher {
     state: State,
     hints: Hints,
     branches: Branches,
+    ends: Vec<u32>,
 }
 
 #[derive(Default)]
@@ -129,6 +130,11 @@ impl Finisher {
         }
     }
 
+    /// For each instruction of the last run: its code, with the waits and hints before it, starts below this dword.
+    pub fn ends(&self) -> &[u32] {
+        &self.ends
+    }
+
     fn survey(&mut self, chip: &Chip, wave: Wave, assembly: &Assembly) -> Survey {
         let mut survey = Survey::default();
         let mut stores = false;
@@ -201,6 +207,8 @@ impl Walk<'_> {
             if let Some(target) = self.step(index)? {
                 stale = Some(stale.map_or(target, |earlier| earlier.min(target)));
             }
+            self.kept.ends.truncate(index);
+            self.kept.ends.push(self.code.len() as u32);
             index += 1;
             // Stubs return to the middle of the program, so they share one revisit.
             if let Some(target) = stale.take_if(|_| index <= self.survey.end || index == insts.len()) {

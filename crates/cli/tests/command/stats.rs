@@ -12,7 +12,7 @@ fn json_has_every_name_of_its_format() {
     assert_eq!((outcome.code, &report["format"]), (1, &json!(1)));
     assert_eq!(report["errors"], json!([{"file": "./b.spv", "message": "not SPIR-V: the magic number is missing"}]));
     let [older, newer] = &report["shaders"].as_array().unwrap()[..] else { panic!("{report}") };
-    let names = "code_bytes cycles entry file gpu hints instructions lds_bytes limited_by salu scratch_bytes sgpr_spills \
+    let names = "code_bytes cycles entry file gpu hints instructions lds_bytes limited_by next_wave salu scratch_bytes sgpr_spills \
         sgprs smem stage valu vgpr_spills vgprs vmem wave waves_per_simd";
     assert!(newer.as_object().unwrap().keys().eq(names.split_whitespace()), "{newer}");
     let seen = json!([

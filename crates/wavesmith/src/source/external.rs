@@ -6,11 +6,11 @@ use std::io::ErrorKind;
 use std::path::Path;
 use std::process::Command;
 
-use super::{name_of, stage};
-use crate::{Error, Options, Stage};
+use super::{imports, name_of, stage};
+use crate::{Error, Options, Stage, Translation};
 
 /// With no stage, the entry points are the functions that have a `[shader("...")]` attribute.
-pub fn dxc(text: &str, path: &Path, options: &Options) -> Result<Vec<u32>, Error> {
+pub fn dxc(text: &str, path: &Path, options: &Options) -> Result<Translation<'static>, Error> {
     let mut dxc = Command::new("dxc");
     let environment = ["1.0", "1.0", "1.0", "1.1", "1.1spirv1.4", "1.2"][usize::from(options.spirv_version.min(5))];
     dxc.args(["-spirv", &format!("-fspv-target-env=vulkan{environment}"), "-fspv-debug=line"]);
@@ -34,7 +34,7 @@ pub fn dxc(text: &str, path: &Path, options: &Options) -> Result<Vec<u32>, Error
 }
 
 /// With no stage, the entry points are the functions that have a `[shader("...")]` attribute.
-pub fn slangc(text: &str, path: &Path, options: &Options) -> Result<Vec<u32>, Error> {
+pub fn slangc(text: &str, path: &Path, options: &Options) -> Result<Translation<'static>, Error> {
     let mut slangc = Command::new("slangc");
     // Its optimiser is a library of its own, which not every installation has, and ours follows anyway.
     slangc.args(["-target", "spirv", "-fvk-use-entrypoint-name", "-g1", "-O0"]);
@@ -51,7 +51,13 @@ pub fn slangc(text: &str, path: &Path, options: &Options) -> Result<Vec<u32>, Er
 }
 
 /// `tool` ends with the option that names its output.
-fn run(tool: &mut Command, name: &str, text: &str, path: &Path, options: &Options) -> Result<Vec<u32>, Error> {
+fn run(
+    tool: &mut Command,
+    name: &str,
+    text: &str,
+    path: &Path,
+    options: &Options,
+) -> Result<Translation<'static>, Error> {
     let program = tool.get_program().display().to_string();
     let failed = |error: std::io::Error| Error::new(format!("cannot run {program}: {error}"));
     let scratch = tempfile::tempdir().map_err(failed)?;
@@ -74,5 +80,6 @@ fn run(tool: &mut Command, name: &str, text: &str, path: &Path, options: &Option
         let hint = if has_entry { "" } else { " (no function has a [shader] attribute, so give --stage)" };
         return Err(Error::new(format!("{program} failed{hint}:\n{cause}")));
     }
-    Ok(wavesmith_spirv::words_from_bytes(&std::fs::read(output).map_err(failed)?)?.into_owned())
+    let spirv = wavesmith_spirv::words_from_bytes(&std::fs::read(output).map_err(failed)?)?.into_owned();
+    Ok(Translation { spirv: spirv.into(), headers: imports::find(text, path, &options.include_folders) })
 }

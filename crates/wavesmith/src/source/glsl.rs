@@ -3,27 +3,35 @@
 //! glslang's C interface resolves includes only when it preprocesses to text, so that text is what gets compiled.
 
 use std::ffi::CString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{glslang, name_of, read_text};
-use crate::{Error, Options};
+use crate::{Error, Options, Translation};
 
 /// With this ahead of it, a shader may use `#include` whether or not it asks for the extension.
 const INCLUDE_EXTENSION: &str = "#extension GL_GOOGLE_include_directive : enable\n";
 const MAX_INCLUDE_DEPTH: usize = 100;
 
-pub fn translate(text: &str, path: &Path, options: &Options) -> Result<Vec<u32>, Error> {
+pub fn translate(text: &str, path: &Path, options: &Options) -> Result<Translation<'static>, Error> {
     let stage = super::stage(path, options)
         .ok_or_else(|| Error::new("the stage is not known: give --stage, or end the name in .vert, .frag or .comp"))?;
     let file = name_of(path);
     let target = glslang::Target { stage, spirv_version: options.spirv_version };
-    let expanded = preprocess(text, path, target, options)?;
+    let mut headers = Vec::new();
+    let expanded = preprocess(text, path, target, options, &mut headers)?;
     let code = c_string(repair(&expanded, &file))?;
-    glslang::compile(&code, &c_string(INCLUDE_EXTENSION)?, target, &c_string(&*file)?)
-        .map_err(|log| first_error(&log, &file))
+    let spirv = glslang::compile(&code, &c_string(INCLUDE_EXTENSION)?, target, &c_string(&*file)?)
+        .map_err(|log| first_error(&log, &file))?;
+    Ok(Translation { spirv: spirv.into(), headers })
 }
 
-fn preprocess(text: &str, path: &Path, target: glslang::Target, options: &Options) -> Result<String, Error> {
+fn preprocess(
+    text: &str,
+    path: &Path,
+    target: glslang::Target,
+    options: &Options,
+    headers: &mut Vec<PathBuf>,
+) -> Result<String, Error> {
     let defines = options.defines.iter().map(|(name, value)| format!("#define {name} {value}\n"));
     let preamble = c_string(INCLUDE_EXTENSION.to_owned() + &defines.collect::<String>())?;
     let mut refusal = None;
@@ -37,7 +45,10 @@ fn preprocess(text: &str, path: &Path, target: glslang::Target, options: &Option
             None if quoted => return None,
             None => Err(format!("cannot find the header '{header}'; -I adds a folder to search")),
             Some(_) if depth > MAX_INCLUDE_DEPTH => Err(format!("includes are nested over {MAX_INCLUDE_DEPTH} deep")),
-            Some(path) => read_header(&path).map_err(|error| format!("{}: {error}", path.display())),
+            Some(path) => {
+                let path = headers.push_mut(path);
+                read_header(path).map_err(|error| format!("{}: {error}", path.display()))
+            }
         };
         loaded.map_err(|message| refusal = refusal.take().or(Some(message))).ok()
     };

@@ -6,6 +6,8 @@ mod external;
 mod glsl;
 #[cfg(feature = "glsl")]
 mod glslang;
+#[cfg(feature = "hlsl")]
+mod imports;
 #[cfg(feature = "wgsl")]
 mod wgsl;
 
@@ -20,7 +22,15 @@ use crate::{Error, Options, Stage};
 const MAX_FILE_MIB: u64 = 64;
 
 /// Takes a shader's text and its path.
-type FrontEnd = fn(&str, &Path, &Options) -> Result<Vec<u32>, Error>;
+type FrontEnd = fn(&str, &Path, &Options) -> Result<Translation<'static>, Error>;
+
+/// What a front end makes of a [`Source`].
+#[derive(Clone, Debug)]
+pub struct Translation<'a> {
+    pub spirv: Cow<'a, [u32]>,
+    /// Every file that was included, each once.
+    pub headers: Vec<PathBuf>,
+}
 
 const FRONT_ENDS: &[(Language, FrontEnd)] = &[
     #[cfg(feature = "glsl")]
@@ -82,16 +92,29 @@ impl Source {
 
     /// Runs the language's front end, if it has one.
     pub fn to_spirv(&self, options: &Options) -> Result<Cow<'_, [u32]>, Error> {
+        Ok(self.translate(options)?.spirv)
+    }
+
+    /// Like [`to_spirv`](Self::to_spirv), for a build that must know when to run it again.
+    pub fn translate(&self, options: &Options) -> Result<Translation<'_>, Error> {
         if self.language == Language::Spirv {
-            return wavesmith_spirv::words_from_bytes(&self.bytes);
+            return Ok(Translation { spirv: wavesmith_spirv::words_from_bytes(&self.bytes)?, headers: Vec::new() });
         }
         let missing = || Error::new(format!("this build has no front end for {}", self.language.name()));
         let (_, translate) = FRONT_ENDS.iter().find(|(language, _)| *language == self.language).ok_or_else(missing)?;
-        let text = decode_text(&self.bytes)?;
+        let text = self.text()?;
         if text.trim().is_empty() {
             return Err(Error::new("the file is empty"));
         }
-        translate(&text, &self.path, options).map(Cow::Owned)
+        let mut translation = translate(&text, &self.path, options)?;
+        translation.headers.sort_unstable();
+        translation.headers.dedup();
+        Ok(translation)
+    }
+
+    /// The bytes as a front end sees them: decoded, and with `\n` at the end of each line.
+    pub fn text(&self) -> Result<Cow<'_, str>, Error> {
+        decode_text(&self.bytes)
     }
 
     /// The stage that a name like `sky.frag` or `sky.frag.hlsl` gives.

@@ -11,9 +11,9 @@ use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use naga::{Module, SourceLocation};
 
-use crate::{Error, Options, SpecValue};
+use crate::{Error, Options, SpecValue, Translation};
 
-pub fn translate(text: &str, path: &Path, options: &Options) -> Result<Vec<u32>, Error> {
+pub fn translate(text: &str, path: &Path, options: &Options) -> Result<Translation<'static>, Error> {
     let file = path.to_string_lossy();
     let located = |message: String, at: Option<SourceLocation>| Error {
         message,
@@ -41,7 +41,8 @@ pub fn translate(text: &str, path: &Path, options: &Options) -> Result<Vec<u32>,
         debug_info: Some(spv::DebugInfo { source_code: text, file_name: &file, language: spv::SourceLanguage::WGSL }),
         ..Default::default()
     };
-    spv::write_vec(&module, &info, &writing, None).map_err(|error| Error::new(with_causes(&error)))
+    let spirv = spv::write_vec(&module, &info, &writing, None).map_err(|error| Error::new(with_causes(&error)))?;
+    Ok(Translation { spirv: spirv.into(), headers: Vec::new() })
 }
 
 /// The values of the overrides that have an `@id`.

@@ -10,7 +10,7 @@ use super::{Settings, Usage, mask_op};
 use crate::finish::Assembly;
 use copies::Transfer;
 use layout::Node;
-use wavesmith_amdgpu_isa::{Family, Fields, Inst, MemoryFlags, Op, Operand};
+use wavesmith_amdgpu_isa::{Family, Fields, Inst, MemoryFlags, Op, Operand, Origin};
 
 #[derive(Default)]
 pub struct Emitter {
@@ -31,6 +31,8 @@ struct Writer<'a> {
     lanes: u8,
     shared: u8,
     uses_spare_sgprs: bool,
+    /// The index of the program's instruction that is being written.
+    origin: Origin,
 }
 
 impl Emitter {
@@ -59,6 +61,7 @@ impl Emitter {
             lanes: (allocated + program.reserved_vgprs) as u8,
             shared: vgprs as u8,
             uses_spare_sgprs: false,
+            origin: Origin::UNKNOWN,
         };
         let mut before = allocation.before.iter().peekable();
         for (block, edges) in program.blocks.iter().zip(&allocation.edges) {
@@ -72,6 +75,7 @@ impl Emitter {
                 drops_condition: false,
             };
             for index in block.insts.clone() {
+                writer.origin = Origin(index as u32);
                 if let Some((_, moves)) = before.next_if(|&&(at, _)| at == index) {
                     writer.moves(&allocation.moves[moves.clone()]);
                 }
@@ -96,6 +100,7 @@ impl Emitter {
         for (index, [[_, moves], _]) in allocation.edges.iter().enumerate().filter(|(_, edges)| !edges[0][1].is_empty())
         {
             let (start, detour) = (writer.insts.len(), self.nodes.len());
+            writer.origin = Origin(program.blocks[index].insts.end.saturating_sub(1) as u32);
             writer.moves(&allocation.moves[moves.clone()]);
             let next = self.nodes[index].branch.as_mut().map(|(_, target)| std::mem::replace(target, detour));
             self.nodes.push(Node {
@@ -124,6 +129,7 @@ impl Writer<'_> {
     #[inline]
     fn push(&mut self, mut inst: Inst) {
         inst.shorten(self.settings.chip);
+        inst.origin = self.origin;
         self.insts.push(inst);
     }
 

@@ -13,6 +13,7 @@ use wavesmith_ir::{AtomicOp, Flags, Op, Value};
 pub struct PendingStore {
     address: Address,
     data: Place,
+    source: Value,
 }
 
 /// By memory, then for 1 to 4 dwords, a byte, a short, a signed byte and a signed short.
@@ -274,7 +275,7 @@ impl Selector<'_> {
         }
         for dword in 0..bytes / 4 {
             let data = self.slice(data, dword, 1);
-            self.state.stores.push(PendingStore { address: address.plus(4 * dword), data });
+            self.state.stores.push(PendingStore { address: address.plus(4 * dword), data, source: value });
         }
         Place::Undefined
     }
@@ -289,8 +290,9 @@ impl Selector<'_> {
     fn merge_stores(&mut self) {
         let mut stores = std::mem::take(&mut self.state.stores);
         stores.sort_unstable_by_key(|store| store.address.offset);
-        let mut rest = &stores[..];
+        let (mut rest, current) = (&stores[..], self.program.source);
         while let [first, ..] = *rest {
+            self.program.source = Some(first.source);
             let follows =
                 |&(index, store): &(usize, &PendingStore)| store.address == first.address.plus(4 * index as u32);
             let run = rest.iter().enumerate().take(4).take_while(follows).count() as u8;
@@ -321,7 +323,7 @@ impl Selector<'_> {
             rest = &rest[usize::from(taken)..];
         }
         stores.clear();
-        self.state.stores = stores;
+        (self.state.stores, self.program.source) = (stores, current);
     }
 
     /// Helper lanes write their own scratch memory, and no other.

@@ -102,6 +102,7 @@ impl Selector<'_> {
             if inst.op == Op::Nop {
                 continue;
             }
+            self.program.source = Some(value);
             self.drop_helpers_before(value);
             if self.instruction(value).is_none() {
                 let (op, ty) =

@@ -14,7 +14,10 @@ pub use variables::{Stored, Variable};
 use super::ReadOptions;
 use super::limits::{Work, unsupported, unsupported_instruction};
 use crate::binary::{self, HEADER_WORDS, Instruction, Result, instructions};
-use spirv::{AddressingModel, Capability, MemoryModel, Op as Spv};
+use crate::debug_info;
+use spirv::{AddressingModel, Capability, MemoryModel, Op as Spv, SourceLanguage};
+use std::cell::OnceCell;
+use std::collections::HashMap;
 use std::ops::Range;
 use wavesmith_ir::Declarations;
 
@@ -43,6 +46,9 @@ pub struct Block {
 pub struct Index {
     pub ids: ids::Ids,
     pub work: Work,
+    /// The id of the instruction set that gives source lines, or 0.
+    pub debug_set: u32,
+    has_demote_extension: bool,
     types: Vec<TypeInfo>,
     members: Vec<types::MemberInfo>,
     pub constants: Vec<constants::Constant>,
@@ -61,6 +67,7 @@ pub struct Index {
     pub entry_points: Vec<u32>,
     modes: Vec<u32>,
     names: Vec<u32>,
+    local_names: OnceCell<HashMap<u32, u32>>,
 }
 
 impl Index {
@@ -81,7 +88,8 @@ impl Index {
     }
 
     fn reset(&mut self, bound: u32) -> Result<()> {
-        (self.work, self.workgroup_size) = (Work::default(), None);
+        (self.work, self.workgroup_size, self.debug_set) = (Work::default(), None, 0);
+        (self.local_names, self.has_demote_extension) = (OnceCell::new(), false);
         self.types.clear();
         self.members.clear();
         self.constants.clear();
@@ -105,15 +113,31 @@ impl Index {
         use Spv::*;
         match op {
             Name => self.names.push(inst.at),
-            Nop | MemberName | Source | SourceContinued | SourceExtension | Extension | ModuleProcessed | Line
-            | NoLine | DecorateId | DecorateString | MemberDecorateString => {}
+            Extension => self.has_demote_extension |= inst.string(1)?.0 == "SPV_EXT_demote_to_helper_invocation",
+            // glslang names the extension only for GLSL's own `demote`.
+            Source => {
+                let is_glsl = [SourceLanguage::GLSL, SourceLanguage::ESSL]
+                    .map(|language| language as u32)
+                    .contains(&inst.word(1)?);
+                decls.demotes_are_discards = is_glsl && !self.has_demote_extension;
+            }
+            Nop | MemberName | SourceContinued | SourceExtension | ModuleProcessed | Line | NoLine | DecorateId
+            | DecorateString | MemberDecorateString => {}
             Capability => check_capability(inst.word(1)?)?,
             MemoryModel => decls.vulkan_memory_model = uses_vulkan_model(inst)?,
             EntryPoint => self.entry_points.push(inst.at),
             ExecutionMode | ExecutionModeId => self.modes.push(inst.at),
             String => _ = self.ids.define(inst.word(1)?, Kind::String(NONE), inst.at)?,
-            ExtInstImport => _ = self.ids.define(inst.word(1)?, instruction_set(&inst.string(2)?.0), inst.at)?,
-            ExtInst | ExtInstWithForwardRefsKHR if self.ids.get(inst.word(3)?).kind == Kind::IgnoredSet => {}
+            ExtInstImport => {
+                let name = inst.string(2)?.0;
+                self.ids.define(inst.word(1)?, instruction_set(&name), inst.at)?;
+                self.debug_set = if name.starts_with(debug_info::SET) { inst.words[1] } else { self.debug_set };
+            }
+            ExtInst | ExtInstWithForwardRefsKHR if self.ids.get(inst.word(3)?).kind == Kind::IgnoredSet => {
+                if inst.words[3] == self.debug_set && inst.word(4)? == debug_info::SOURCE {
+                    self.ids.define(inst.words[2], Kind::Other, inst.at)?;
+                }
+            }
             Decorate => self.ids.decorate(inst, NONE, 2)?,
             MemberDecorate => self.ids.decorate(inst, inst.word(2)?, 3)?,
             DecorationGroup => {}

@@ -108,8 +108,19 @@ impl Index {
     }
 
     pub fn global_for(&self, words: &[u32], variable: &Variable, space: Space) -> Global {
-        let name = variable.name.and_then(|at| Instruction::at(words, at).string(2).ok());
+        let name = variable
+            .name
+            .or_else(|| self.local_name(words, variable))
+            .and_then(|at| Instruction::at(words, at).string(2).ok());
         Global { name: name.unwrap_or_default().0, ..Global::new(space, self[variable.ty].ir) }
+    }
+
+    /// Few variables of functions stay in memory, so their names are gathered only when one does.
+    fn local_name(&self, words: &[u32], variable: &Variable) -> Option<u32> {
+        let definition = Some(&self.ids[variable.def]).filter(|definition| definition.kind == Kind::Variable)?;
+        let named = |&at: &u32| Some((*Instruction::at(words, at).words.get(1)?, at));
+        let id = words.get(definition.at as usize + 2).filter(|_| variable.class == StorageClass::Function)?;
+        self.local_names.get_or_init(|| self.names.iter().filter_map(named).collect()).get(id).copied()
     }
 
     fn resource(&self, words: &[u32], variable: &Variable) -> Result<Option<Global>> {

@@ -2,9 +2,9 @@
 
 use super::Translator;
 use crate::binary::{Instruction, Result};
-use crate::opcodes;
 use crate::read::index::{Def, Kind, NONE, Traits};
 use crate::read::limits::unsupported_instruction;
+use crate::{debug_info, opcodes};
 use spirv::Op as Spv;
 use wavesmith_ir::{Flags, Location, Op, Type, Value};
 
@@ -19,7 +19,8 @@ impl Translator<'_, '_> {
             AccessChain | InBoundsAccessChain => self.access_chain(inst),
             Variable => self.function_variable(inst),
             Phi | Nop | LoopMerge | SelectionMerge | LifetimeStart | LifetimeStop | AssumeTrueKHR => Ok(()),
-            Line | NoLine => self.line(op, inst),
+            Line => self.line(Some((inst.word(1)?, inst.word(2)?))),
+            NoLine => self.line(None),
             CopyMemory => self.copy_memory(inst),
             CopyObject | ExpectKHR => self.copy_object(inst),
             SampledImage | Image | ImageTexelPointer => self.handle(op, inst),
@@ -27,6 +28,7 @@ impl Translator<'_, '_> {
             ControlBarrier | MemoryBarrier => self.barrier(op, inst),
             AtomicStore => self.atomic(op, inst, Type::VOID).map(drop),
             DemoteToHelperInvocation => self.stop_lanes(Op::Demote),
+            ExtInst if inst.word(3)? == self.index.debug_set => self.debug_line(inst),
             ExtInst | ExtInstWithForwardRefsKHR if self.index.ids.get(inst.word(3)?).kind == Kind::IgnoredSet => Ok(()),
             _ => {
                 let def = self.index.ids.find(inst.rest(2).first().copied().unwrap_or(0));
@@ -93,17 +95,31 @@ impl Translator<'_, '_> {
         }
     }
 
-    fn line(&mut self, op: Spv, inst: Instruction) -> Result<()> {
+    fn debug_line(&mut self, inst: Instruction) -> Result<()> {
+        ensure!(self.index.debug_set != 0, "%0 is not an instruction set");
+        match *inst.rest(4) {
+            [debug_info::LINE, source, first, ..] => {
+                let source = self.index.ids.get(source);
+                let file = (source.kind == Kind::Other).then(|| Instruction::at(self.words, source.at).word(5).ok());
+                self.line(file.flatten().zip(self.index.known_bits(first).map(|line| line as u32)))
+            }
+            [debug_info::NO_LINE] => self.line(None),
+            _ => Ok(()),
+        }
+    }
+
+    /// Takes the id of a file's name, and a line in it.
+    fn line(&mut self, place: Option<(u32, u32)>) -> Result<()> {
         self.location = None;
-        if op == Spv::Line {
-            let def = self.index.ids.find(inst.word(1)?);
+        if let Some((name, line)) = place {
+            let def = self.index.ids.find(name);
             let definition = &mut self.index.ids[def];
             let Kind::String(file) = &mut definition.kind else { bail!("a source file must be named by a string") };
             if *file == NONE {
                 *file = self.b.decls.files.len() as u32;
                 self.b.decls.files.push(Instruction::at(self.words, definition.at).string(2)?.0);
             }
-            self.location = Some(Location { file: *file, line: inst.word(2)? });
+            self.location = Some(Location { file: *file, line });
         }
         self.b.set_location(self.location);
         Ok(())
