@@ -3,8 +3,8 @@
 pub mod aco;
 mod bench;
 pub mod conformance;
+pub mod driver;
 mod generated;
-pub mod lavapipe;
 pub mod llvm;
 mod round_trip;
 pub mod shaders;
@@ -40,7 +40,10 @@ enum Task {
     #[command(hide = true)]
     AcoWorker { lanes: u32 },
     #[command(hide = true)]
-    LavapipeWorker,
+    DriverWorker {
+        #[arg(long)]
+        any: bool,
+    },
 }
 
 fn main() -> anyhow::Result<()> {
@@ -54,6 +57,6 @@ fn main() -> anyhow::Result<()> {
         Task::Llvm(check) => llvm::run(&check),
         Task::Conformance(suite) => conformance::run(&suite),
         Task::AcoWorker { lanes } => aco::serve(lanes),
-        Task::LavapipeWorker => lavapipe::serve(),
+        Task::DriverWorker { any } => driver::serve(any),
     }
 }

@@ -3,8 +3,7 @@
 
 use anyhow::{Context, Result, ensure};
 use wavesmith::ir::{self, Module, Target, Workspace};
-use wavesmith::spirv::{ReadOptions, Reader, words_from_bytes, write};
-use wavesmith_runner::{Job, Work};
+use wavesmith::spirv::{ReadOptions, Reader, write};
 
 use crate::shaders::{self, spirv_val};
 
@@ -35,19 +34,6 @@ fn read(words: &[u32], target: Target) -> Result<Module> {
     let module = Reader::default().read(words, &options, &mut Workspace::default())?;
     module.functions.iter().try_for_each(|function| ir::verify(&module.decls, function, target))?;
     Ok(module)
-}
-
-/// A job with its modules as our writer gives them back.
-pub fn rewrite(job: &Job) -> Result<Job> {
-    let mut job = job.clone();
-    let modules = match &mut job.work {
-        Work::Dispatch { shader, .. } => vec![shader],
-        Work::Draw { vertex, fragment, .. } => vec![vertex, fragment],
-    };
-    for shader in modules {
-        shader.spirv = shaders::bytes(&write(&read(&words_from_bytes(&shader.spirv)?, Target::SPIRV)?)?);
-    }
-    Ok(job)
 }
 
 fn check(words: &[u32], target: Target) -> Result<()> {

@@ -33,7 +33,7 @@ type Destroy = unsafe extern "system" fn(vk::Device, u64, *const c_void);
 
 /// The other end of [`Aco`](super::Aco).
 pub fn serve(lanes: u32) -> Result<()> {
-    let driver = Driver::open(vk::DriverId::MESA_RADV);
+    let driver = Driver::open(Some(vk::DriverId::MESA_RADV));
     crate::worker::serve(|job: Job| compile(driver.as_ref().map_err(|error| anyhow!("{error:#}"))?, &job, lanes))
 }
 

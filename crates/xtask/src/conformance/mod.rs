@@ -9,6 +9,7 @@ mod device;
 mod fragment;
 mod opencl;
 mod piglit;
+mod rewrite;
 mod speed;
 
 use std::collections::BTreeMap;
@@ -130,8 +131,19 @@ impl Selection {
         expected: &str,
         test: impl Fn(&str, Target) -> Result<Outcome> + Sync,
     ) -> Result<()> {
-        let (names, targets) = (self.pick(names), self.targets());
-        let judge = |name: &str, target: Target| match (test(name, target), is_listed(expected, name, target)) {
+        self.check_on(&self.targets(), names, expected, test)
+    }
+
+    /// The same, on targets of any kind.
+    pub fn check_on<T: Copy + Sync + fmt::Display>(
+        &self,
+        targets: &[T],
+        names: Vec<String>,
+        expected: &str,
+        test: impl Fn(&str, T) -> Result<Outcome> + Sync,
+    ) -> Result<()> {
+        let names = self.pick(names);
+        let judge = |name: &str, target: T| match (test(name, target), is_listed(expected, name, target)) {
             (Ok(Outcome::Passed), false) => Ok("passed".to_owned()),
             (Ok(Outcome::Skipped(reason)), _) => Ok(format!("skipped ({reason})")),
             (Err(_), true) => Ok("failed as expected".to_owned()),
@@ -154,7 +166,7 @@ impl Selection {
     }
 }
 
-fn is_listed(expected: &str, name: &str, target: Target) -> bool {
+fn is_listed(expected: &str, name: &str, target: impl fmt::Display) -> bool {
     expected.lines().any(|line| {
         let mut words = line.split_whitespace();
         words.next() == Some(name) && words.next().is_some_and(|on| on == "all" || target.to_string().contains(on))

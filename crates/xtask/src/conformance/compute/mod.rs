@@ -10,7 +10,7 @@ use wavesmith_runner::{Binding, Buffer, Job, Resource, Shader, Work};
 
 use super::cache::{Cache, Stage};
 use super::{Compiler, Outcome, Selection, cases};
-use crate::lavapipe::Lavapipe;
+use crate::driver::Vulkan;
 
 const CASES: &str = include_str!("cases.comp");
 const GROUPS: u32 = 2;
@@ -36,7 +36,7 @@ pub struct Args {
 }
 
 pub fn run(Args { selection, with }: &Args) -> Result<()> {
-    let (cases, cache, mut lavapipe) = (cases::list(CASES), Cache::open()?, Lavapipe::new()?);
+    let (cases, cache, lavapipe) = (cases::list(CASES), Cache::open()?, Vulkan::lavapipe()?);
     let names = selection.pick(cases.keys().cloned().collect());
     let sources: Vec<_> = names.iter().map(|name| (Stage::Compute, cases::choose(CASES, name))).collect();
     cache.compile(sources.iter())?;

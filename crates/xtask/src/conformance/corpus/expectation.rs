@@ -39,6 +39,12 @@ enum Number {
     Float(f64, f64),
 }
 
+impl Number {
+    fn is_finite(self) -> bool {
+        !matches!(self, Self::Float(value, _) if !value.is_finite())
+    }
+}
+
 impl std::fmt::Display for Number {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
@@ -103,6 +109,8 @@ pub fn interpret(scene: &Scene, subgroup_size: u32, variation: u64) -> Result<(C
 pub struct Expectation {
     pub reference: Contents,
     variants: Vec<Contents>,
+    /// A device's results, if they are what is expected. The interpreter then says only how closely.
+    pub baseline: Option<Contents>,
 }
 
 /// What is expected of one number.
@@ -113,7 +121,7 @@ struct Bound {
 
 impl Expectation {
     pub fn new(reference: Contents) -> Self {
-        Self { reference, variants: Vec::new() }
+        Self { reference, variants: Vec::new(), baseline: None }
     }
 
     /// Adds these variations, except those that stop early. Fails if they all do.
@@ -124,24 +132,27 @@ impl Expectation {
         runs.into_iter().try_for_each(|run| run.map(|(contents, _)| self.variants.push(contents)))
     }
 
-    /// Calls `each` for every number in which `contents` differs from the reference, with its bound if it is checked.
+    /// Calls `each` for every number in which `contents` is not as expected, with its bound if it is checked.
     fn differences(
         &self,
         scene: &Scene,
         contents: &[&[u8]],
         mut each: impl FnMut(&Region, usize, Number, Option<Bound>),
     ) {
-        for (index, region) in scene.regions.iter().enumerate().filter(|(at, _)| contents[*at] != self.reference[*at]) {
+        let expected = self.baseline.as_ref().unwrap_or(&self.reference);
+        for (index, region) in scene.regions.iter().enumerate().filter(|(at, _)| contents[*at] != expected[*at]) {
             for (element, range) in region.elements().enumerate() {
-                if contents[index][range.clone()] == self.reference[index][range.clone()] {
+                if contents[index][range.clone()] == expected[index][range.clone()] {
                     continue;
                 }
                 let decode = |bytes: &[u8]| region.decode(element, &bytes[range.clone()]);
                 let variants: Vec<_> = self.variants.iter().map(|variant| decode(&variant[index])).collect();
-                let pairs = decode(contents[index]).into_iter().zip(decode(&self.reference[index])).enumerate();
+                let reference = decode(&self.reference[index]);
+                let pairs = decode(contents[index]).into_iter().zip(decode(&expected[index])).enumerate();
                 for (channel, (found, value)) in pairs.filter(|(_, (found, value))| found != value) {
-                    let others = variants.iter().map(|variant| variant[channel]);
-                    each(region, range.start + channel * range.len() / variants[0].len(), found, bound(value, others));
+                    let spread = spread(reference[channel], variants.iter().map(|variant| variant[channel]));
+                    let bound = spread.filter(|_| value.is_finite()).map(|spread| Bound { value, spread });
+                    each(region, range.start + channel * range.len() / variants[0].len(), found, bound);
                 }
             }
         }
@@ -173,13 +184,14 @@ impl Expectation {
     }
 }
 
-fn bound(value: Number, mut others: impl Iterator<Item = Number>) -> Option<Bound> {
+/// How far the others are from `value`, unless that is too far for it to be checked.
+fn spread(value: Number, mut others: impl Iterator<Item = Number>) -> Option<f64> {
     let Number::Float(center, step) = value else {
-        return others.all(|other| other == value).then_some(Bound { value, spread: 0.0 });
+        return others.all(|other| other == value).then_some(0.0);
     };
     let distance = |other| if let Number::Float(other, _) = other { (other - center).abs() } else { f64::NAN };
     let spread = others.map(distance).max_by(f64::total_cmp).unwrap_or(0.0);
-    (center.is_finite() && spread <= CHAOTIC * center.abs() + step).then_some(Bound { value, spread })
+    (center.is_finite() && spread <= CHAOTIC * center.abs() + step).then_some(spread)
 }
 
 impl Bound {

@@ -1,7 +1,9 @@
 //! Runs production shaders on seeded inputs, and compares the emulator with the interpreter and with lavapipe.
 
+mod before_after;
 mod data;
 mod expectation;
+mod program;
 mod scene;
 
 use std::collections::HashMap;
@@ -9,15 +11,14 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, anyhow};
-use wavesmith::ir::{self, Module};
-use wavesmith::{Abi, Chip, Wave};
-use wavesmith_runner::{Device, Emulator, Interpreter, Shader};
+use wavesmith::{Abi, Chip, Wave, ir};
+use wavesmith_runner::{Device, Emulator, Interpreter};
 
-use super::{Outcome, Selection, Target};
-use crate::lavapipe::Lavapipe;
-use crate::round_trip::rewrite;
+use super::{Outcome, Selection, Target, rewrite};
+use crate::driver::Vulkan;
 use crate::shaders::{self, contain};
 use expectation::{Contents, Expectation, Tolerance, interpret};
+use program::Program;
 use scene::Scene;
 
 const EXPECTED_FAILURES: &str = include_str!("expected-failures.txt");
@@ -33,6 +34,8 @@ const SLOW_SCENE: u64 = 100_000;
 /// No more styles are tried after this many steps, once there is a scene.
 const SEARCH_STEPS: u64 = 200_000;
 
+const COOPERATIVE: &str = "cooperative matrices";
+const POINTERS: &str = "needs physical pointers";
 const UNDEFINED: &str = "writes nothing that is well defined";
 
 const VARIATIONS: std::ops::Range<u64> = 2..6;
@@ -44,11 +47,10 @@ pub struct Args {
     /// A folder of SPIR-V modules or GLSL shaders
     folder: PathBuf,
     /// Also requires lavapipe to agree, on scenes that do not depend on levels of detail or on the subgroup size
-    #[arg(long)]
+    #[arg(long, conflicts_with = "rewrite")]
     lavapipe: bool,
-    /// Gives lavapipe each module as our SPIR-V writer returns it
-    #[arg(long, requires = "lavapipe")]
-    rewritten: bool,
+    #[command(flatten)]
+    rewrite: rewrite::Args,
     /// Interprets the optimised IR instead of emulating machine code
     #[arg(long)]
     ir: bool,
@@ -85,7 +87,10 @@ pub fn run(args: &Args) -> Result<()> {
     let files = files.collect::<Result<Vec<_>>>()?;
     let modules = files.iter().filter(|path| shaders::is_shader(path));
     let names = modules.filter_map(|path| Some(path.strip_prefix(&args.folder).ok()?.to_str()?.to_owned())).collect();
-    let lavapipe = args.lavapipe.then(Lavapipe::new).transpose()?.map(Mutex::new);
+    if let Some(rewrite) = args.rewrite.chosen() {
+        return before_after::run(args, rewrite, names);
+    }
+    let lavapipe = args.lavapipe.then(Vulkan::lavapipe).transpose()?;
     // A module's targets come one after another, and share its case.
     let (open, last_target) = (Mutex::new(HashMap::new()), args.selection.targets().pop().context("no such target")?);
     let expected = if args.lavapipe { EXPECTED_LAVAPIPE_FAILURES } else { EXPECTED_FAILURES };
@@ -115,21 +120,12 @@ fn excuse(error: anyhow::Error) -> Result<&'static str> {
 }
 
 impl Args {
-    fn prepare(&self, name: &str, lavapipe: Option<&Mutex<Lavapipe>>) -> Result<Prepared> {
-        let words = shaders::Shader::load(&self.folder.join(name))?.words;
-        let entry = wavesmith::spirv::entry_points(&words)?.into_iter().next().context("no entry point")?;
-        let shader = Shader { entry: Some(entry.name), ..Shader::new(shaders::bytes(&words)) };
-        let target = ir::Target { simplify: false, ..ir::Target::machine(64) };
-        let module = match shader.read(entry.stage.context("an unsupported stage")?, target) {
-            Err(error) if error.to_string().to_lowercase().contains("cooperative") => {
-                return Ok(Err("cooperative matrices"));
-            }
-            module => module?,
-        };
-        let (scenes, mut reason) = self.scenes(&shader, &module)?;
+    fn prepare(&self, name: &str, lavapipe: Option<&Vulkan>) -> Result<Prepared> {
+        let Some(program) = Program::load(&self.folder, name)? else { return Ok(Err(COOPERATIVE)) };
+        let (scenes, mut reason) = self.scenes(&program, 64)?;
         let mut best: Option<(usize, Case)> = None;
         for candidate in scenes.into_iter().take(3) {
-            match self.case(candidate, has_subgroups(&module)) {
+            match self.case(candidate, program.has_subgroups()) {
                 Err(error) => reason = excuse(error)?,
                 Ok(case) => {
                     let ((written, checked), (_, checked32)) =
@@ -148,10 +144,9 @@ impl Args {
         let Some((_, mut case)) = best else { return Ok(Err(reason)) };
         if let Some(lavapipe) = lavapipe {
             if case.scene.has_pointers {
-                return Ok(Err("needs physical pointers"));
+                return Ok(Err(POINTERS));
             }
-            let job = if self.rewritten { &rewrite(&case.scene.job)? } else { &case.scene.job };
-            let run = |memory: &mut _| lavapipe.lock().expect("no run panics").run(job, memory);
+            let run = |memory: &mut _| lavapipe.run(&case.scene.job, memory);
             let verdict =
                 case.scene.play(run).and_then(|(theirs, ())| judge(&case.scene, &case.wave64, 64, &theirs, LAVAPIPE));
             case.verdict = verdict.map_err(|error| format!("lavapipe: {error:#}"));
@@ -161,14 +156,14 @@ impl Args {
 
     /// The scenes in which the module writes something, best first: quick, well defined, and reaching much of its code.
     /// Also says why there are none, if so.
-    fn scenes(&self, shader: &Shader, module: &Module) -> Result<(Vec<Candidate>, &'static str)> {
+    fn scenes(&self, program: &Program, subgroup_size: u32) -> Result<(Vec<Candidate>, &'static str)> {
         let (mut scenes, mut reason, mut steps) = (Vec::new(), "writes nothing", 0);
         for (style, index) in data::STYLES.into_iter().zip(0..) {
             if steps > SEARCH_STEPS && !scenes.is_empty() {
                 break;
             }
-            let scene = Scene::new(shader, module, style, self.selection.seed << 8 | index, !self.lavapipe);
-            match interpret(&scene, 64, 0) {
+            let scene = Scene::new(program, style, self.selection.seed << 8 | index, !self.lavapipe);
+            match interpret(&scene, subgroup_size, 0) {
                 Ok((contents, report)) => {
                     steps += report.steps;
                     if !scene.regions.iter().map(|region| &region.bytes).eq(&contents) {
@@ -217,15 +212,6 @@ impl Args {
         };
         if outcome == Outcome::Passed { verdict.clone().map_err(|error| anyhow!(error)) } else { Ok(outcome) }
     }
-}
-
-/// Whether its results may depend on the subgroup size.
-fn has_subgroups(module: &Module) -> bool {
-    use ir::Builtin::{LtMask, SubgroupSize};
-    module.functions[0].body.iter().any(|(_, inst)| match inst.op {
-        ir::Op::Builtin => (SubgroupSize..=LtMask).contains(&ir::Builtin::from_imm(inst.imm())),
-        op => op >= ir::Op::Elect,
-    })
 }
 
 fn judge(

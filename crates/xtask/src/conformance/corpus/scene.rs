@@ -10,6 +10,7 @@ use wavesmith_runner::reflect::{self, Declared, Kind};
 use wavesmith_runner::{Attribute, Binding, Buffer, Job, Resource, Shader, Work};
 
 use super::data::{self, Cell, Source, Style};
+use super::program::{Part, Program};
 
 const TARGET_SIZE: [u32; 2] = [12, 8];
 const IMAGE_SIZE: [u32; 3] = [16, 16, 4];
@@ -50,34 +51,45 @@ struct Builder<'a> {
 }
 
 impl Scene {
-    /// `module` is what `shader` reads as. Without `has_levels`, no result depends on a level of detail.
-    pub fn new(shader: &Shader, module: &Module, style: Style, seed: u64, has_levels: bool) -> Self {
+    /// Without `has_levels`, no result depends on a level of detail.
+    pub fn new(program: &Program, style: Style, seed: u64, has_levels: bool) -> Self {
+        let (Part { shader, module }, parts) = (&program.parts[0], &program.parts);
         let source = Source { random: fastrand::Rng::with_seed(seed), style, pointee: None };
         let mut builder = Builder { module, source, has_levels, memory: Memory::new(), regions: Vec::new() };
         let function = &module.functions[0];
-        let has_pointers = function.body.iter().any(|(_, inst)| inst.op == Op::FromAddress);
+        let has_pointers = program.instructions().any(|inst| inst.op == Op::FromAddress);
         if has_pointers {
             let format = Format::from_name("R16_SFLOAT").expect("a known format");
             builder.source.pointee = Some(builder.elements("physical memory", format, 1 << 16).address);
         }
         let mut depth = 0;
-        let has_nested_derivatives = function.body.iter().any(|(_, inst)| {
+        let has_nested_derivatives = program.instructions().any(|inst| {
             depth += i32::from(inst.op.opens()) - i32::from(inst.op == Op::End);
             depth > 0 && matches!(inst.op, Op::Derivative | Op::SampleImplicit | Op::QueryLod)
         });
-        let bindings = builder.bindings();
-        let pushed = module.decls.globals.iter().find(|global| global.space == Space::PushConstant);
-        let push_constants =
-            pushed.map(|global| builder.source.buffer(&data::cells(&module.decls.types, global.ty), false));
+        let (mut bindings, mut push_constants) = (Vec::new(), Vec::new());
+        // Where stages declare one resource, a stage that uses it knows best what it is.
+        for (is_used, Part { module, .. }) in
+            [true, false].into_iter().flat_map(|used| parts.iter().map(move |part| (used, part)))
+        {
+            builder.module = module;
+            builder.bind(&mut bindings, is_used);
+        }
+        for Part { module, .. } in parts {
+            if let Some(global) = module.decls.globals.iter().find(|global| global.space == Space::PushConstant) {
+                let bytes = builder.source.buffer(&data::cells(&module.decls.types, global.ty), false);
+                push_constants.extend(bytes.iter().skip(push_constants.len()));
+            }
+        }
         let work = match function.entry.stage {
             Stage::Compute => {
                 let is_small = function.entry.workgroup_invocations().is_some_and(|count| count <= 64);
                 Work::Dispatch { shader: shader.clone(), groups: [2, 1 + u32::from(is_small), 1] }
             }
-            Stage::Vertex => builder.vertex_work(shader, &function.entry),
+            Stage::Vertex => builder.vertex_work(shader, &function.entry, parts.get(1)),
             _ => builder.fragment_work(shader, &function.entry),
         };
-        let job = Job { work, bindings, push_constants: push_constants.unwrap_or_default() };
+        let job = Job { work, bindings, push_constants };
         Self { job, stage: function.entry.stage, regions: builder.regions, has_pointers, has_nested_derivatives }
     }
 
@@ -112,9 +124,8 @@ impl Builder<'_> {
         }
     }
 
-    fn bindings(&mut self) -> Vec<Binding> {
-        let mut bindings: Vec<Binding> = Vec::new();
-        for declared in reflect::resources(self.module) {
+    fn bind(&mut self, bindings: &mut Vec<Binding>, is_used: bool) {
+        for declared in reflect::resources(self.module).into_iter().filter(|declared| declared.is_used == is_used) {
             let ir::Binding { set, binding } = declared.at;
             if bindings.iter().all(|bound| (bound.set, bound.binding) != (set, binding)) {
                 let count = declared.count.unwrap_or(u32::MAX).min(MAX_DESCRIPTORS) as usize;
@@ -123,7 +134,6 @@ impl Builder<'_> {
                 bindings.push(Binding { set, binding, elements });
             }
         }
-        bindings
     }
 
     fn resource(&mut self, declared: &Declared) -> Resource {
@@ -201,17 +211,22 @@ impl Builder<'_> {
         draw.colors[location] = Some(ColorTarget { image, blend: None, write_mask: (1 << format.channels()) - 1 });
     }
 
-    /// One triangle in perspective, which covers all but a corner of the target.
-    fn fragment_work(&mut self, fragment: &Shader, entry: &EntryPoint) -> Work {
-        let mut draw = Draw::new(TARGET_SIZE, Topology::Triangles, 0..3);
-        draw.clockwise = self.source.random.bool();
+    /// For all that a fragment shader writes.
+    fn targets(&mut self, draw: &mut Draw, entry: &EntryPoint) {
         for (location, format) in reflect::location_formats(&entry.outputs) {
-            self.target(&mut draw, location as usize, format);
+            self.target(draw, location as usize, format);
         }
         if entry.outputs.iter().any(|output| output.slot == Slot::Depth) {
             let image = Image::new(Format::D32_FLOAT, Dimension::D2, [draw.size[0], draw.size[1], 1]);
             draw.depth = Some(DepthTarget { image: self.noise("depth", image), compare: Compare::Always, write: true });
         }
+    }
+
+    /// One triangle in perspective, which covers all but a corner of the target.
+    fn fragment_work(&mut self, fragment: &Shader, entry: &EntryPoint) -> Work {
+        let mut draw = Draw::new(TARGET_SIZE, Topology::Triangles, 0..3);
+        draw.clockwise = self.source.random.bool();
+        self.targets(&mut draw, entry);
         let mut attributes = self.attributes(entry, 3);
         let corners: [[f32; 4]; 3] = [[-1.0, -1.0, 0.25, 1.0], [5.0, -2.0, 1.0, 2.0], [-1.5, 3.0, 1.125, 1.5]];
         let (bytes, format) = (corners.as_flattened().iter().flat_map(|part| part.to_le_bytes()), Format::RGBA32_FLOAT);
@@ -221,21 +236,33 @@ impl Builder<'_> {
         Work::Draw { vertex: Shader::feeding(entry), fragment: fragment.clone(), attributes, draw: Box::new(draw) }
     }
 
-    /// Triangles wherever the shader puts them. Each pixel shows its position and up to seven of the varyings.
-    fn vertex_work(&mut self, vertex: &Shader, entry: &EntryPoint) -> Work {
+    /// Triangles wherever the shader puts them.
+    fn vertex_work(&mut self, vertex: &Shader, entry: &EntryPoint, partner: Option<&Part>) -> Work {
         // Some shaders make a rectangle of each instance, from a table of six corners.
         let per_instance = self.source.style.is_instanced;
         let (vertices, instances) = if per_instance { (0..6, 1..9) } else { (0..VERTICES, 1..3) };
         let mut draw = Draw { instances, depth_clamp: true, ..Draw::new([16; 2], Topology::Triangles, vertices) };
+        let fragment = match partner {
+            Some(Part { shader, module }) => {
+                self.targets(&mut draw, &module.functions[0].entry);
+                shader.clone()
+            }
+            None => self.showing(&mut draw, entry),
+        };
+        let mut attributes = self.attributes(entry, VERTICES);
+        attributes.iter_mut().for_each(|attribute| attribute.per_instance = per_instance);
+        Work::Draw { vertex: vertex.clone(), fragment, attributes, draw: Box::new(draw) }
+    }
+
+    /// A fragment shader that shows each pixel's position, and up to seven of a vertex shader's varyings.
+    fn showing(&mut self, draw: &mut Draw, entry: &EntryPoint) -> Shader {
         let mut shown: Vec<_> = reflect::location_formats(&entry.outputs).into_iter().collect();
         self.source.random.shuffle(&mut shown);
         shown.truncate(7);
         let (locations, formats): (Vec<_>, Vec<_>) = shown.into_iter().unzip();
         for (location, format) in [Format::RGBA32_FLOAT].into_iter().chain(formats).enumerate() {
-            self.target(&mut draw, location, format);
+            self.target(draw, location, format);
         }
-        let (fragment, mut attributes) = (Shader::showing(entry, &locations), self.attributes(entry, VERTICES));
-        attributes.iter_mut().for_each(|attribute| attribute.per_instance = per_instance);
-        Work::Draw { vertex: vertex.clone(), fragment, attributes, draw: Box::new(draw) }
+        Shader::showing(entry, &locations)
     }
 }

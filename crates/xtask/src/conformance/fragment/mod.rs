@@ -13,7 +13,7 @@ use wavesmith_runner::Shader;
 
 use super::cache::{Cache, Stage};
 use super::{Compiler, Outcome, Selection, cases};
-use crate::lavapipe::Lavapipe;
+use crate::driver::Vulkan;
 use scene::Scene;
 
 const VERTEX_SHADER: &str = include_str!("scene.vert");
@@ -41,7 +41,7 @@ fn sources(name: &str, is_reference: bool) -> [(Stage, String); 2] {
 }
 
 pub fn run(Args { selection, with }: &Args) -> Result<()> {
-    let (cases, cache, mut lavapipe) = (cases::list(CASES), Cache::open()?, Lavapipe::new()?);
+    let (cases, cache, lavapipe) = (cases::list(CASES), Cache::open()?, Vulkan::lavapipe()?);
     let names = selection.pick(cases.keys().cloned().collect());
     let all: Vec<_> =
         names.iter().flat_map(|name| [false, true].map(|is_reference| sources(name, is_reference))).collect();

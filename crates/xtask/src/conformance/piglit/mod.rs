@@ -9,23 +9,25 @@ mod script;
 mod source;
 mod textures;
 
-use std::collections::BTreeMap;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Mutex, PoisonError};
+use std::collections::{BTreeMap, HashSet};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result};
 use rayon::prelude::*;
 use walkdir::WalkDir;
+use wavesmith_emu::Memory;
+use wavesmith_runner::Job;
 
 use super::cache::{Cache, Stage};
-use super::{Compiler, Outcome, Selection};
-use crate::lavapipe::Lavapipe;
-use crate::shaders::spirv_val;
+use super::{Compiler, Outcome, Selection, rewrite};
+use crate::driver::Vulkan;
+use crate::shaders::{contain, spirv_val};
+use rewrite::Rewrite;
 use script::Script;
 use source::Test;
 
 /// Raise it when commands change their meaning, so that lavapipe is asked again.
 const REVISION: u32 = 1;
+const EXPECTED_DRIVER_FAILURES: &str = include_str!("expected-driver-failures.txt");
 const PASSES: &str = "passes";
 const EXPECTED_FAILURES: &str = include_str!("expected-failures.txt");
 
@@ -42,6 +44,8 @@ pub struct Args {
     /// Only counts the tests that pass on lavapipe, and says why the others do not
     #[arg(long)]
     count: bool,
+    #[command(flatten)]
+    rewrite: rewrite::Args,
 }
 
 struct Converted {
@@ -72,16 +76,19 @@ pub fn run(args: &Args) -> Result<()> {
     let cache = Cache::open()?;
     cache.compile(tests.values().flat_map(|test| &test.shaders))?;
 
-    let judge = Judge { cache: &cache, idle: Mutex::new(vec![Lavapipe::new()?]) };
+    let judge = Judge { cache: &cache, driver: args.rewrite.driver()? };
     if args.count {
         return count(&tests, &judge);
+    }
+    if let Some(rewrite) = args.rewrite.chosen() {
+        return check_rewritten(&tests, &judge, rewrite, &args.selection);
     }
     let expected = if args.with == Compiler::Aco { "" } else { EXPECTED_FAILURES };
     args.selection.check(tests.keys().cloned().collect(), expected, |name, target| {
         let converted = &tests[name];
         let Some(spirv) = converted.spirv(&cache) else { return Ok(Outcome::Skipped("glslang refuses it")) };
         let run = || Script::new(&converted.test, &spirv)?.run(&mut args.with.device(target)?);
-        match catch_unwind(AssertUnwindSafe(run)).map_err(|_| anyhow!("panicked"))? {
+        match contain(|| Ok(run()))? {
             Ok(()) => Ok(Outcome::Passed),
             Err(error) if judge.verdict(converted, &spirv)? == PASSES => Err(error.context(converted.files(&cache))),
             Err(_) => Ok(Outcome::Skipped("fails on lavapipe too")),
@@ -99,26 +106,48 @@ impl Converted {
     }
 }
 
-/// Asks lavapipe, which takes far longer over a test than we do, and remembers its answers.
+/// Asks the driver, which takes far longer over a test than we do, and remembers its answers.
 struct Judge<'a> {
     cache: &'a Cache,
-    idle: Mutex<Vec<Lavapipe>>,
+    driver: Vulkan,
 }
 
 impl Judge<'_> {
     fn verdict(&self, converted: &Converted, spirv: &[Vec<u8>]) -> Result<String> {
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        self.cache.verdict((REVISION, &converted.text, spirv), || {
-            let spare = idle().pop();
-            let mut lavapipe = spare.map_or_else(Lavapipe::new, Ok)?;
+        self.cache.verdict((REVISION, &self.driver.about.description, &converted.text, spirv), || {
             let verdict = Script::new(&converted.test, spirv).and_then(|script| {
                 script.program.modules.iter().try_for_each(|module| spirv_val(&module.words))?;
-                script.run(&mut |job, memory| lavapipe.run(job, memory))
+                script.run(&mut |job, memory| self.driver.run(job, memory))
             });
-            idle().push(lavapipe);
             Ok(verdict.map_or_else(|error| format!("{error:#}"), |()| PASSES.to_owned()))
         })
     }
+}
+
+/// A test that passes on the driver must pass there with its shaders rewritten too.
+fn check_rewritten(
+    tests: &BTreeMap<String, Converted>,
+    judge: &Judge,
+    rewrite: Rewrite,
+    selection: &Selection,
+) -> Result<()> {
+    let (names, label) = (tests.keys().cloned().collect(), rewrite.label(&judge.driver));
+    selection.check_on(&[&label], names, EXPECTED_DRIVER_FAILURES, |name, _| {
+        let converted = &tests[name];
+        let Some(spirv) = converted.spirv(judge.cache) else { return Ok(Outcome::Skipped("glslang refuses it")) };
+        if judge.verdict(converted, &spirv)? != PASSES {
+            return Ok(Outcome::Skipped("fails as it is given"));
+        }
+        let mut valid = HashSet::new();
+        let mut run = |job: &Job, memory: &mut Memory| {
+            let job =
+                rewrite.apply(job, |words| if valid.insert(words.to_vec()) { spirv_val(words) } else { Ok(()) })?;
+            judge.driver.run(&job, memory)
+        };
+        contain(|| Script::new(&converted.test, &spirv)?.run(&mut run))
+            .with_context(|| converted.files(judge.cache))?;
+        Ok(Outcome::Passed)
+    })
 }
 
 fn count(tests: &BTreeMap<String, Converted>, judge: &Judge) -> Result<()> {
@@ -130,6 +159,7 @@ fn count(tests: &BTreeMap<String, Converted>, judge: &Judge) -> Result<()> {
         }
         Ok(usize::from(verdict == PASSES))
     };
-    println!("lavapipe passes {} of {} tests", tests.par_iter().map(passes).sum::<Result<usize>>()?, tests.len());
+    let name = &judge.driver.about.name;
+    println!("{name} passes {} of {} tests", tests.par_iter().map(passes).sum::<Result<usize>>()?, tests.len());
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! Binds a job's resources, records its one command and waits for it.
+//! Binds a job's resources and records its one command.
 
 use anyhow::Result;
 use ash::{Device, vk};
@@ -9,18 +9,14 @@ use wavesmith_runner::{Attribute, Job, Resource, Work};
 use super::resources::Resources;
 use crate::vulkan::{Pipeline, area, descriptor_type};
 
-pub fn execute(device: &Device, pipeline: &Pipeline, resources: &mut Resources, job: &Job) -> Result<()> {
-    let pool = unsafe { device.create_command_pool(&vk::CommandPoolCreateInfo::default(), None) }?;
-    resources.owned.keep(pool, Device::destroy_command_pool);
-    let info = vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
-    let commands = unsafe { device.allocate_command_buffers(&info) }?[0];
+pub fn record(device: &Device, pipeline: &Pipeline, resources: &mut Resources, job: &Job) -> Result<()> {
+    let commands = resources.commands;
     let point = match job.work {
         Work::Dispatch { .. } => vk::PipelineBindPoint::COMPUTE,
         Work::Draw { .. } => vk::PipelineBindPoint::GRAPHICS,
     };
     let sets = descriptor_sets(device, pipeline, resources, job)?;
     unsafe {
-        device.begin_command_buffer(commands, &vk::CommandBufferBeginInfo::default())?;
         device.cmd_bind_pipeline(commands, point, pipeline.handle);
         if !sets.is_empty() {
             device.cmd_bind_descriptor_sets(commands, point, pipeline.layout, 0, &sets, &[]);
@@ -33,12 +29,7 @@ pub fn execute(device: &Device, pipeline: &Pipeline, resources: &mut Resources, 
         &Work::Dispatch { groups: [x, y, z], .. } => unsafe { device.cmd_dispatch(commands, x, y, z) },
         Work::Draw { attributes, draw, .. } => record_draw(device, commands, resources, attributes, draw)?,
     }
-    unsafe {
-        device.end_command_buffer(commands)?;
-        let queue = device.get_device_queue(0, 0);
-        device.queue_submit(queue, &[vk::SubmitInfo::default().command_buffers(&[commands])], vk::Fence::null())?;
-        Ok(device.queue_wait_idle(queue)?)
-    }
+    Ok(())
 }
 
 fn descriptor_sets(

@@ -1,0 +1,57 @@
+//! The shaders of one scene: a module, or a vertex and a fragment shader that belong together.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use wavesmith::ir::{self, Inst, Module};
+use wavesmith_runner::Shader;
+
+use crate::shaders;
+
+/// Between the files in the name of a pair.
+pub const AND: &str = "+";
+
+pub struct Program {
+    /// In the order of their stages.
+    pub parts: Vec<Part>,
+}
+
+pub struct Part {
+    pub shader: Shader,
+    /// What it reads as, with nothing simplified.
+    pub module: Module,
+}
+
+impl Program {
+    /// `None` if it has cooperative matrices, which the interpreter lacks.
+    pub fn load(folder: &Path, name: &str) -> Result<Option<Self>> {
+        match name.split(AND).map(|file| Part::load(&folder.join(file))).collect() {
+            Ok(parts) => Ok(Some(Self { parts })),
+            Err(error) if error.to_string().to_lowercase().contains("cooperative") => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    pub fn instructions(&self) -> impl Iterator<Item = &Inst> {
+        self.parts.iter().flat_map(|part| part.module.functions[0].body.iter().map(|(_, inst)| inst))
+    }
+
+    /// Whether its results may depend on the subgroup size.
+    pub fn has_subgroups(&self) -> bool {
+        use ir::Builtin::{LtMask, SubgroupSize};
+        self.instructions().any(|inst| match inst.op {
+            ir::Op::Builtin => (SubgroupSize..=LtMask).contains(&ir::Builtin::from_imm(inst.imm())),
+            op => op >= ir::Op::Elect,
+        })
+    }
+}
+
+impl Part {
+    fn load(path: &Path) -> Result<Self> {
+        let words = shaders::Shader::load(path)?.words;
+        let entry = wavesmith::spirv::entry_points(&words)?.into_iter().next().context("no entry point")?;
+        let shader = Shader { entry: Some(entry.name), ..Shader::from_words(&words) };
+        let target = ir::Target { simplify: false, ..ir::Target::machine(64) };
+        Ok(Self { module: shader.read(entry.stage.context("an unsupported stage")?, target)?, shader })
+    }
+}
