@@ -82,6 +82,8 @@ impl Vulkan {
         let mut command = Command::new(std::env::current_exe()?);
         command.arg("driver-worker").args(self.manifest.is_some().then_some("--any"));
         command.env("LP_NUM_THREADS", "0").env("MESA_SHADER_CACHE_DISABLE", "true");
+        // LLVM's optimiser takes minutes over some shaders, and the quick sampler filters 8-bit formats in 8 bits.
+        command.env("GALLIVM_PERF", "nopt,no_aos_sampling");
         let installed = tools::home().join("conda/share/vulkan/icd.d/lvp_icd.x86_64.json");
         if let Some(manifest) = self.manifest.as_ref().or(installed.is_file().then_some(&installed)) {
             // Older loaders know only the second name.

@@ -71,6 +71,6 @@ impl Comparison<'_> {
         if expectation.written(&scene).1 == 0 {
             return Ok(Outcome::Skipped(UNDEFINED));
         }
-        judge(&scene, &expectation, subgroup_size, &after, LAVAPIPE)
+        judge(&scene, &expectation, [subgroup_size, self.driver.about.subgroup_size], &after, LAVAPIPE)
     }
 }

@@ -147,8 +147,9 @@ impl Args {
                 return Ok(Err(POINTERS));
             }
             let run = |memory: &mut _| lavapipe.run(&case.scene.job, memory);
-            let verdict =
-                case.scene.play(run).and_then(|(theirs, ())| judge(&case.scene, &case.wave64, 64, &theirs, LAVAPIPE));
+            let verdict = case.scene.play(run).and_then(|(theirs, ())| {
+                judge(&case.scene, &case.wave64, [64, LAVAPIPE_SUBGROUP_SIZE], &theirs, LAVAPIPE)
+            });
             case.verdict = verdict.map_err(|error| format!("lavapipe: {error:#}"));
         }
         Ok(Ok(case))
@@ -197,7 +198,7 @@ impl Args {
         let expectation = if target.wave == 32 { wave32 } else { wave64 };
         let check = |device: &(dyn Device + Sync)| {
             let (contents, ()) = scene.play(|memory| Ok(in_order(|| device.run(&scene.job, memory))??))?;
-            judge(scene, expectation, target.wave, &contents, OURS)
+            judge(scene, expectation, [target.wave; 2], &contents, OURS)
         };
         let optimized = || check(&Interpreter { optimize: true, ..Interpreter::new(target.wave) });
         let outcome = if self.ir {
@@ -214,10 +215,11 @@ impl Args {
     }
 }
 
+/// `expectation` is for subgroups of `wave` invocations, and `contents` come from a device whose subgroups have `lanes`.
 fn judge(
     scene: &Scene,
     expectation: &Expectation,
-    wave: u32,
+    [wave, lanes]: [u32; 2],
     contents: &Contents,
     tolerance: Tolerance,
 ) -> Result<Outcome> {
@@ -226,6 +228,10 @@ fn judge(
     }
     let mut wider = expectation.clone();
     wider.vary(scene, wave, MORE_VARIATIONS)?;
+    if lanes != wave {
+        // Invocations that ran in lock step for the reference may race on the device.
+        wider.vary(scene, lanes, 0..2)?;
+    }
     if wider.written(scene).1 == 0 {
         return Ok(Outcome::Skipped(UNDEFINED));
     }
