@@ -17,6 +17,7 @@ use crate::driver::Vulkan;
 use crate::shaders::contain;
 
 const EXPECTED_FAILURES: &str = include_str!("expected-driver-failures.txt");
+const REFUSED: &str = "the driver fails on it as it is given";
 
 struct Comparison<'a> {
     args: &'a Args,
@@ -40,21 +41,23 @@ impl Comparison<'_> {
         let subgroup_size = if program.has_subgroups() { self.driver.about.subgroup_size } else { 64 };
         let (scenes, mut reason) = self.args.scenes(&program, subgroup_size)?;
         for candidate in scenes.into_iter().take(3) {
-            match self.compare(candidate, subgroup_size)? {
+            match self.compare(name, candidate, subgroup_size)? {
+                outcome @ (Outcome::Passed | Outcome::Skipped(REFUSED | POINTERS)) => return Ok(outcome),
                 Outcome::Skipped(why) => reason = why,
-                Outcome::Passed => return Ok(Outcome::Passed),
             }
         }
         Ok(Outcome::Skipped(reason))
     }
 
-    fn compare(&self, Candidate { scene, contents, .. }: Candidate, subgroup_size: u32) -> Result<Outcome> {
+    fn compare(&self, name: &str, Candidate { scene, contents, .. }: Candidate, subgroup_size: u32) -> Result<Outcome> {
         if scene.has_pointers {
             return Ok(Outcome::Skipped(POINTERS));
         }
         let play = |job: &Job| scene.play(|memory| self.driver.run(job, memory)).map(|(contents, ())| contents);
         let rewritten = self.rewrite.apply(&scene.job, |_| Ok(()))?;
-        let before = play(&scene.job).context("as it is given")?;
+        let Ok(before) = play(&scene.job).inspect_err(|error| println!("{name}, as it is given: {error:#}")) else {
+            return Ok(Outcome::Skipped(REFUSED));
+        };
         if scene.regions.iter().map(|region| &region.bytes).eq(&before) {
             return Ok(Outcome::Skipped("writes nothing on the driver"));
         }

@@ -230,7 +230,7 @@ fn judge(
     wider.vary(scene, wave, MORE_VARIATIONS)?;
     if lanes != wave {
         // Invocations that ran in lock step for the reference may race on the device.
-        wider.vary(scene, lanes, 0..2)?;
+        wider.vary(scene, lanes, 0..4)?;
     }
     if wider.written(scene).1 == 0 {
         return Ok(Outcome::Skipped(UNDEFINED));
