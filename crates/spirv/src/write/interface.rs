@@ -72,10 +72,12 @@ impl FunctionWriter<'_, '_> {
     fn located_variable(&mut self, ty: Type, leaves: &[Varying], space: Space) -> Id {
         let is_block = matches!(self.module.decls.types.def(ty), Some(TypeDef::Struct { block: true, .. }));
         let mut for_variable = if is_block { Vec::new() } else { location(&leaves[0]) };
-        let mut qualified = false;
-        let declared = self.varying_type(ty, leaves, space, is_block, &mut qualified);
-        if !qualified {
-            for_variable.extend(self.qualifiers(&leaves[0], space));
+        // Mesa ignores the qualifiers on the members of a struct that is no block.
+        let first = self.qualifiers(&leaves[0], space);
+        let is_uniform = !is_block && leaves.iter().all(|leaf| self.qualifiers(leaf, space) == first);
+        let declared = self.varying_type(ty, leaves, space, is_block, &mut { is_uniform });
+        if is_uniform {
+            for_variable.extend(first);
         }
         self.interface_variable(storage_class(space), declared, for_variable)
     }

@@ -1,4 +1,6 @@
+use crate::assembler::assemble;
 use crate::{for_machine, interpret};
+use spirv::{Decoration, Op};
 use wavesmith_ir::Module;
 use wavesmith_spirv::write;
 
@@ -84,4 +86,21 @@ fn a_conversion_rounds_towards_zero() {
          %bits: i16 = bitcast %h
          %x: i32 = zext %bits",
     );
+}
+
+#[test]
+fn a_struct_that_is_no_block_is_qualified_on_its_variable() {
+    let words = assemble(
+        r#"Capability Shader; MemoryModel 0 1
+        EntryPoint Fragment %main "main" %pair %out; ExecutionMode %main OriginUpperLeft
+        Decorate %pair Flat; Decorate %pair Location 0; Decorate %out Location 0
+        %void = TypeVoid; %procedure = TypeFunction %void; %f32 = TypeFloat 32; %Pair = TypeStruct %f32 %f32
+        %Pair* = TypePointer Input %Pair; %pair = Variable %Pair* Input
+        %out* = TypePointer Output %f32; %out = Variable %out* Output
+        %main = Function %void 0 %procedure; %entry = Label
+        %both = Load %Pair %pair; %second = CompositeExtract %f32 %both 1; Store %out %second; Return; FunctionEnd"#,
+    );
+    let written = write(&for_machine(&words)).unwrap();
+    let decorate = 3 << 16 | Op::Decorate as u32;
+    assert!(written.array_windows().any(|&[head, _, what]| (head, what) == (decorate, Decoration::Flat as u32)));
 }
