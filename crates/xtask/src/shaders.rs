@@ -1,11 +1,12 @@
 //! The shaders that a check works on: found in folders, and turned into SPIR-V.
 
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use walkdir::WalkDir;
-use wavesmith::{Language, Options, Source};
+use wavesmith::{Language, Options, Source, Stage};
 
 use crate::tools;
 
@@ -79,6 +80,33 @@ impl Args {
 
 pub fn is_shader(path: &Path) -> bool {
     path.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found == *known))
+}
+
+/// Each vertex and fragment shader that belong together, where the fragment shader or the vertex shader is among `paths`.
+/// A corpus's manifest, in the folder above, names the partners. Elsewhere they differ only in `.vert` and `.frag`.
+pub fn pairs(paths: &[PathBuf]) -> Result<Vec<[PathBuf; 2]>> {
+    let (mut manifests, mut pairs) = (HashMap::new(), BTreeSet::new());
+    for path in paths {
+        let (Some(folder), Some(name)) = (path.parent(), path.file_name().and_then(|name| name.to_str())) else {
+            continue;
+        };
+        let (is_vertex, namesake) = match Source::stage_in_name(path) {
+            Some(Stage::Vertex) => (true, name.replace(".vert", ".frag")),
+            Some(Stage::Fragment) => (false, name.replace(".frag", ".vert")),
+            _ => continue,
+        };
+        let manifest = folder.with_file_name("manifest.tsv");
+        if manifest.is_file() && !manifests.contains_key(&manifest) {
+            manifests.insert(manifest.clone(), std::fs::read_to_string(&manifest)?);
+        }
+        let start = format!("{}\t{name}\t", folder.file_name().unwrap_or_default().display());
+        let row = manifests.get(&manifest).and_then(|text| text.lines().find(|line| line.starts_with(&start)));
+        let partner = folder.join(row.and_then(|row| row.rsplit('\t').next()).unwrap_or(&namesake));
+        if partner.is_file() {
+            pairs.insert(if is_vertex { [path.clone(), partner] } else { [partner, path.clone()] });
+        }
+    }
+    Ok(pairs.into_iter().collect())
 }
 
 /// A module as a file holds it.

@@ -5,6 +5,7 @@ mod data;
 mod expectation;
 mod program;
 mod scene;
+mod variants;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -51,6 +52,9 @@ pub struct Args {
     lavapipe: bool,
     #[command(flatten)]
     rewrite: rewrite::Args,
+    /// Checks position-only shaders, linked pairs and depth passes instead
+    #[arg(long, conflicts_with_all = ["rewrite", "lavapipe", "ir"])]
+    variants: bool,
     /// Interprets the optimised IR instead of emulating machine code
     #[arg(long)]
     ir: bool,
@@ -90,6 +94,9 @@ pub fn run(args: &Args) -> Result<()> {
     if let Some(rewrite) = args.rewrite.chosen() {
         return before_after::run(args, rewrite, names);
     }
+    if args.variants {
+        return variants::run(args, names);
+    }
     let lavapipe = args.lavapipe.then(Vulkan::lavapipe).transpose()?;
     // A module's targets come one after another, and share its case.
     let (open, last_target) = (Mutex::new(HashMap::new()), args.selection.targets().pop().context("no such target")?);
@@ -102,7 +109,7 @@ pub fn run(args: &Args) -> Result<()> {
             open.lock().expect("nothing panics under the lock").insert(name.to_owned(), prepared.clone());
         }
         match &*prepared {
-            Ok(Ok(case)) => contain(|| args.check(case, target)),
+            Ok(Ok(case)) => contain(|| args.check(case, target, false)),
             Ok(Err(reason)) => Ok(Outcome::Skipped(reason)),
             Err(error) => Err(anyhow!("{error:#}")),
         }
@@ -194,7 +201,12 @@ impl Args {
         Ok(Case { scene, wave32, wave64, is_defined: report.undefined_use.is_none(), verdict: Ok(Outcome::Passed) })
     }
 
-    fn check(&self, Case { scene, wave32, wave64, is_defined, verdict }: &Case, target: Target) -> Result<Outcome> {
+    fn check(
+        &self,
+        Case { scene, wave32, wave64, is_defined, verdict }: &Case,
+        target: Target,
+        link: bool,
+    ) -> Result<Outcome> {
         let expectation = if target.wave == 32 { wave32 } else { wave64 };
         let check = |device: &(dyn Device + Sync)| {
             let (contents, ()) = scene.play(|memory| Ok(in_order(|| device.run(&scene.job, memory))??))?;
@@ -207,7 +219,7 @@ impl Args {
             // Each chip and each wave size gets both ABIs.
             let abi = if (target.chip == Chip::GFX1100) == (target.wave == 32) { Abi::Hsa } else { Abi::Vulkan };
             let mut emulator = Emulator::new(target.chip, Wave::from_lanes(target.wave).context("a wave size")?, abi);
-            emulator.compiler.force_spills = self.force_spills;
+            (emulator.compiler.force_spills, emulator.link) = (self.force_spills, link);
             emulator.machine.checks_derivatives = *is_defined && !scene.has_nested_derivatives;
             check(&emulator).map_err(|error| optimized().context("the optimised IR").err().unwrap_or(error))?
         };
