@@ -5,11 +5,11 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use wavesmith_runner::Job;
 
 use super::expectation::Expectation;
-use super::program::Program;
+use super::program::{self, Program};
 use super::{Args, COOPERATIVE, Candidate, LAVAPIPE, POINTERS, UNDEFINED, VARIATIONS, excuse, judge};
 use crate::conformance::Outcome;
 use crate::conformance::rewrite::Rewrite;
@@ -26,7 +26,12 @@ struct Comparison<'a> {
     identical: AtomicUsize,
 }
 
-pub fn run(args: &Args, rewrite: Rewrite, names: Vec<String>) -> Result<()> {
+pub fn run(args: &Args, rewrite: Rewrite, mut names: Vec<String>) -> Result<()> {
+    if rewrite.linked {
+        names = program::pairs(&args.folder, &names)?;
+    } else if rewrite.position_only {
+        names = program::vertex_shaders(&names);
+    }
     let comparison = Comparison { args, rewrite, driver: args.rewrite.driver()?, identical: AtomicUsize::new(0) };
     let label = rewrite.label(&comparison.driver);
     let result =
@@ -55,7 +60,10 @@ impl Comparison<'_> {
         }
         let play = |job: &Job| scene.play(|memory| self.driver.run(job, memory)).map(|(contents, ())| contents);
         let rewritten = self.rewrite.apply(&scene.job, |_| Ok(()))?;
-        let Ok(before) = play(&scene.job).inspect_err(|error| println!("{name}, as it is given: {error:#}")) else {
+        // The promise is made of what we write, whose position is invariant.
+        let full = Rewrite { position_only: false, ..self.rewrite };
+        let first = if self.rewrite.position_only { &full.apply(&scene.job, |_| Ok(()))? } else { &scene.job };
+        let Ok(before) = play(first).inspect_err(|error| println!("{name}, as it is given: {error:#}")) else {
             return Ok(Outcome::Skipped(REFUSED));
         };
         if scene.regions.iter().map(|region| &region.bytes).eq(&before) {
@@ -66,6 +74,7 @@ impl Comparison<'_> {
             self.identical.fetch_add(1, Ordering::Relaxed);
             return Ok(Outcome::Passed);
         }
+        ensure!(!self.rewrite.position_only, "the depths differ");
         let mut expectation = Expectation::new(contents);
         expectation.baseline = Some(before);
         if let Err(error) = expectation.vary(&scene, subgroup_size, VARIATIONS) {

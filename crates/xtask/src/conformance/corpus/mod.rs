@@ -20,7 +20,7 @@ use crate::driver::Vulkan;
 use crate::shaders::{self, contain};
 use expectation::{Contents, Expectation, Tolerance, interpret};
 use program::Program;
-use scene::Scene;
+use scene::{Purpose, Scene};
 
 const EXPECTED_FAILURES: &str = include_str!("expected-failures.txt");
 const EXPECTED_LAVAPIPE_FAILURES: &str = include_str!("expected-lavapipe-failures.txt");
@@ -55,6 +55,10 @@ pub struct Args {
     /// Checks position-only shaders, linked pairs and depth passes instead
     #[arg(long, conflicts_with_all = ["rewrite", "lavapipe", "ir"])]
     variants: bool,
+    /// Requires each vertex shader's position-only variant to give the full shader's depths on the driver, bit for
+    /// bit. With `--linked`, the same of each pair's depth pass
+    #[arg(long, group = "rewrite")]
+    position_only: bool,
     /// Interprets the optimised IR instead of emulating machine code
     #[arg(long)]
     ir: bool,
@@ -91,7 +95,7 @@ pub fn run(args: &Args) -> Result<()> {
     let files = files.collect::<Result<Vec<_>>>()?;
     let modules = files.iter().filter(|path| shaders::is_shader(path));
     let names = modules.filter_map(|path| Some(path.strip_prefix(&args.folder).ok()?.to_str()?.to_owned())).collect();
-    if let Some(rewrite) = args.rewrite.chosen() {
+    if let Some(rewrite) = args.rewrite.chosen(args.position_only) {
         return before_after::run(args, rewrite, names);
     }
     if args.variants {
@@ -166,11 +170,12 @@ impl Args {
     /// Also says why there are none, if so.
     fn scenes(&self, program: &Program, subgroup_size: u32) -> Result<(Vec<Candidate>, &'static str)> {
         let (mut scenes, mut reason, mut steps) = (Vec::new(), "writes nothing", 0);
+        let purpose = Purpose { has_levels: !self.lavapipe, is_depth_pass: self.position_only };
         for (style, index) in data::STYLES.into_iter().zip(0..) {
             if steps > SEARCH_STEPS && !scenes.is_empty() {
                 break;
             }
-            let scene = Scene::new(program, style, self.selection.seed << 8 | index, !self.lavapipe);
+            let scene = Scene::new(program, style, self.selection.seed << 8 | index, purpose);
             match interpret(&scene, subgroup_size, 0) {
                 Ok((contents, report)) => {
                     steps += report.steps;

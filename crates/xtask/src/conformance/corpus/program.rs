@@ -1,15 +1,28 @@
 //! The shaders of one scene: a module, or a vertex and a fragment shader that belong together.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use wavesmith::ir::{self, Inst, Module};
+use wavesmith::{Source, Stage};
 use wavesmith_runner::Shader;
 
 use crate::shaders;
 
 /// Between the files in the name of a pair.
-pub const AND: &str = "+";
+const AND: &str = "+";
+
+/// The vertex shaders among the files `names` in `folder`.
+pub fn vertex_shaders(names: &[String]) -> Vec<String> {
+    names.iter().filter(|name| Source::stage_in_name(name.as_ref()) == Some(Stage::Vertex)).cloned().collect()
+}
+
+/// The names of the pairs that those files belong to.
+pub fn pairs(folder: &Path, names: &[String]) -> Result<Vec<String>> {
+    let paths: Vec<_> = names.iter().map(|name| folder.join(name)).collect();
+    let name = |path: PathBuf| path.strip_prefix(folder).unwrap_or(&path).display().to_string();
+    Ok(shaders::pairs(&paths)?.into_iter().map(|pair| pair.map(name).join(AND)).collect())
+}
 
 pub struct Program {
     /// In the order of their stages.

@@ -42,20 +42,27 @@ pub struct Scene {
     pub has_nested_derivatives: bool,
 }
 
+#[derive(Clone, Copy)]
+pub struct Purpose {
+    /// Without this, no result depends on a level of detail.
+    pub has_levels: bool,
+    /// A vertex shader's scene has a depth buffer, and shows nothing that a depth pass may drop.
+    pub is_depth_pass: bool,
+}
+
 struct Builder<'a> {
     module: &'a Module,
     source: Source,
-    has_levels: bool,
+    purpose: Purpose,
     memory: Memory,
     regions: Vec<Region>,
 }
 
 impl Scene {
-    /// Without `has_levels`, no result depends on a level of detail.
-    pub fn new(program: &Program, style: Style, seed: u64, has_levels: bool) -> Self {
+    pub fn new(program: &Program, style: Style, seed: u64, purpose: Purpose) -> Self {
         let (Part { shader, module }, parts) = (&program.parts[0], &program.parts);
         let source = Source { random: fastrand::Rng::with_seed(seed), style, pointee: None };
-        let mut builder = Builder { module, source, has_levels, memory: Memory::new(), regions: Vec::new() };
+        let mut builder = Builder { module, source, purpose, memory: Memory::new(), regions: Vec::new() };
         let function = &module.functions[0];
         let has_pointers = program.instructions().any(|inst| inst.op == Op::FromAddress);
         if has_pointers {
@@ -176,7 +183,7 @@ impl Builder<'_> {
         }
         if ty.dimension.is_multisampled() {
             image.samples = 4;
-        } else if self.has_levels && !ty.storage && image.dimension != Dimension::Buffer {
+        } else if self.purpose.has_levels && !ty.storage && image.dimension != Dimension::Buffer {
             image.levels = 3;
         }
         Image { layers: image.layers * if image.arrayed { 3 } else { 1 }, ..image }
@@ -217,9 +224,13 @@ impl Builder<'_> {
             self.target(draw, location as usize, format);
         }
         if entry.outputs.iter().any(|output| output.slot == Slot::Depth) {
-            let image = Image::new(Format::D32_FLOAT, Dimension::D2, [draw.size[0], draw.size[1], 1]);
-            draw.depth = Some(DepthTarget { image: self.noise("depth", image), compare: Compare::Always, write: true });
+            self.depth_target(draw);
         }
+    }
+
+    fn depth_target(&mut self, draw: &mut Draw) {
+        let image = Image::new(Format::D32_FLOAT, Dimension::D2, [draw.size[0], draw.size[1], 1]);
+        draw.depth = Some(DepthTarget { image: self.noise("depth", image), compare: Compare::Always, write: true });
     }
 
     /// One triangle in perspective, which covers all but a corner of the target.
@@ -242,7 +253,11 @@ impl Builder<'_> {
         let per_instance = self.source.style.is_instanced;
         let (vertices, instances) = if per_instance { (0..6, 1..9) } else { (0..VERTICES, 1..3) };
         let mut draw = Draw { instances, depth_clamp: true, ..Draw::new([16; 2], Topology::Triangles, vertices) };
+        if self.purpose.is_depth_pass {
+            self.depth_target(&mut draw);
+        }
         let fragment = match partner {
+            Some(Part { shader, .. }) if self.purpose.is_depth_pass => shader.clone(),
             Some(Part { shader, module }) => {
                 self.targets(&mut draw, &module.functions[0].entry);
                 shader.clone()
@@ -258,7 +273,7 @@ impl Builder<'_> {
     fn showing(&mut self, draw: &mut Draw, entry: &EntryPoint) -> Shader {
         let mut shown: Vec<_> = reflect::location_formats(&entry.outputs).into_iter().collect();
         self.source.random.shuffle(&mut shown);
-        shown.truncate(7);
+        shown.truncate(if self.purpose.is_depth_pass { 0 } else { 7 });
         let (locations, formats): (Vec<_>, Vec<_>) = shown.into_iter().unzip();
         for (location, format) in [Format::RGBA32_FLOAT].into_iter().chain(formats).enumerate() {
             self.target(draw, location, format);

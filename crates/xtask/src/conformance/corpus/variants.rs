@@ -9,14 +9,14 @@ use std::sync::{Mutex, mpsc};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use wavesmith::spirv::words_from_bytes;
-use wavesmith::{Abi, Compiler, Options, SpirvOptions, Stage, Uses, Wave};
+use wavesmith::{Abi, Compiler, Options, SpirvOptions, Uses, Wave};
 use wavesmith_emu::format::Format;
 use wavesmith_emu::graphics::DepthTarget;
 use wavesmith_emu::texture::{Compare, Dimension, Image};
 use wavesmith_runner::{Device, Emulator, Shader, Work};
 
-use super::program::{AND, Program};
-use super::scene::Scene;
+use super::program::{self, Program};
+use super::scene::{Purpose, Scene};
 use super::{Args, data};
 use crate::conformance::{Outcome, Target};
 use crate::shaders::{self, contain, spirv_val};
@@ -40,11 +40,8 @@ type Cost = [usize; MEASURES.len()];
 #[derive(Default)]
 struct Savings(Mutex<BTreeMap<Variant, (usize, [Cost; 2])>>);
 
-pub fn run(args: &Args, mut names: Vec<String>) -> Result<()> {
-    let paths: Vec<_> = names.iter().map(|name| args.folder.join(name)).collect();
-    let name = |path: &std::path::Path| path.strip_prefix(&args.folder).unwrap_or(path).display().to_string();
-    names.retain(|name| wavesmith::Source::stage_in_name(name.as_ref()) == Some(Stage::Vertex));
-    names.extend(shaders::pairs(&paths)?.iter().map(|pair| pair.each_ref().map(|path| name(path)).join(AND)));
+pub fn run(args: &Args, names: Vec<String>) -> Result<()> {
+    let names = [program::vertex_shaders(&names), program::pairs(&args.folder, &names)?].concat();
     let (savings, first) =
         (Savings::default(), args.selection.targets().first().context("no such target")?.to_string());
     let result = args.selection.check(names, "", |name, target| {
@@ -135,7 +132,12 @@ struct Drawn {
 fn compare(args: &Args, program: &Program, variants: &[Variant], target: Target) -> Result<Outcome> {
     let mut compared = 0;
     for (style, index) in data::STYLES.into_iter().zip(0..) {
-        let scene = Scene::new(program, style, args.selection.seed << 8 | index, true);
+        let scene = Scene::new(
+            program,
+            style,
+            args.selection.seed << 8 | index,
+            Purpose { has_levels: true, is_depth_pass: false },
+        );
         let full = match draw(&scene, program, None, target) {
             Err(error) if error.to_string().contains("still running") => continue,
             full => full?,

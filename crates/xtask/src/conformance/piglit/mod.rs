@@ -80,7 +80,7 @@ pub fn run(args: &Args) -> Result<()> {
     if args.count {
         return count(&tests, &judge);
     }
-    if let Some(rewrite) = args.rewrite.chosen() {
+    if let Some(rewrite) = args.rewrite.chosen(false) {
         return check_rewritten(&tests, &judge, rewrite, &args.selection);
     }
     let expected = if args.with == Compiler::Aco { "" } else { EXPECTED_FAILURES };
