@@ -19,7 +19,7 @@ use super::program::{self, Program};
 use super::scene::{Purpose, Scene};
 use super::{Args, data};
 use crate::conformance::{Outcome, Target};
-use crate::shaders::{self, contain, spirv_val};
+use crate::shaders::{contain, spirv_val};
 
 /// How many scenes of each program are compared.
 const SCENES: usize = 3;
