@@ -1,9 +1,8 @@
 //! What a program costs: how many instructions of each kind it has, and an estimate of its cycles.
 //!
-//! The estimate is for one wave alone on its SIMD that runs each instruction once, in layout order: both arms of a
-//! branch count, and a loop counts one trip. The wave issues in order, and stalls for a busy unit, for an ALU result,
-//! and at each wait until enough memory operations have returned. Latencies are typical ones, so the figure ranks two
-//! versions of a shader but does not predict a time.
+//! The estimate is for one wave alone on its SIMD. The wave issues in order, and stalls for a busy unit, for an ALU
+//! result, and at each wait until enough memory operations have returned. Each instruction counts as often as the
+//! branches round it suggest. Latencies are typical ones, so the figures rank shaders but do not predict a time.
 
 use std::collections::VecDeque;
 
@@ -21,7 +20,10 @@ pub struct Cost {
     /// Buffer, image, global, scratch and flat instructions.
     pub vmem: u32,
     pub smem: u32,
+    /// From the wave's start to its end.
     pub cycles: u64,
+    /// How long it keeps the busiest unit, which other waves cannot hide.
+    pub busy_cycles: u64,
 }
 
 impl Cost {
@@ -29,7 +31,9 @@ impl Cost {
         let mut cost = Self::default();
         let mut timeline =
             Timeline { chip, wave, now: 0, ready: [0; 512], alu_free: [0; 2], returns: Default::default() };
-        for (_, inst) in decode_all(chip, wave, code) {
+        let mut frequency = Frequency::new(chip, wave, code)?;
+        let (mut cycles, mut busy) = (0.0, [0.0; Unit::COUNT]);
+        for (at, inst) in decode_all(chip, wave, code) {
             let inst = inst?;
             let family = inst.op.family();
             if inst.op == Op::s_code_end {
@@ -40,12 +44,119 @@ impl Cost {
             cost.salu += u32::from(family.is_salu() && inst.op != Op::s_waitcnt_vscnt);
             cost.vmem += u32::from(family.is_vmem());
             cost.smem += u32::from(family == Family::Smem);
-            match inst.op {
-                Op::s_delay_alu | Op::s_clause => cost.hints += 1,
-                _ => timeline.run(&inst),
+            let runs = frequency.step(at, &inst);
+            if matches!(inst.op, Op::s_delay_alu | Op::s_clause) {
+                cost.hints += 1;
+                continue;
+            }
+            let start = timeline.now;
+            timeline.run(&inst);
+            cycles += runs * (timeline.now - start) as f64;
+            busy[Unit::of(inst.op) as usize] += runs * f64::from(chip.timing(wave, inst.op).issue);
+        }
+        let busiest = busy.into_iter().fold(0.0, f64::max);
+        Ok(Self { cycles: cycles.ceil() as u64, busy_cycles: busiest.ceil() as u64, ..cost })
+    }
+}
+
+/// Guesses how often each instruction runs, from the branches round it.
+struct Frequency {
+    /// The first and the last dword of each loop that is still to come, from the last loop to the first.
+    loops: Vec<(usize, usize)>,
+    /// The loops and the skippable stretches that are open, innermost last.
+    open: Vec<Stretch>,
+    /// Where a wave with no living lane goes to end early.
+    stub: Option<usize>,
+}
+
+#[derive(Clone, Copy)]
+struct Stretch {
+    end: usize,
+    runs: f64,
+    depth: usize,
+}
+
+/// The trips of an outermost loop, of one inside that, and of any deeper one.
+const TRIPS: [f64; 3] = [8.0, 4.0, 2.0];
+/// Loops nested deeper than this count one trip.
+const DEEPEST_LOOP: usize = 8;
+/// In dwords.
+const LONGEST_STUB: usize = 8;
+
+impl Frequency {
+    fn new(chip: &Chip, wave: Wave, code: &[u32]) -> Result<Self, DecodeError> {
+        let (mut loops, mut ends) = (Vec::new(), Vec::new());
+        for (at, inst) in decode_all(chip, wave, code) {
+            let inst = inst?;
+            loops.extend(branch_target(at, &inst).filter(|&target| target <= at).map(|target| (target, at)));
+            ends.extend((inst.op == Op::s_endpgm).then_some(at + 1));
+        }
+        loops.sort_unstable_by(|a, b| b.cmp(a));
+        loops.dedup_by_key(|&mut (start, _)| start);
+        Ok(Self {
+            loops,
+            stub: ends.into_iter().rev().nth(1).filter(|&stub| code.len() - stub <= LONGEST_STUB),
+            open: vec![Stretch { end: code.len(), runs: 1.0, depth: 0 }],
+        })
+    }
+
+    /// The innermost stretch that holds the dword `at`.
+    fn around(&mut self, at: usize) -> Stretch {
+        while self.open.len() > 1 && self.open.pop_if(|stretch| stretch.end <= at).is_some() {}
+        self.open[self.open.len() - 1]
+    }
+
+    /// Takes each instruction in turn.
+    fn step(&mut self, at: usize, inst: &Inst) -> f64 {
+        let mut here = self.around(at);
+        if let Some((_, last)) = self.loops.pop_if(|&mut (start, _)| start <= at) {
+            let trips = if here.depth < DEEPEST_LOOP { TRIPS[here.depth.min(2)] } else { 1.0 };
+            here = Stretch { end: last + 1, runs: here.runs * trips, depth: here.depth + 1 };
+            self.open.push(here);
+        }
+        if self.stub.is_some_and(|stub| at >= stub) {
+            return 0.0;
+        }
+        if let Some(target) = branch_target(at, inst).filter(|&target| target > at + 1) {
+            let outer = self.around(at + 1);
+            // Lanes that disagree make a wave run both arms.
+            let taken = if inst.op == Op::s_cbranch_execz { 0.75 } else { 0.5 };
+            // A branch out of a loop or to a stub leaves it open how often the rest runs.
+            if target <= outer.end && Some(target) != self.stub {
+                self.open.push(Stretch { end: target, runs: outer.runs * taken, ..outer });
             }
         }
-        Ok(Self { cycles: timeline.now, ..cost })
+        here.runs
+    }
+}
+
+fn branch_target(at: usize, inst: &Inst) -> Option<usize> {
+    inst.op.has(Flags::BRANCH).then(|| (at + 1).saturating_add_signed((inst.immediate() as i16).into()))
+}
+
+/// The parts of a SIMD that work side by side.
+#[derive(Clone, Copy)]
+enum Unit {
+    Vector,
+    Transcendental,
+    Scalar,
+    Memory,
+    Lds,
+    Export,
+}
+
+impl Unit {
+    const COUNT: usize = Self::Export as usize + 1;
+
+    fn of(op: Op) -> Self {
+        match op.family() {
+            _ if op.has(Flags::TRANSCENDENTAL) => Self::Transcendental,
+            family if family.is_valu() => Self::Vector,
+            family if family.is_vmem() => Self::Memory,
+            Family::Ds | Family::Ldsdir => Self::Lds,
+            Family::Exp => Self::Export,
+            _ => Self::Scalar,
+        }
     }
 }
 
@@ -185,7 +296,23 @@ mod tests {
         let load = Inst::new(Op::global_load_b32, &[Operand::vgpr(2, 1)], &[Operand::vgpr(0, 2)]);
         let wait = Inst::control(Op::s_waitcnt, Waits { vm: 0, ..Waits::NONE }.encode(Chip::GFX1100));
         let together = cost(&[Inst::control(Op::s_clause, 1), load, load, wait, Inst::control(Op::s_code_end, 0)]);
-        assert_eq!(together, Cost { instructions: 4, hints: 1, vmem: 2, cycles: 322, ..Cost::default() });
+        assert_eq!(
+            together,
+            Cost { instructions: 4, hints: 1, vmem: 2, cycles: 322, busy_cycles: 2, ..Cost::default() }
+        );
         assert_eq!(cost(&[load, wait, load, wait]).cycles, 642);
+    }
+
+    #[test]
+    fn loops_count_several_trips_and_skippable_code_less_than_one() {
+        let work = [unary(Op::v_floor_f32, 1, 0); 64];
+        let branch = |op, distance: i16| [Inst::control(op, distance as u16)];
+        let busy = |parts: &[&[Inst]]| cost(&parts.concat()).busy_cycles;
+        assert_eq!(busy(&[&work]), 64);
+        assert_eq!(busy(&[&branch(Op::s_cbranch_scc0, 64), &work, &work]), 32 + 64);
+        assert_eq!(busy(&[&branch(Op::s_cbranch_execz, 64), &work, &work]), 48 + 64);
+        assert_eq!(busy(&[&work, &branch(Op::s_branch, -65), &work]), 8 * 64 + 64);
+        let leaves = branch(Op::s_cbranch_scc0, 65);
+        assert_eq!(busy(&[&work, &leaves, &work, &branch(Op::s_branch, -130), &work]), 8 * 128 + 64);
     }
 }

@@ -35,7 +35,7 @@ pub struct Statistics {
     pub salu: u32,
     pub vmem: u32,
     pub smem: u32,
-    /// An estimate for one wave alone that runs each instruction once.
+    /// An estimate for one wave alone.
     pub cycles: u64,
 }
 
@@ -47,7 +47,7 @@ impl Shader {
 
     /// Decodes the code, so the figures are those of the bytes.
     pub fn statistics(&self) -> Statistics {
-        let Cost { instructions, hints, valu, salu, vmem, smem, cycles } =
+        let Cost { instructions, hints, valu, salu, vmem, smem, cycles, .. } =
             Cost::of(self.chip, self.wave, &self.code).expect("the decoder reads all that the encoder writes");
         let (usage, layout) = (&self.usage, &self.layout);
         let modes = [compute_pgm_rsrc1::WGP_MODE, spi_shader_pgm_rsrc1_gs::WGP_MODE];

@@ -1,6 +1,6 @@
 //! Has the Vulkan driver build one pipeline, and reads its statistics.
 //!
-//! A vertex or fragment shader becomes a pipeline library together with its input or output state, so that it has no
+//! A lone vertex or fragment shader becomes a pipeline library together with its input or output state, so that it has no
 //! prologue or epilogue and keeps all its varyings.
 //!
 //! Every `unsafe` block is a Vulkan call whose arguments outlive it and whose handles belong to the one device.
@@ -13,8 +13,8 @@ use ash::khr::pipeline_executable_properties as executables;
 use ash::vk::{self, GraphicsPipelineLibraryFlagsEXT as Parts, PipelineCreateFlags, ShaderStageFlags};
 
 use super::interface::Interface;
-use super::radv::{Measurement, Request};
-use super::timing::{self, Time};
+use super::radv::{self, Executable, Request, Stage};
+use super::timing;
 
 pub struct Driver {
     /// Keeps the loader's library open.
@@ -52,28 +52,37 @@ impl Driver {
     }
 
     /// Times the pipeline's creation, then creates it once more, untimed, for its statistics and its listing.
-    pub fn measure(&self, request: &Request) -> Result<Measurement> {
-        let code = vk::ShaderModuleCreateInfo::default().code(&request.words);
-        let module = unsafe { self.device.create_shader_module(&code, None) }?;
-        let entry = CString::new(&*request.entry)?;
-        let mut wave =
-            vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default().required_subgroup_size(request.lanes);
-        let stage = vk::PipelineShaderStageCreateInfo::default()
-            .stage(ShaderStageFlags::from_raw(request.interface.stage))
-            .module(module)
-            .name(&entry)
-            .push_next(&mut wave);
-        let layout = self.layout(&request.interface)?;
-        let create = |flags| self.pipeline(stage, layout, &request.interface, flags);
+    pub fn measure(&self, request: &Request) -> Result<radv::Pipeline> {
+        let mut parts = Vec::new();
+        for stage in &request.stages {
+            let code = vk::ShaderModuleCreateInfo::default().code(&stage.words);
+            let module = unsafe { self.device.create_shader_module(&code, None) }?;
+            let wave =
+                vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default().required_subgroup_size(stage.lanes);
+            parts.push((module, CString::new(&*stage.entry)?, wave));
+        }
+        let modules: Vec<_> = parts.iter().map(|part| part.0).collect();
+        let infos = parts.iter_mut().zip(&request.stages).map(|((module, entry, wave), stage)| {
+            vk::PipelineShaderStageCreateInfo::default()
+                .stage(ShaderStageFlags::from_raw(stage.interface.stage))
+                .module(*module)
+                .name(entry)
+                .push_next(wave)
+        });
+        let infos: Vec<_> = infos.collect();
+        let layout = self.layout(&Interface::shared_by(request.stages.iter().map(|stage| &stage.interface)))?;
+        let create = |flags| self.pipeline(&infos, layout, &request.stages, flags);
         let time = timing::least_of(request.repeat, || create(PipelineCreateFlags::empty()));
         let capture =
             PipelineCreateFlags::CAPTURE_STATISTICS_KHR | PipelineCreateFlags::CAPTURE_INTERNAL_REPRESENTATIONS_KHR;
-        let measurement = create(capture).and_then(|pipeline| self.statistics(pipeline.1, request.lanes, time));
+        let executables = create(capture).and_then(|pipeline| {
+            request.stages.iter().map(|stage| self.executable(pipeline.1, stage)).collect::<Result<_>>()
+        });
         unsafe {
             self.device.destroy_pipeline_layout(layout, None);
-            self.device.destroy_shader_module(module, None);
+            modules.into_iter().for_each(|module| self.device.destroy_shader_module(module, None));
         }
-        measurement
+        Ok(radv::Pipeline { time, executables: executables? })
     }
 
     fn layout(&self, interface: &Interface) -> Result<vk::PipelineLayout> {
@@ -103,49 +112,60 @@ impl Driver {
 
     fn pipeline(
         &self,
-        stage: vk::PipelineShaderStageCreateInfo,
+        infos: &[vk::PipelineShaderStageCreateInfo],
         layout: vk::PipelineLayout,
-        interface: &Interface,
+        stages: &[Stage],
         flags: PipelineCreateFlags,
     ) -> Result<Pipeline<'_>> {
-        let cache = vk::PipelineCache::null();
-        let created = if stage.stage == ShaderStageFlags::COMPUTE {
-            let info = vk::ComputePipelineCreateInfo::default().flags(flags).stage(stage).layout(layout);
-            unsafe { self.device.create_compute_pipelines(cache, &[info], None) }
-        } else {
-            let stages = [stage];
-            let flags = flags | PipelineCreateFlags::LIBRARY_KHR;
-            let info = vk::GraphicsPipelineCreateInfo::default().flags(flags).stages(&stages).layout(layout);
-            let create = |info: vk::GraphicsPipelineCreateInfo| unsafe {
-                self.device.create_graphics_pipelines(cache, &[info], None)
-            };
-            if stage.stage == ShaderStageFlags::VERTEX {
-                with_vertex_state(info, interface, create)
-            } else {
-                with_fragment_state(info, interface, create)
+        let (cache, first) = (vk::PipelineCache::null(), &stages[0].interface);
+        let create = |info: vk::GraphicsPipelineCreateInfo| unsafe {
+            self.device.create_graphics_pipelines(cache, &[info], None)
+        };
+        let whole = vk::GraphicsPipelineCreateInfo::default().flags(flags).stages(infos).layout(layout);
+        let library = whole.flags(flags | PipelineCreateFlags::LIBRARY_KHR);
+        let parts = |parts| vk::GraphicsPipelineLibraryCreateInfoEXT::default().flags(parts);
+        let created = match (infos[0].stage, stages.get(1)) {
+            (ShaderStageFlags::COMPUTE, _) => {
+                let info = vk::ComputePipelineCreateInfo::default().flags(flags).stage(infos[0]).layout(layout);
+                unsafe { self.device.create_compute_pipelines(cache, &[info], None) }
+            }
+            (_, Some(second)) => {
+                with_vertex_state(whole, first, |info| with_fragment_state(info, &second.interface, create))
+            }
+            (ShaderStageFlags::VERTEX, None) => {
+                let mut parts = parts(Parts::VERTEX_INPUT_INTERFACE | Parts::PRE_RASTERIZATION_SHADERS);
+                with_vertex_state(library.push_next(&mut parts), first, create)
+            }
+            _ => {
+                let mut parts = parts(Parts::FRAGMENT_SHADER | Parts::FRAGMENT_OUTPUT_INTERFACE);
+                with_fragment_state(library.push_next(&mut parts), first, create)
             }
         };
         Ok(Pipeline(&self.device, created.map_err(|(_, error)| error)?[0]))
     }
 
-    fn statistics(&self, pipeline: vk::Pipeline, lanes: u32, time: Time) -> Result<Measurement> {
+    fn executable(&self, pipeline: vk::Pipeline, stage: &Stage) -> Result<Executable> {
         let info = vk::PipelineInfoKHR::default().pipeline(pipeline);
         let parts = unsafe { self.executables.get_pipeline_executable_properties(&info) }?;
-        let chosen = parts.first().context("the pipeline has no code")?.subgroup_size;
-        ensure!(chosen == lanes, "the driver chose wave{chosen}");
-        let executable = vk::PipelineExecutableInfoKHR::default().pipeline(pipeline);
+        let index = parts.iter().position(|part| part.stages.as_raw() & stage.interface.stage != 0);
+        let index = index.context("the pipeline has no code for a stage")?;
+        let lanes = parts[index].subgroup_size;
+        ensure!(lanes == stage.lanes, "the driver chose wave{lanes}");
+        let executable = vk::PipelineExecutableInfoKHR::default().pipeline(pipeline).executable_index(index as u32);
         let statistics = unsafe { self.executables.get_pipeline_executable_statistics(&executable) }?;
         let get = |name: &str| {
             let is_named = |found: &std::ffi::CStr| found.to_bytes().eq_ignore_ascii_case(name.as_bytes());
             let found = statistics.iter().find(|statistic| statistic.name_as_c_str().is_ok_and(is_named));
             found.map(|statistic| unsafe { statistic.value.u64 } as u32).with_context(|| format!("no {name}"))
         };
-        Ok(Measurement {
-            time,
-            instructions: get("Instructions")? - count_hints(&self.listing(&executable)?),
+        Ok(Executable {
+            listing: self.listing(&executable)?,
             code_bytes: get("Code size")?,
             waves_per_simd: get("Subgroups per SIMD")? * 32 / lanes,
+            spills: get("Spilled SGPRs")? + get("Spilled VGPRs")?,
             scratch_bytes: get("Scratch size")? / lanes,
+            latency: get("Latency")?,
+            inverse_throughput: get("Inverse Throughput")?,
         })
     }
 
@@ -158,11 +178,6 @@ impl Driver {
         unsafe { fill(self.device.handle(), executable, &mut (texts.len() as u32), texts.as_mut_ptr()) }.result()?;
         Ok(String::from_utf8(listing)?)
     }
-}
-
-fn count_hints(listing: &str) -> u32 {
-    let mnemonics = listing.lines().filter_map(|line| line.split_whitespace().next());
-    mnemonics.filter(|mnemonic| matches!(*mnemonic, "s_delay_alu" | "s_clause")).count() as u32
 }
 
 /// A device with every core feature but robust access, which would add code that the shader did not ask for.
@@ -218,15 +233,12 @@ fn with_vertex_state<T>(
     let rasteriser = vk::PipelineRasterizationStateCreateInfo::default().line_width(1.0);
     let dynamic = vk::PipelineDynamicStateCreateInfo::default()
         .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
-    let mut parts = vk::GraphicsPipelineLibraryCreateInfoEXT::default()
-        .flags(Parts::VERTEX_INPUT_INTERFACE | Parts::PRE_RASTERIZATION_SHADERS);
     create(
         info.vertex_input_state(&input)
             .input_assembly_state(&assembly)
             .viewport_state(&viewport)
             .rasterization_state(&rasteriser)
-            .dynamic_state(&dynamic)
-            .push_next(&mut parts),
+            .dynamic_state(&dynamic),
     )
 }
 
@@ -256,13 +268,10 @@ fn with_fragment_state<T>(
         .color_attachment_formats(&formats)
         .depth_attachment_format(vk::Format::D32_SFLOAT_S8_UINT)
         .stencil_attachment_format(vk::Format::D32_SFLOAT_S8_UINT);
-    let mut parts = vk::GraphicsPipelineLibraryCreateInfoEXT::default()
-        .flags(Parts::FRAGMENT_SHADER | Parts::FRAGMENT_OUTPUT_INTERFACE);
     create(
         info.color_blend_state(&blend)
             .multisample_state(&samples)
             .depth_stencil_state(&depth)
-            .push_next(&mut rendering)
-            .push_next(&mut parts),
+            .push_next(&mut rendering),
     )
 }

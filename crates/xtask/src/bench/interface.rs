@@ -44,6 +44,17 @@ impl Interface {
         }
         interface
     }
+
+    /// The resources of several stages together.
+    pub fn shared_by<'a>(stages: impl Iterator<Item = &'a Self>) -> Self {
+        let mut shared = Self::default();
+        for stage in stages {
+            shared.push_constants |= stage.push_constants;
+            shared.sets.resize(shared.sets.len().max(stage.sets.len()), BTreeMap::new());
+            shared.sets.iter_mut().zip(&stage.sets).for_each(|(all, own)| all.extend(own));
+        }
+        shared
+    }
 }
 
 /// Vulkan numbers the formats of one width as unsigned, signed and float, for each count of components.

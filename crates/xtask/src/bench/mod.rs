@@ -2,6 +2,7 @@
 
 mod driver;
 mod interface;
+mod measurement;
 pub mod radv;
 mod report;
 mod saved;
@@ -15,8 +16,10 @@ use wavesmith::{Abi, Chip, Compiler, Options, Wave, spirv};
 
 use crate::shaders::{self, Shader};
 use interface::Interface;
-use radv::{Answer, Measurement, Radv, Request};
+use measurement::Measurement;
+use radv::{Answer, Radv, Request, Stage};
 use saved::Saved;
+use timing::Time;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,6 +45,9 @@ pub struct Args {
     /// Write each shader's results here
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
+    /// Write both compilers' listings of each shader into this folder
+    #[arg(long, value_name = "FOLDER")]
+    listings: Option<PathBuf>,
 }
 
 /// One entry point, compiled by both.
@@ -52,9 +58,17 @@ struct Row {
     stage: &'static str,
     spirv_instructions: u32,
     ours: Measurement,
-    radv: Answer,
+    /// Or why the driver gave nothing.
+    radv: Result<Measurement, String>,
     /// Seconds in each of our passes.
     passes: Vec<(&'static str, f64)>,
+}
+
+impl Row {
+    /// The name of its file's folder.
+    fn subset(&self) -> &str {
+        self.file.parent().and_then(Path::file_name).and_then(|name| name.to_str()).unwrap_or_default()
+    }
 }
 
 struct Bench<'a> {
@@ -66,7 +80,7 @@ struct Bench<'a> {
 
 pub fn run(args: &Args) -> Result<()> {
     let radv = Radv::start(args.gpu, args.wave.unwrap_or(Wave::W64))?;
-    let saved = Saved::load(args.gpu, &radv.version)?;
+    let saved = Saved::open(args.gpu, &radv.version)?;
     let mut bench = Bench { args, compiler: Compiler::new(), radv, saved };
     let (mut rows, mut failures) = (Vec::new(), Vec::new());
     for path in args.shaders.paths()? {
@@ -102,37 +116,67 @@ impl Bench<'_> {
         let &Args { gpu, wave, repeat, .. } = self.args;
         let (name, stage) = (entry.name, entry.stage);
         let options = Options { gpu, wave, abi: Abi::Vulkan, entry: Some(name.clone()), stage, ..Options::default() };
-        let radv = self.ask_radv(shader, &options)?;
-        let compiled = self.compiler.compile(&shader.words, &options)?.remove(0);
-        let statistics = compiled.statistics();
-        let ours = Measurement {
-            time: timing::least_of(repeat, || self.compiler.compile(&shader.words, &options)),
-            instructions: statistics.instructions - statistics.hints,
-            code_bytes: statistics.code_bytes,
-            waves_per_simd: statistics.waves_per_simd,
-            scratch_bytes: statistics.scratch_bytes,
-        };
-        let passes = if self.args.passes { self.pass_times(shader, options)? } else { Vec::new() };
-        let spirv_instructions = count_instructions(&shader.words);
-        let stage = compiled.stage.name();
-        Ok(Row { file: shader.path.clone(), entry: name, stage, spirv_instructions, ours, radv, passes })
+        let request = Request { stages: vec![self.stage(shader, &options)?], repeat };
+        let answer = self.ask_radv(&request)?;
+        let compiled = self.compiler.compile(&shader.words, &options)?;
+        let time = timing::least_of(repeat, || self.compiler.compile(&shader.words, &options));
+        let mut row = self.row(&shader.path, &request, &compiled, time, answer)?;
+        if self.args.passes {
+            row.passes = self.pass_times(shader, options)?;
+        }
+        Ok(row)
     }
 
-    fn ask_radv(&mut self, shader: &Shader, options: &Options) -> Result<Answer> {
+    fn row(
+        &self,
+        path: &Path,
+        request: &Request,
+        ours: &[wavesmith::Shader],
+        time: Time,
+        answer: Answer,
+    ) -> Result<Row> {
+        let stage = if let [only] = ours { only.stage.name() } else { "linked pair" };
+        let mut row = Row {
+            file: path.to_owned(),
+            entry: request.stages[0].entry.clone(),
+            stage,
+            spirv_instructions: request.stages.iter().map(|stage| count_instructions(&stage.words)).sum(),
+            ours: Measurement::of_ours(ours, time)?,
+            radv: Err(String::new()),
+            passes: Vec::new(),
+        };
+        if let (Some(folder), Ok(pipeline)) = (&self.args.listings, &answer) {
+            let name = format!("{}.{}", path.file_stem().unwrap_or_default().display(), row.entry);
+            let name = folder.join(row.subset()).join(if ours.len() > 1 { name + ".linked" } else { name });
+            std::fs::create_dir_all(folder.join(row.subset()))?;
+            std::fs::write(name.with_added_extension("s"), String::from_iter(ours.iter().map(|part| part.listing())))?;
+            let theirs = pipeline.executables.iter().map(|part| part.listing.trim_end_matches('\0'));
+            std::fs::write(name.with_added_extension("aco.s"), String::from_iter(theirs))?;
+        }
+        row.radv = match answer {
+            Ok(pipeline) => Ok(Measurement::of_radv(self.args.gpu, request, &pipeline)?),
+            Err(cause) => Err(cause),
+        };
+        Ok(row)
+    }
+
+    fn stage(&mut self, shader: &Shader, options: &Options) -> Result<Stage> {
         let module = self.compiler.optimized_ir(&shader.words, options)?;
         let entry = &module.functions[0].entry;
-        let request = Request {
+        Ok(Stage {
             words: shader.words.clone(),
             entry: entry.name.clone(),
             lanes: options.wave_for(entry).lanes(),
             interface: Interface::of(&module.decls, entry),
-            repeat: self.args.repeat,
-        };
-        if let Some(answer) = self.saved.get(&request).filter(|_| self.args.reuse) {
-            return Ok(answer.clone());
+        })
+    }
+
+    fn ask_radv(&mut self, request: &Request) -> Result<Answer> {
+        if let Some(answer) = self.args.reuse.then(|| self.saved.get(request)).flatten() {
+            return Ok(answer);
         }
-        let answer = self.radv.measure(&request);
-        self.saved.insert(&request, answer.clone())?;
+        let answer = self.radv.measure(request);
+        self.saved.insert(request, &answer)?;
         Ok(answer)
     }
 

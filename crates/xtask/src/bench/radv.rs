@@ -12,37 +12,60 @@ use super::timing::Time;
 use crate::tools;
 use crate::worker::{self, Worker};
 
+/// One pipeline: a stage alone, or a vertex and a fragment shader.
 #[derive(Serialize, Deserialize)]
 pub struct Request {
+    pub stages: Vec<Stage>,
+    pub repeat: u32,
+}
+
+#[derive(Hash, Serialize, Deserialize)]
+pub struct Stage {
     pub words: Vec<u32>,
     pub entry: String,
     pub lanes: u32,
     pub interface: Interface,
-    pub repeat: u32,
 }
 
-/// What one compiler made of one entry point.
+/// What the driver says of one stage.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Measurement {
-    pub time: Time,
-    /// Without `s_delay_alu` and `s_clause`.
-    pub instructions: u32,
+pub struct Executable {
+    /// With each instruction's encoding in a comment.
+    pub listing: String,
     pub code_bytes: u32,
     /// Counting a wave64 as one.
     pub waves_per_simd: u32,
+    pub spills: u32,
     pub scratch_bytes: u32,
+    /// ACO's own two estimates.
+    pub latency: u32,
+    pub inverse_throughput: u32,
 }
 
-/// A measurement, or why the driver gave none.
-pub type Answer = Result<Measurement, String>;
+impl Executable {
+    pub fn code(&self) -> Vec<u32> {
+        let comments = self.listing.lines().filter_map(|line| Some(line.rsplit_once("; ")?.1));
+        let words = comments.flat_map(str::split_whitespace).filter_map(|word| u32::from_str_radix(word, 16).ok());
+        words.take(self.code_bytes as usize / 4).collect()
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Pipeline {
+    pub time: Time,
+    pub executables: Vec<Executable>,
+}
+
+/// A pipeline, or why the driver gave none.
+pub type Answer = Result<Pipeline, String>;
 
 pub struct Radv {
     worker: Worker,
     pub version: String,
 }
 
-/// The driver's version, and the measurement if one was asked for.
-type Reply = (String, Option<Measurement>);
+/// The driver's version, and the pipeline if one was asked for.
+type Reply = (String, Option<Pipeline>);
 
 impl Radv {
     pub fn start(chip: &Chip, wave: Wave) -> Result<Self> {

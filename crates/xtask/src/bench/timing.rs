@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 const BUDGET: f64 = 1.0;
 
 /// Seconds.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Time {
     pub wall: f64,
     /// Of the whole process, which has one thread at work. It leaves out the time given to other programs.
