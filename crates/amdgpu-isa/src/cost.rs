@@ -74,6 +74,7 @@ struct Stretch {
     end: usize,
     runs: f64,
     depth: usize,
+    is_loop: bool,
 }
 
 /// The trips of an outermost loop, of one inside that, and of any deeper one.
@@ -96,7 +97,7 @@ impl Frequency {
         Ok(Self {
             loops,
             stub: ends.into_iter().rev().nth(1).filter(|&stub| code.len() - stub <= LONGEST_STUB),
-            open: vec![Stretch { end: code.len(), runs: 1.0, depth: 0 }],
+            open: vec![Stretch { end: code.len(), runs: 1.0, depth: 0, is_loop: false }],
         })
     }
 
@@ -111,7 +112,7 @@ impl Frequency {
         let mut here = self.around(at);
         if let Some((_, last)) = self.loops.pop_if(|&mut (start, _)| start <= at) {
             let trips = if here.depth < DEEPEST_LOOP { TRIPS[here.depth.min(2)] } else { 1.0 };
-            here = Stretch { end: last + 1, runs: here.runs * trips, depth: here.depth + 1 };
+            here = Stretch { end: last + 1, runs: here.runs * trips, depth: here.depth + 1, is_loop: true };
             self.open.push(here);
         }
         if self.stub.is_some_and(|stub| at >= stub) {
@@ -122,8 +123,8 @@ impl Frequency {
             // Lanes that disagree make a wave run both arms.
             let taken = if inst.op == Op::s_cbranch_execz { 0.75 } else { 0.5 };
             // A branch out of a loop or to a stub leaves it open how often the rest runs.
-            if target <= outer.end && Some(target) != self.stub {
-                self.open.push(Stretch { end: target, runs: outer.runs * taken, ..outer });
+            if target + usize::from(outer.is_loop) <= outer.end && Some(target) != self.stub {
+                self.open.push(Stretch { end: target, runs: outer.runs * taken, is_loop: false, ..outer });
             }
         }
         here.runs
@@ -131,7 +132,7 @@ impl Frequency {
 }
 
 fn branch_target(at: usize, inst: &Inst) -> Option<usize> {
-    inst.op.has(Flags::BRANCH).then(|| (at + 1).saturating_add_signed((inst.immediate() as i16).into()))
+    inst.branch_distance().map(|distance| at.saturating_add_signed(distance))
 }
 
 /// The parts of a SIMD that work side by side.
@@ -227,7 +228,12 @@ impl Timeline<'_> {
         let Timing { issue, latency } = self.chip.timing(self.wave, inst.op);
         self.waits(inst);
         let footprint = inst.footprint();
-        footprint.for_each_read(|range| range.codes().for_each(|code| self.now = self.now.max(self.ready[code])));
+        // A comparison's mask reaches a selection without delay.
+        let forwarded = if inst.op.row().src[2] == Type::Mask { inst.source(2) } else { Operand::NONE };
+        footprint.for_each_read(|range| {
+            let codes = range.codes().filter(|_| range != forwarded);
+            codes.for_each(|code| self.now = self.now.max(self.ready[code]));
+        });
         if family.is_valu() {
             let unit = usize::from(inst.op.has(Flags::TRANSCENDENTAL));
             self.now = self.now.max(self.alu_free[unit]);

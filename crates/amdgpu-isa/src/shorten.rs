@@ -94,6 +94,13 @@ impl Inst {
             Op::v_fma_dx9_zero_f32 => (Op::v_fmac_dx9_zero_f32, None),
             _ => return,
         };
+        if let (&[a, b, c], Fields::Dpp(..)) = (self.src(), self.fields)
+            && self.op == Op::v_fma_f32
+            && c == self.dst[0]
+            && self.modifiers() == Modifiers::default()
+        {
+            return *self = Self::new(accumulating, &[c], &[a, b]).with(self.fields);
+        }
         let (&[a, b, c], Fields::None | Fields::Alu(_)) = (self.src(), self.fields) else { return };
         if self.modifiers() != Modifiers::default() || !self.modifiers_fit_short_form(chip) {
             return;

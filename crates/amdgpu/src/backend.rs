@@ -5,7 +5,7 @@ use crate::codegen::{CodeGenerator, Settings, Usage};
 use crate::finish::{self, Assembly, Finisher};
 use crate::lower::{self, Lowered, Lowerer};
 use crate::{Annotations, Options, Shader};
-use wavesmith_amdgpu_isa::Wave;
+use wavesmith_amdgpu_isa::{Demand, Wave};
 use wavesmith_ir::{Declarations, EntryPoint, Error, Function, Stage, Workspace};
 use wavesmith_opt::Optimizer;
 
@@ -103,5 +103,16 @@ fn settings(options: &Options, wave: Wave, layout: &Layout, scratch_bytes: u32) 
     // A workgroup must fit the SIMDs of one workgroup processor, which is two compute units.
     let waves = layout.workgroup_size.iter().product::<u32>().div_ceil(wave.lanes());
     let max_vgprs = chip.vgprs_for_waves(wave, waves.div_ceil(2 * chip.simds_per_cu));
-    Settings { chip, wave, max_vgprs, force_spills: options.force_spills, scratch_bytes, verify: options.verify }
+    let workgroup_threads = layout.workgroup_size.iter().product();
+    let demand = Demand { wave, vgprs: 1, lds_bytes: layout.lds_bytes, workgroup_threads, wgp_mode: true };
+    let max_waves = chip.occupancy(&demand).waves_per_simd;
+    Settings {
+        chip,
+        wave,
+        max_vgprs,
+        max_waves,
+        force_spills: options.force_spills,
+        scratch_bytes,
+        verify: options.verify,
+    }
 }

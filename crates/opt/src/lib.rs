@@ -9,12 +9,13 @@ mod editor;
 pub mod link;
 mod loops;
 mod private;
+mod products;
 pub mod variant;
+mod warnings;
 
 pub use components::Components;
 pub use editor::Editor;
-mod warnings;
-
+pub use products::Products;
 pub use warnings::{Warning, WarningKind, find_warnings};
 
 use loops::{Hoisting, Unrolling};

@@ -9,6 +9,8 @@ pub struct Settings {
     pub wave: Wave,
     /// The most VGPRs with which a whole workgroup still fits.
     pub max_vgprs: u32,
+    /// The most waves that a SIMD can hold of this shader, whatever its registers.
+    pub max_waves: u32,
     /// Allocates very few registers, so that tests reach the spiller.
     pub force_spills: bool,
     /// Bytes of scratch memory per lane that lowering has used. Spills go after them.

@@ -208,10 +208,6 @@ impl Inst {
         matches!(self.kind, Kind::Machine(op) if op.has(flags))
     }
 
-    pub const fn has_scalar_result(&self) -> bool {
-        matches!(self.kind, Kind::Machine(op) if op.has_scalar_result())
-    }
-
     pub fn writes_scc(&self) -> bool {
         self.has(Flags::WRITES_SCC) || self.traits.intersects(Traits::WITHOUT_HELPERS | Traits::STARTS_WHOLE_WAVE)
     }

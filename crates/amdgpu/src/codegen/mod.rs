@@ -4,6 +4,7 @@ mod allocate;
 mod analysis;
 mod check;
 mod contract;
+mod dpp;
 mod emit;
 mod liveness;
 mod mir;
@@ -55,11 +56,19 @@ impl CodeGenerator {
         stopwatch.lap("analyse");
         select::select(code, analysis, settings, selection, program)?;
         pruner.run(program);
+        if dpp::fold_moves(program, settings.chip) {
+            pruner.run(program);
+        }
         stopwatch.lap("select");
         let settings = &settings.for_program(program);
         liveness.run(program);
         stopwatch.lap("liveness");
-        scheduler.run(program, liveness, settings.budget(liveness.peak(Bank::Vector), program.reserved_vgprs));
+        scheduler.run(
+            program,
+            liveness,
+            settings,
+            settings.budget(liveness.peak(Bank::Vector), program.reserved_vgprs),
+        );
         stopwatch.lap("schedule");
         let spills = spill::spill(program, liveness, settings)?;
         stopwatch.lap("spill");
@@ -105,7 +114,7 @@ impl Settings {
     /// By bank: the registers that can be used without losing a wave, if `vgprs` are needed and some are set aside.
     fn budget(&self, vgprs: u32, set_aside: u32) -> [u32; 2] {
         let waves = self.chip.waves_for_vgprs(self.wave, (vgprs + set_aside).min(self.max_vgprs));
-        let vgprs = self.chip.vgprs_for_waves(self.wave, waves).saturating_sub(set_aside);
+        let vgprs = self.chip.vgprs_for_waves(self.wave, waves.min(self.max_waves)).saturating_sub(set_aside);
         [self.allocatable_sgprs(), vgprs.min(self.allocatable_vgprs(set_aside))]
     }
 }

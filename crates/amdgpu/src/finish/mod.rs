@@ -118,6 +118,7 @@ impl Finisher {
             watch,
             drains_loops: false,
             request: Wait::NONE,
+            position: 0,
             code,
             kept: self,
         };
@@ -180,6 +181,8 @@ struct Walk<'a> {
     drains_loops: bool,
     /// The program's own waits since the last instruction.
     request: Wait,
+    /// The instruction that is being emitted.
+    position: usize,
     code: Vec<u32>,
     kept: &'a mut Finisher,
 }
@@ -243,6 +246,7 @@ impl Walk<'_> {
             self.arrive(join as usize)?;
         }
         let inst = &self.assembly.insts[index];
+        self.position = index;
         if let Fields::Label(label) = inst.fields {
             return self.branch(index, label);
         }
@@ -312,6 +316,15 @@ impl Walk<'_> {
         Ok(())
     }
 
+    /// What the arithmetic just ahead will wait for. One wait for it all costs a few cycles at most.
+    fn needed_soon(&self) -> Wait {
+        const AHEAD: usize = 10;
+        let is_alu = |inst: &&Inst| inst.op.family().is_valu() || inst.op.family().is_salu();
+        let ahead = self.assembly.insts[self.position + 1..].iter().take(AHEAD).take_while(is_alu);
+        let ahead = ahead.filter(|inst| !matches!(inst.fields, Fields::Interpolate { .. }));
+        ahead.fold(Wait::NONE, |wait, inst| wait.and(self.kept.state.counters.needed_by(inst, &inst.footprint())))
+    }
+
     /// Emits an ALU instruction with the waits and hints that it needs.
     fn alu(&mut self, inst: &Inst, watch: Watch) -> Result<(), EncodeError> {
         if let Some(spacer) = self.kept.state.hazards.spacer(inst) {
@@ -325,6 +338,9 @@ impl Walk<'_> {
             }
             _ => inst,
         };
+        if wait != Wait::NONE {
+            wait = wait.and(self.needed_soon());
+        }
         self.wait(wait)?;
         if watch.any() {
             let is_vector = inst.op.family().is_valu();

@@ -39,6 +39,7 @@ use wavesmith_ir::{
     Body, Builder, Builtin, Class, Declarations, Error, Flags, Function, ImageArgs, Label, Op, Rebuilder, Rewrite,
     Stage, Value, Workspace,
 };
+use wavesmith_opt::Products;
 
 /// Lowered code, and what was settled on the way.
 pub(crate) struct Lowered {
@@ -54,6 +55,7 @@ pub(crate) struct Lowerer {
     pub intrinsics: Intrinsics,
     survey: Survey,
     pointers: Vec<Pointer>,
+    products: Products,
 }
 
 /// What has been done so far for a global variable.
@@ -78,6 +80,7 @@ struct Context<'s> {
     launch: &'s mut LaunchRegisters,
     /// A source pointer's replacement is an index into this.
     pointers: &'s mut Vec<Pointer>,
+    products: &'s mut Products,
     variables: Vec<Variable>,
     behaviour: Behaviour,
     scratch_bytes: u32,
@@ -114,6 +117,7 @@ impl Lowerer {
         self.survey.run(decls, source);
         self.intrinsics.clear();
         self.pointers.clear();
+        self.products.plan(function);
         let homes = layout.place_resources(decls, &self.survey.globals, &options.state)?;
         if layout.abi == Abi::Hsa && self.survey.reads(Builtin::WorkgroupCount) {
             layout.add_workgroup_counts();
@@ -128,6 +132,7 @@ impl Lowerer {
             layout,
             launch,
             pointers: &mut self.pointers,
+            products: &mut self.products,
             variables: homes.into_iter().map(|home| Variable { home, offset: None, descriptor: None }).collect(),
             behaviour: Behaviour {
                 writes_memory: self.survey.writes_memory,
@@ -167,7 +172,7 @@ impl Rewrite for Context<'_> {
                 let count = r.get(inst.arg(2));
                 r.b.assume(count, r.source.facts(inst.arg(2)));
             }
-            return Ok(None);
+            return Ok(self.products.rebuild(r, source));
         }
         self.replace(r, source).map(Some)
     }

@@ -72,6 +72,13 @@ pub(super) fn copy_sign(b: &mut Builder, magnitude: Value, signed: Value) -> Val
 
 /// `x + (y - x) * weight` would lose a small `y` beside a large `x`, so it serves only for constants that it suits.
 fn mix(b: &mut Builder, x: Value, y: Value, weight: Value) -> Value {
+    if b[weight].op == Op::Select && simplify::is_loose_type(b, b.ty(x)) {
+        match [1, 2].map(|side| b.float_constant(b[weight].arg(side))) {
+            [Some(1.0), Some(0.0)] => return b.select(b[weight].arg(0), y, x),
+            [Some(0.0), Some(1.0)] => return b.select(b[weight].arg(0), x, y),
+            _ => {}
+        }
+    }
     if !b.is_exact()
         && let (Some(from), Some(to)) = (b.float_constant(x), b.float_constant(y))
         && (to == 0.0 || from.abs() <= 16.0 * to.abs())

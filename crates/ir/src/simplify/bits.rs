@@ -81,11 +81,23 @@ fn logic_of_variables(b: &mut Builder, op: Op, x: Value, y: Value) -> Option<Val
             _ => {}
         }
     }
-    if op != Op::And || ty == Type::BOOL {
+    if ty == Type::BOOL {
+        return joint_zero_test(b, op, x, y);
+    } else if op != Op::And {
         return None;
     }
     let ones = ty.scalar().mask();
     select::mask_by_product(b, x, y, ones).or_else(|| select::mask_by_product(b, y, x, ones))
+}
+
+/// Whether two words are both zero, or either is not, takes one comparison.
+fn joint_zero_test(b: &mut Builder, op: Op, x: Value, y: Value) -> Option<Value> {
+    let test = if op == Op::And { Op::IEq } else { Op::INe };
+    let tested =
+        |value| b.constant_operand_of(value, test).filter(|&(word, with)| with == 0 && b.ty(word) == Type::I32);
+    let ((x, _), (y, _)) = tested(x).zip(tested(y)).filter(|_| op != Op::Xor && b.target.scalar)?;
+    let (either, zero) = (b.binary(Op::Or, x, y), b.u32(0));
+    Some(b.compare(test, either, zero))
 }
 
 fn mask(b: &mut Builder, x: Value, bits: u64) -> Option<Value> {

@@ -21,6 +21,11 @@ pub(super) fn is_loose(b: &Builder, draft: Draft) -> bool {
     allows_changes(b, draft.ty, draft.flags)
 }
 
+/// The same for the request being served, if its result has this type.
+pub(crate) fn is_loose_type(b: &Builder, ty: Type) -> bool {
+    b.target.simplify && !b.is_exact() && allows_changes(b, ty, Flags::empty())
+}
+
 pub(super) fn is_loose_value(b: &Builder, value: Value) -> bool {
     allows_changes(b, b.ty(value), b[value].flags)
 }

@@ -21,6 +21,7 @@ mod select;
 mod tests;
 
 pub(crate) use flatten::should_flatten;
+pub(crate) use float::is_loose_type;
 pub(crate) use infer::infer_facts;
 
 use crate::{Builder, Class, Draft, Facts, Flags, Op, Type, Value};

@@ -109,13 +109,31 @@ impl Bench<'_> {
     fn module(&mut self, path: &Path) -> Result<Vec<Row>> {
         let shader = Shader::load(path)?;
         let entries = spirv::entry_points(&shader.words)?;
-        entries.into_iter().map(|entry| self.entry_point(&shader, entry)).collect()
+        let mut rows = entries.into_iter().map(|entry| self.entry_point(&shader, entry)).collect::<Result<Vec<_>>>()?;
+        let stem = path.to_str().and_then(|name| name.strip_suffix(".frag.spv"));
+        if let Some(vertex) = stem.map(|stem| PathBuf::from(format!("{stem}.vert.spv"))).filter(|path| path.exists()) {
+            rows.push(self.pair(&Shader::load(&vertex)?, &shader)?);
+        }
+        Ok(rows)
+    }
+
+    fn options(&self) -> Options {
+        Options { gpu: self.args.gpu, wave: self.args.wave, abi: Abi::Vulkan, ..Options::default() }
+    }
+
+    fn pair(&mut self, vertex: &Shader, fragment: &Shader) -> Result<Row> {
+        let (options, repeat) = (self.options(), self.args.repeat);
+        let request = Request { stages: vec![self.stage(vertex, &options)?, self.stage(fragment, &options)?], repeat };
+        let answer = self.ask_radv(&request)?;
+        let modules = [&vertex.words[..], &fragment.words[..]];
+        let compiled = self.compiler.compile_linked(&modules, &options)?.concat();
+        let time = timing::least_of(repeat, || self.compiler.compile_linked(&modules, &options));
+        self.row(&fragment.path, &request, &compiled, time, answer)
     }
 
     fn entry_point(&mut self, shader: &Shader, entry: spirv::EntryPointInfo) -> Result<Row> {
-        let &Args { gpu, wave, repeat, .. } = self.args;
-        let (name, stage) = (entry.name, entry.stage);
-        let options = Options { gpu, wave, abi: Abi::Vulkan, entry: Some(name.clone()), stage, ..Options::default() };
+        let (options, repeat) =
+            (Options { entry: Some(entry.name), stage: entry.stage, ..self.options() }, self.args.repeat);
         let request = Request { stages: vec![self.stage(shader, &options)?], repeat };
         let answer = self.ask_radv(&request)?;
         let compiled = self.compiler.compile(&shader.words, &options)?;

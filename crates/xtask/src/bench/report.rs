@@ -121,7 +121,7 @@ fn print_worst(title: &str, pairs: &[Pair], count: usize, badness: Ratio, figure
     pairs.sort_by(|a, b| badness(&b.0.ours, b.1).total_cmp(&badness(&a.0.ours, a.1)));
     println!("{title}:");
     for &pair in pairs.iter().take(count) {
-        println!("- {}: {} {}", figures(pair), pair.0.file.display(), pair.0.entry);
+        println!("- {}: {} {}", figures(pair), pair.0.file.display(), pair.0.stage);
     }
     println!();
 }
@@ -129,7 +129,8 @@ fn print_worst(title: &str, pairs: &[Pair], count: usize, badness: Ratio, figure
 /// The mean share counts every shader alike, as the geometric mean does.
 fn print_passes(rows: &[Row]) {
     let mut passes: Vec<(&str, f64, f64)> = Vec::new();
-    for row in rows {
+    let rows = Vec::from_iter(rows.iter().filter(|row| !row.passes.is_empty()));
+    for row in &rows {
         let whole: f64 = row.passes.iter().map(|(_, seconds)| seconds).sum();
         for &(pass, seconds) in &row.passes {
             let at = passes.iter().position(|known| known.0 == pass).unwrap_or(passes.len());

@@ -18,6 +18,10 @@ pub struct Uses {
     /// Used as it is, rather than by `Extract`.
     pub whole: bool,
     pub sign_extended: bool,
+    /// It is the addend of a fused multiply-add.
+    pub accumulated: bool,
+    /// An integer multiplication uses it, which is slow on the vector unit.
+    pub multiplied: bool,
     /// Its bits must be the same in every variant of the shader.
     pub feeds_position: bool,
     pub components: u16,
@@ -30,7 +34,7 @@ pub struct Demand {
     pub arguments: Vec<Argument>,
     pub terminates: bool,
     last_quad_operation: Option<Value>,
-    last_interpolation: Option<Value>,
+    pub last_interpolation: Option<Value>,
 }
 
 impl std::ops::Index<Value> for Demand {
@@ -65,8 +69,12 @@ impl Demand {
                 uses.beyond_sums |= !is_sum;
                 uses.beyond_products |= !is_product;
                 uses.sign_extended |= inst.op == Op::SignExtend;
+                uses.multiplied |= matches!(inst.op, Op::IMul | Op::UMulHigh);
                 uses.whole |= inst.op != Op::Extract;
                 uses.components |= if inst.op == Op::Extract { 1 << inst.imm() } else { u16::MAX };
+            }
+            if inst.op == Op::Fma {
+                self.uses[inst.arg(2).index()].accumulated = true;
             }
             if inst.op.class() != Class::Pure || inst.op == Op::TargetPure {
                 self.note_special(code, value);

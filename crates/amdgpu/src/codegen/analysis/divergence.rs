@@ -4,7 +4,7 @@
 //! or loop with an exit from inside a masked construct. Its results are divergent. That is the only way for control
 //! flow to make a value divergent, since no value leaves a construct but as a result.
 
-use super::Code;
+use super::{Code, Demand};
 use crate::codegen::mir::reset;
 use crate::intrinsic::{Intrinsic, Memory};
 use wavesmith_amdgpu_isa::Op as MachineOp;
@@ -47,7 +47,7 @@ impl Divergence {
         self[opener] == Spread::Divergent
     }
 
-    pub fn run(&mut self, code: Code) {
+    pub fn run(&mut self, code: Code, demand: &Demand) {
         reset(&mut self.spreads, code.len(), Spread::Scalar);
         self.masked_kill = false;
         self.exits.clear();
@@ -78,6 +78,10 @@ impl Divergence {
                         }
                         (nest, sweeps) = (None, 0);
                     }
+                }
+                // It is read back at once, so that a division can go on in the scalar unit.
+                Op::FToU if demand[at].multiplied && self[inst.arg(0)] != Spread::Divergent => {
+                    self.spreads[at.index()] = Spread::Scalar;
                 }
                 _ => self.spreads[at.index()] = self.spread(code, at),
             }

@@ -50,7 +50,7 @@ pub struct Analysis {
 impl Analysis {
     pub fn run(&mut self, code: Code) {
         self.demand.run(code);
-        self.divergence.run(code);
+        self.divergence.run(code, &self.demand);
         self.loads.run(code, &self.demand, &self.divergence);
     }
 }

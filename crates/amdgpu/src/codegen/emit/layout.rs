@@ -40,6 +40,7 @@ fn is_harmless_without_lanes(inst: &Inst) -> bool {
 fn opposite(branch: Op) -> Op {
     match branch {
         Op::s_cbranch_scc0 => Op::s_cbranch_scc1,
+        Op::s_cbranch_scc1 => Op::s_cbranch_scc0,
         Op::s_cbranch_vccz => Op::s_cbranch_vccnz,
         Op::s_cbranch_execz => Op::s_cbranch_execnz,
         _ => unreachable!("selection makes no {branch:?}"),

@@ -1,59 +1,254 @@
-//! Orders each block's instructions to hide latency, as far as that costs no wave: loads go up, then the arithmetic
-//! that would wait goes down.
+//! Orders each block's instructions to hide latency, as far as that costs no wave.
+//!
+//! It is a list scheduler that keeps to the given order while that runs without a stall. The first instruction not yet
+//! issued is the head. Loads ahead of it are made urgent, together with what computes their operands, and go as soon
+//! as they can. Where the head would stall, the first instruction that would not takes its turn.
 
-mod defer;
-mod hoist;
+mod graph;
+mod loads;
+mod pressure;
 
+use super::Settings;
 use super::liveness::Liveness;
-use super::mir::{Inst, Kind, Program};
-use wavesmith_amdgpu_isa::Family;
+use super::mir::{Bank, Inst, Kind, Program, Temp, Traits};
+use graph::{Graph, Status, UNAVAILABLE};
+use loads::{Effort, Queue};
+use pressure::Pressure;
+use std::ops::Range;
+use wavesmith_amdgpu_isa::{Family, Flags, Timing};
 
-/// Loads of one kind share a counter and a clause.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Queue {
-    Scalar,
-    Vector,
-    Lds,
-    Attribute,
-}
+/// How far beyond the head an instruction is looked for that fills a stall.
+const WINDOW: usize = 48;
+/// A stall of more cycles than this is worth a harder look for loads.
+const LONG_STALL: u32 = 48;
+/// For this many cycles a comparison's mask is given the chance to be used before the next is made, so that both can
+/// have VCC and the short encodings.
+const MASK_PATIENCE: u32 = 12;
+/// Scalar loads that start within this many cycles of each other count as one batch.
+const BATCH_CYCLES: u32 = 12;
 
-impl Queue {
-    #[inline]
-    fn of(inst: &Inst) -> Option<Self> {
-        let Kind::Machine(op) = inst.kind else { return None };
-        match op.family() {
-            Family::Smem => Some(Self::Scalar),
-            Family::Ds => Some(Self::Lds),
-            Family::Ldsdir => Some(Self::Attribute),
-            family => family.is_vmem().then_some(Self::Vector),
-        }
-    }
-
-    /// How many instructions are worth putting between a load and its first use.
-    fn reach(self) -> usize {
-        match self {
-            Self::Vector => 80,
-            Self::Scalar => 48,
-            Self::Lds | Self::Attribute => 20,
-        }
-    }
-}
-
-/// Left free by bank, so that the allocator seldom has to move values to make room for a group.
-const SLACK: [u32; 2] = [16, 3];
-
+/// The buffers of a [`Schedule`].
 #[derive(Default)]
 pub struct Scheduler {
-    hoister: hoist::Hoister,
-    deferrer: defer::Deferrer,
+    graph: Graph,
+    pressure: Pressure,
+    order: Vec<Inst>,
+    /// Not yet issued, in the order in which they became urgent.
+    urgent: Vec<u32>,
+    /// A load and what it needs.
+    slice: Vec<u32>,
+}
+
+struct Schedule<'a> {
+    program: &'a Program,
+    settings: &'a Settings,
+    kept: &'a mut Scheduler,
+    block: Range<usize>,
+    head: usize,
+    clock: u32,
+    /// When the transcendental unit takes its next instruction.
+    transcendental_free: u32,
+    /// The last comparison's mask, and when the wait for its use ends.
+    open_mask: Option<(Temp, u32)>,
+    /// The start and the end of the first scalar load that nothing has waited for yet. One wait serves all such loads.
+    open_batch: Option<(u32, u32)>,
+    last_queue: Option<Queue>,
+    /// How many of the block's loads are no longer waiting.
+    settled_loads: usize,
+    /// Loads are looked at again when the head gets here.
+    next_survey: usize,
+    /// Where the head was when a thorough look last found nothing.
+    exhausted_at: usize,
 }
 
 impl Scheduler {
     /// `budget` is by bank.
-    pub fn run(&mut self, program: &mut Program, liveness: &mut Liveness, budget: [u32; 2]) {
-        let budget = [0, 1].map(|bank| budget[bank].saturating_sub(SLACK[bank]));
-        self.hoister.run(program, &mut liveness.pressure, budget);
-        self.deferrer.run(program, &liveness.pressure, budget);
+    pub fn run(&mut self, program: &mut Program, liveness: &mut Liveness, settings: &Settings, budget: [u32; 2]) {
+        self.graph.reset(program);
+        self.pressure.reset(&liveness.pressure, budget);
+        self.order.clear();
+        let mut schedule = Schedule {
+            program,
+            settings,
+            kept: self,
+            block: 0..0,
+            head: 0,
+            clock: 0,
+            transcendental_free: 0,
+            open_mask: None,
+            open_batch: None,
+            last_queue: None,
+            settled_loads: 0,
+            next_survey: 0,
+            exhausted_at: usize::MAX,
+        };
+        program.blocks.iter().for_each(|block| schedule.block(block.insts.clone()));
+        std::mem::swap(&mut program.insts, &mut self.order);
         liveness.mark_deaths(program);
     }
+}
+
+fn is_comparison(inst: &Inst) -> bool {
+    matches!(inst.kind, Kind::Machine(op) if op.family() == Family::Vopc)
+}
+
+impl Schedule<'_> {
+    fn block(&mut self, block: Range<usize>) {
+        self.kept.graph.build(self.program, block.clone());
+        (self.head, self.next_survey, self.settled_loads) = (block.start, block.start, 0);
+        self.block = block;
+        while self.head < self.block.end {
+            let next =
+                if self.program.insts[self.head].traits.contains(Traits::FENCE) { self.head } else { self.pick() };
+            self.issue(next);
+            while self.head < self.block.end && self.kept.graph.nodes[self.head].status == Status::Issued {
+                self.head += 1;
+            }
+        }
+    }
+
+    #[inline]
+    fn pick(&mut self) -> usize {
+        if self.head >= self.next_survey {
+            self.survey_loads(Effort::Usual);
+        }
+        let (start, index) = self.earliest();
+        if start > self.clock + LONG_STALL && self.exhausted_at != self.head {
+            if self.survey_loads(Effort::Thorough) {
+                return self.earliest().1;
+            }
+            self.exhausted_at = self.head;
+        }
+        index
+    }
+
+    /// The instruction that can start first, and when. Of those that can start now, urgent ones go before the head.
+    #[inline]
+    fn earliest(&self) -> (u32, usize) {
+        let head = (self.start_time(self.head, self.kept.graph.nodes[self.head].earliest), self.head);
+        let mut best = (UNAVAILABLE, self.head);
+        if !self.kept.urgent.is_empty() {
+            best = self.earliest_urgent();
+        }
+        if best.0 <= self.clock || head.0 <= self.clock {
+            return if best.0 <= self.clock { best } else { head };
+        }
+        best = if best.0 <= head.0 { best } else { head };
+        let window = self.head + 1..self.block.end.min(self.head + WINDOW);
+        for (index, &available) in window.clone().zip(&self.kept.graph.available[window]) {
+            if available < best.0
+                && self.kept.graph.nodes[index].status == Status::Waiting
+                && let start = self.start_time(index, available)
+                && start < best.0
+                && self.may_pass_head(index, true)
+            {
+                best = (start, index);
+                if start <= self.clock {
+                    break;
+                }
+            }
+        }
+        best
+    }
+
+    /// Arithmetic goes before vector loads, which then come together as a clause.
+    fn earliest_urgent(&self) -> (u32, usize) {
+        let mut best = (UNAVAILABLE, u8::MAX, self.head);
+        for index in self.kept.urgent.iter().map(|&index| index as usize) {
+            let (node, available) = (&self.kept.graph.nodes[index], self.kept.graph.available[index]);
+            if available > best.0 || available == UNAVAILABLE {
+                continue;
+            }
+            let rank = match node.queue {
+                Some(Queue::Scalar) if !node.feeds_load && self.is_batch_closed() => continue,
+                Some(_) if node.queue == self.last_queue => 0,
+                Some(Queue::Vector) => 3,
+                Some(_) => 1,
+                None => 2,
+            };
+            let candidate = (self.start_time(index, available), rank, index);
+            if (candidate.0, candidate.1) < (best.0, best.1) && self.may_pass_head(index, false) {
+                best = candidate;
+            }
+        }
+        (best.0, best.2)
+    }
+
+    /// Whether another scalar load would only make the code wait longer for those that are on their way.
+    fn is_batch_closed(&self) -> bool {
+        self.open_batch.is_some_and(|(start, _)| self.clock > start + BATCH_CYCLES)
+    }
+
+    #[inline]
+    fn start_time(&self, index: usize, operands_ready: u32) -> u32 {
+        let inst = &self.program.insts[index];
+        let unit_free = match self.open_mask {
+            _ if inst.has(Flags::TRANSCENDENTAL) => self.transcendental_free,
+            Some((mask, until)) if is_comparison(inst) && self.kept.graph.is_awaited(mask) => until.min(self.clock + 6),
+            _ => 0,
+        };
+        operands_ready.max(unit_free).max(self.clock)
+    }
+
+    /// `is_filler` leaves alone the registers that urgent loads are yet to take.
+    #[inline]
+    fn may_pass_head(&self, index: usize, is_filler: bool) -> bool {
+        let (inst, head) = (&self.program.insts[index], self.head);
+        if index == head {
+            return true;
+        }
+        let scc_live = head > self.block.start && self.program.insts[head - 1].traits.contains(Traits::SCC_LIVE);
+        !(scc_live && inst.writes_scc())
+            && self.kept.pressure.has_room(head..index, self.kept.graph.growth(self.program, inst), is_filler)
+    }
+
+    #[inline]
+    fn timing(&self, inst: &Inst) -> Timing {
+        match inst.kind {
+            // The next instruction can select by the mask.
+            Kind::Machine(op) if is_comparison(inst) => {
+                let issue = self.settings.chip.timing(self.settings.wave, op).issue;
+                Timing { issue, latency: issue }
+            }
+            Kind::Machine(op) => self.settings.chip.timing(self.settings.wave, op),
+            _ => Timing { issue: 0, latency: 0 },
+        }
+    }
+
+    #[inline]
+    fn issue(&mut self, index: usize) {
+        let (inst, node) = (&self.program.insts[index], self.kept.graph.nodes[index]);
+        if index != self.head {
+            self.kept.pressure.add(self.head..index, self.kept.graph.growth(self.program, inst));
+        }
+        if node.status == Status::Urgent {
+            self.kept.urgent.retain(|&other| other as usize != index);
+            if node.queue.is_some() {
+                self.kept.pressure.promise(results(self.program, inst).map(|count| -count));
+            }
+        }
+        let Timing { issue, latency } = self.timing(inst);
+        let mut start = self.clock.max(node.earliest);
+        self.clock = start + u32::from(issue);
+        if inst.has(Flags::TRANSCENDENTAL) {
+            start = start.max(self.transcendental_free);
+            (self.clock, self.transcendental_free) = (start + 1, start + u32::from(issue));
+        } else if is_comparison(inst) {
+            self.open_mask = self.program.defs(inst).next().map(|mask| (mask, self.clock + MASK_PATIENCE));
+        }
+        self.open_batch = self.open_batch.filter(|&(_, finished)| node.last_scalar_load < finished);
+        if node.queue == Some(Queue::Scalar) {
+            self.open_batch.get_or_insert((start, start + u32::from(latency)));
+        }
+        self.last_queue = node.queue;
+        self.kept.graph.issue(self.program, index, start + u32::from(latency));
+        self.kept.order.push(*inst);
+    }
+}
+
+/// By bank.
+fn results(program: &Program, inst: &Inst) -> [i16; 2] {
+    let mut counts = [0; Bank::BOTH.len()];
+    program.defs(inst).for_each(|temp| counts[temp.bank() as usize] += 1);
+    counts
 }

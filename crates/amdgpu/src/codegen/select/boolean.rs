@@ -6,8 +6,8 @@
 use super::Selector;
 use super::float::by_width;
 use super::operands::Source;
-use crate::codegen::mir::{Bank, Place, Traits};
-use wavesmith_amdgpu_isa::{Modifiers, Op as M, Operand};
+use crate::codegen::mir::{Bank, Kind, Place, Traits};
+use wavesmith_amdgpu_isa::{Family, Modifiers, Op as M, Operand};
 use wavesmith_ir::{Op, Type, Value};
 
 /// The scalar, the vector and the 64-bit vector instruction.
@@ -48,15 +48,20 @@ impl Selector<'_> {
 
     /// Whether the bits of the inactive lanes are zero.
     pub(super) fn is_clean(&self, mask: Value) -> bool {
-        (self.exec_since..u32::MAX).contains(&self.state.producers[mask.index()])
+        self.is_from_this_block(mask)
     }
 
-    /// Makes SCC say whether a boolean that is not divergent holds.
-    pub(super) fn test(&mut self, condition: Value) {
+    /// Makes SCC say whether a boolean that is not divergent holds, and gives the value of SCC that means yes.
+    pub(super) fn test(&mut self, condition: Value) -> bool {
         if self.scc == Some(condition) {
-            return;
+            return true;
         }
         if self.is_scalar_comparison(condition) {
+            let inst = self.code[condition];
+            let is_zero_test = matches!(inst.op, Op::IEq | Op::INe) && self.code.constant(inst.arg(1)) == Some(0);
+            if is_zero_test && self.scc_result.is_some() && self.scc_result == self.state.places[inst.arg(0).index()] {
+                return inst.op == Op::INe;
+            }
             self.scalar_comparison(condition);
         } else {
             let mask = self.place(condition);
@@ -69,6 +74,7 @@ impl Selector<'_> {
             }
         }
         self.scc = Some(condition);
+        true
     }
 
     fn scalar_comparison(&mut self, value: Value) {
@@ -95,8 +101,10 @@ impl Selector<'_> {
         self.scalar_select(value, self.wave.mask_dwords(), [TRUE, FALSE])
     }
 
-    fn scalar_select(&mut self, condition: Value, dwords: u8, choices: [Place; 2]) -> Place {
-        self.test(condition);
+    fn scalar_select(&mut self, condition: Value, dwords: u8, mut choices: [Place; 2]) -> Place {
+        if !self.test(condition) {
+            choices.reverse();
+        }
         self.salu(if dwords == 1 { M::s_cselect_b32 } else { M::s_cselect_b64 }, &choices)
     }
 
@@ -171,13 +179,49 @@ impl Selector<'_> {
         self.salu(self.sized(M::s_or_b32), &[yes, no])
     }
 
+    /// Turns the vector comparison that makes `condition` into its opposite, if only the caller uses it.
+    fn negate_comparison(&mut self, condition: Value) -> bool {
+        let producer = self.program.insts.get_mut(self.state.producers[condition.index()] as usize);
+        let Some(inst) = producer.filter(|_| self.analysis.demand[condition].count == 1) else { return false };
+        let Kind::Machine(op) = inst.kind else { return false };
+        let opposite = (op.family() == Family::Vopc).then(|| op.negated()).flatten();
+        opposite.inspect(|&opposite| inst.kind = Kind::Machine(opposite)).is_some()
+    }
+
+    /// `condition ? x + 1 : x` is an addition with carry.
+    fn conditional_increment(&mut self, value: Value) -> Option<Place> {
+        let inst = self.code[value];
+        let (condition, [base, step]) = (inst.arg(0), self.sole(inst.arg(1), Op::IAdd)?);
+        if inst.ty != Type::I32 || base != inst.arg(2) || self.code.constant(step) != Some(1) {
+            return None;
+        }
+        let base = self.place(base);
+        if !self.is_scalar(value) {
+            let carry = self.place(condition);
+            return Some(self.valu(M::v_add_co_ci_u32, [FALSE, base, carry]));
+        }
+        Some(if self.test(condition) {
+            self.salu(M::s_addc_u32, &[base, FALSE])
+        } else {
+            self.salu(M::s_subb_u32, &[base, Place::Const(u32::MAX.into())])
+        })
+    }
+
     /// A select of numbers.
     pub(super) fn select(&mut self, value: Value) -> Place {
         let inst = self.code[value];
-        let (condition, choices, dwords) = (inst.arg(0), [inst.arg(1), inst.arg(2)], self.dwords(inst.ty));
+        let (condition, mut choices, dwords) = (inst.arg(0), [inst.arg(1), inst.arg(2)], self.dwords(inst.ty));
+        if let Some(place) = self.conditional_increment(value) {
+            return place;
+        }
         if self.is_scalar(value) {
             let choices = choices.map(|choice| self.place(choice));
             return self.scalar_select(condition, dwords, choices);
+        }
+        // The short encoding has room for a VGPR alone as the value for yes.
+        let is_vector = choices.map(|choice| self.state.places[choice.index()].is_some_and(Place::is_vector));
+        if is_vector == [false, true] && self.negate_comparison(condition) {
+            choices.reverse();
         }
         let mask = self.place(condition).into();
         let result = self.program.new_temps(Bank::Vector, dwords);

@@ -39,7 +39,8 @@ impl Selector<'_> {
     pub(super) fn begin_block(&mut self, label: Label) {
         self.program.begin_block(label);
         self.state.recent.clear();
-        (self.in_block, self.scc, self.exec_since) = (true, None, self.program.insts.len() as u32);
+        (self.scc, self.scc_result) = (None, None);
+        (self.in_block, self.exec_since) = (true, self.program.insts.len() as u32);
     }
 
     pub(super) fn end_block(&mut self, next: Option<Label>, branch: Option<(M, Label)>, logical: [Option<Label>; 2]) {
@@ -181,8 +182,7 @@ impl Selector<'_> {
             }
             (M::s_cbranch_execz, frame.arm_end)
         } else {
-            self.test(inst.arg(0));
-            (M::s_cbranch_scc0, second)
+            (if self.test(inst.arg(0)) { M::s_cbranch_scc0 } else { M::s_cbranch_scc1 }, second)
         };
         frame.reached = !has_else;
         self.end_block(Some(first), Some(branch), [Some(first), Some(second)]);

@@ -2,9 +2,9 @@
 
 use super::Selector;
 use super::operands::Source;
-use crate::codegen::mir::Place;
-use wavesmith_amdgpu_isa::{Fields, Modifiers, Op as M};
-use wavesmith_ir::{Flags, Op, Type, Value, eval};
+use crate::codegen::mir::{Bank, Kind, Place};
+use wavesmith_amdgpu_isa::{Family, Fields, Modifiers, Op as M, Type as MachineType};
+use wavesmith_ir::{Flags, FloatControls, Op, Scalar, Type, Value, eval};
 
 /// Picks the opcode for a float type from those for 16, 32 and 64 bits.
 pub fn by_width(ty: Type, ops: [M; 3]) -> M {
@@ -61,6 +61,24 @@ fn conversion(op: Op, from: Type, to: Type) -> Option<M> {
     })
 }
 
+/// An operand of a multiply-add.
+#[derive(Clone, Copy)]
+struct Term {
+    source: Source,
+    /// It is an `f16` to be widened, and this says whether from the upper half of its register.
+    half: Option<bool>,
+}
+
+impl Term {
+    const ONE: Self = Self::plain(Place::Const(1f32.to_bits() as u64));
+    /// Adding -0 changes nothing.
+    const NOTHING: Self = Self { source: Source { place: Place::Const(0), neg: true, abs: false }, half: None };
+
+    const fn plain(place: Place) -> Self {
+        Self { source: Source { place, neg: false, abs: false }, half: None }
+    }
+}
+
 impl Source {
     fn negated_if(self, negate: bool) -> Self {
         Self { neg: self.neg != negate, ..self }
@@ -95,6 +113,11 @@ impl Selector<'_> {
             Op::Fma => Some(self.multiply_add(inst.ty, Some((args[0], false)), args[1], Some((args[2], false)))),
             Op::FMul if args.iter().any(|&arg| self.half_under(arg).is_some()) => {
                 Some(self.multiply_add(inst.ty, Some((args[0], false)), args[1], None))
+            }
+            Op::FMul if let Some(place) = self.scale_result(value) => return Some(place),
+            Op::FToU if self.is_scalar(value) => {
+                let word = self.float_operation(conversion(inst.op, self.code.ty(args[0]), inst.ty)?, args);
+                return Some(self.move_to(word, 1, Bank::Scalar));
             }
             Op::Saturate => return Some(self.saturate(args[0])),
             Op::FMin | Op::FMax => self.min_max(value),
@@ -144,6 +167,12 @@ impl Selector<'_> {
             let factors = self.code[product];
             return self.multiply_add(inst.ty, Some((factors.arg(0), negate)), factors.arg(1), Some(terms[other]));
         }
+        for [(chain, negate), addend] in [terms, [terms[1], terms[0]]] {
+            if !negate && self.may_start_chain(value, chain, addend.0) {
+                let addend = self.term(addend);
+                return self.chain(chain, addend);
+            }
+        }
         match terms {
             [(first, _), second] if terms.iter().any(|term| self.half_under(term.0).is_some()) => {
                 self.multiply_add(inst.ty, None, first, Some(second))
@@ -153,6 +182,66 @@ impl Selector<'_> {
                 self.valu_with(by_width(inst.ty, ADD), &sources, Modifiers::default())
             }
         }
+    }
+
+    /// Whether `chain` is multiply-adds that start with a bare product, to which `addend` may as well be added.
+    fn may_start_chain(&self, sum: Value, mut chain: Value, addend: Value) -> bool {
+        /// Further back, the chain's factors would hold their registers for too long.
+        const NEAR: u32 = 32;
+        /// Adding as much as this is how shaders round.
+        const HUGE: f64 = 512.0;
+        if !self.may_reorder(sum) || self.code.float_constant(addend).is_some_and(|addend| addend.abs() >= HUGE) {
+            return false;
+        }
+        let is_near = |link: Value| sum.0 - link.0 <= NEAR && self.is_from_this_block(link);
+        let is_link = |link: Value| self.analysis.demand[link].count == 1 && self.may_reorder(link) && is_near(link);
+        while self.code[chain].op == Op::Fma && is_link(chain) {
+            chain = self.code[chain].arg(2);
+        }
+        self.code[chain].op == Op::FMul && is_link(chain)
+    }
+
+    fn chain(&mut self, link: Value, start: Term) -> Place {
+        let inst = self.code[link];
+        let addend = if inst.op == Op::Fma { Term::plain(self.chain(inst.arg(2), start)) } else { start };
+        let [a, b] = [0, 1].map(|index| self.term((inst.arg(index), false)));
+        self.fused(inst.ty, [a, b, addend])
+    }
+
+    /// Whether the instruction that makes a value ran with the lanes that are on now, and since the last branch.
+    pub(super) fn is_from_this_block(&self, value: Value) -> bool {
+        (self.exec_since..u32::MAX).contains(&self.state.producers[value.index()])
+    }
+
+    /// Whether a value's last bits, and the sign of a zero, are ours to choose.
+    fn may_reorder(&self, value: Value) -> bool {
+        let strict = FloatControls::SIGNED_ZERO_INF_NAN_PRESERVE | FloatControls::ROUND_TO_ZERO;
+        self.may_fuse(value) && !self.code.function.entry.controls(self.code.ty(value).scalar()).intersects(strict)
+    }
+
+    /// Leaves a product with 2, 4 or 0.5 to the output modifier of the instruction before it.
+    fn scale_result(&mut self, product: Value) -> Option<Place> {
+        let (inst, operand) = (self.code[product], self.code[product].arg(0));
+        let bits = self.code.constant(inst.arg(1)).filter(|_| inst.ty == Type::F32)? as u32;
+        let omod = 1 + [2f32, 4.0, 0.5].iter().position(|factor| factor.to_bits() == bits)? as u8;
+        // The hardware ignores the modifier while it keeps denormals. A sum takes the product in for nothing.
+        let keeps_denormals = self.code.function.entry.controls(Scalar::F32).contains(FloatControls::DENORM_PRESERVE);
+        let demand = &self.analysis.demand;
+        let is_kept = demand[product].beyond_sums && !demand[product].accumulated;
+        if keeps_denormals || !self.may_reorder(product) || !is_kept || demand[operand].count != 1 {
+            return None;
+        }
+        let producer = self.state.producers[operand.index()];
+        let machine = self.program.insts.get_mut(producer as usize)?;
+        let modifiers = if let Fields::Alu(modifiers) = machine.fields { modifiers } else { Modifiers::default() };
+        let takes_modifier = matches!(machine.kind, Kind::Machine(op)
+            if op.family() != Family::Vop3p && op.row().dst[0] == MachineType::F32);
+        if !takes_modifier || modifiers.omod != 0 || modifiers.clamp {
+            return None;
+        }
+        machine.fields = Fields::Alu(Modifiers { omod, ..modifiers });
+        self.state.producers[product.index()] = producer;
+        Some(self.place(operand))
     }
 
     /// The `f16` that an `f32` is converted from, if every user can convert it on the way in.
@@ -175,22 +264,39 @@ impl Selector<'_> {
         })
     }
 
+    fn term(&mut self, (value, negate): (Value, bool)) -> Term {
+        let mut term = Term { source: self.float_source(value).negated_if(negate), half: None };
+        if let Some(half) = self.half_under(value) {
+            let word = self.word_above(half);
+            (term.source.place, term.half) = (self.place(word.unwrap_or(half)), Some(word.is_some()));
+        }
+        term
+    }
+
     /// `a * b + c`, where `a` and `c` may be negated. With no `a` it is a sum, and with no `c` a product.
     fn multiply_add(&mut self, ty: Type, a: Option<(Value, bool)>, b: Value, c: Option<(Value, bool)>) -> Place {
-        let one = Source::from(Place::Const(1f32.to_bits().into()));
-        let mut sources = [one, one, Source::from(Place::Const(0)).negated_if(true)];
+        let terms =
+            [a.map_or(Term::ONE, |a| self.term(a)), self.term((b, false)), c.map_or(Term::NOTHING, |c| self.term(c))];
+        self.fused(ty, terms)
+    }
+
+    fn fused(&mut self, ty: Type, mut terms: [Term; 3]) -> Place {
         let mut modifiers = Modifiers::default();
-        for (index, term) in [a, Some((b, false)), c].into_iter().enumerate() {
-            let Some((value, negate)) = term else { continue };
-            sources[index] = self.float_source(value).negated_if(negate);
-            if let Some(half) = self.half_under(value) {
-                let word = self.word_above(half);
-                sources[index].place = self.place(word.unwrap_or(half));
-                modifiers.opsel_hi |= 1 << index;
-                modifiers.opsel |= u8::from(word.is_some()) << index;
-            }
+        for (index, term) in terms.iter().enumerate() {
+            modifiers.opsel_hi |= u8::from(term.half.is_some()) << index;
+            modifiers.opsel |= u8::from(term.half == Some(true)) << index;
         }
-        self.valu_with(if modifiers.opsel_hi == 0 { by_width(ty, FMA) } else { M::v_fma_mix_f32 }, &sources, modifiers)
+        // The short encodings have no room for a sign.
+        let [a, b, _] = &mut terms;
+        match b.source.place {
+            _ if a.source.neg && b.source.neg => (a.source.neg, b.source.neg) = (false, false),
+            Place::Const(bits) if a.source.neg && ty == Type::F32 && !b.source.abs => {
+                (a.source.neg, b.source.place) = (false, Place::Const(bits ^ 1 << 31));
+            }
+            _ => {}
+        }
+        let op = if modifiers.opsel_hi == 0 { by_width(ty, FMA) } else { M::v_fma_mix_f32 };
+        self.valu_with(op, &terms.map(|term| term.source), modifiers)
     }
 
     fn saturate(&mut self, operand: Value) -> Place {

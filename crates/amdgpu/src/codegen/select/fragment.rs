@@ -34,6 +34,12 @@ pub struct Fragment {
 
 impl Selector<'_> {
     pub(super) fn begin_fragment(&mut self) {
+        // At the start M0 holds no load back, and frees its source for the upper half of a pointer.
+        if let Some(interpolation) = self.analysis.demand.last_interpolation {
+            let mask = self.code.args(interpolation)[0];
+            self.intrinsic(mask);
+            self.set_primitive_mask(mask);
+        }
         self.fragment.helpers_until = self.analysis.demand.helpers_until(self.chip);
         if self.fragment.helpers_until.is_some() || self.analysis.divergence.masked_kill {
             self.fragment.live = Some(self.salu(self.sized(M::s_mov_b32), &[self.exec()]));
@@ -145,12 +151,16 @@ impl Selector<'_> {
         }
     }
 
-    /// Takes the primitive mask and, unless the input is flat, the barycentric coordinates.
-    pub(super) fn interpolate(&mut self, args: &[Value], index: u8, channel: u8) -> Place {
-        if self.fragment.primitive_mask.replace(args[0]) != Some(args[0]) {
-            let mask = self.place(args[0]);
+    fn set_primitive_mask(&mut self, mask: Value) {
+        if self.fragment.primitive_mask.replace(mask) != Some(mask) {
+            let mask = self.place(mask);
             self.salu_to(M::s_mov_b32, &[Place::Fixed(Operand::M0)], &[mask], Traits::FENCE);
         }
+    }
+
+    /// Takes the primitive mask and, unless the input is flat, the barycentric coordinates.
+    pub(super) fn interpolate(&mut self, args: &[Value], index: u8, channel: u8) -> Place {
+        self.set_primitive_mask(args[0]);
         let weights = args.get(1..3).map(|weights| [self.vector(weights[0]), self.vector(weights[1])]);
         let [partial, result] = [(); 2].map(|()| self.program.new_temps(Bank::Vector, 1));
         let push = |this: &mut Self, op, def, uses: &[Place], fields, traits| {

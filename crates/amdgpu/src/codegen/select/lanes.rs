@@ -104,16 +104,14 @@ impl Selector<'_> {
             Derivative::Y | Derivative::CoarseY => [[0; 4], [2; 4]],
         }
         .map(|lanes| Fields::Dpp(Modifiers::default(), dpp(quad(lanes))));
-        let subtract = if self.code.ty(data) == Type::F16 { M::v_sub_f16 } else { M::v_sub_f32 };
+        let subtract = if self.code.ty(data) == Type::F16 { M::v_subrev_f16 } else { M::v_subrev_f32 };
         let data = self.vector(data);
-        let move_origin = |this: &mut Self| this.lane_result(M::v_mov_b32, Bank::Vector, &[data], from);
-        let is_coarse = !matches!(kind, Derivative::FineX | Derivative::FineY);
-        let origin = if is_coarse {
-            self.reuse(data, super::operands::Derived::QuadOrigin, move_origin)
-        } else {
-            move_origin(self)
+        let differences = |this: &mut Self| this.lane_result(subtract, Bank::Vector, &[data, data], from);
+        let differences = match kind {
+            Derivative::FineX | Derivative::FineY => differences(self),
+            _ => self.reuse(data, super::operands::Derived::QuadDifferences, differences),
         };
-        self.lane_result(subtract, Bank::Vector, &[data, origin], to)
+        self.lane_result(M::v_mov_b32, Bank::Vector, &[differences], to)
     }
 
     /// An instruction of a sequence that stays just as it is written.

@@ -48,6 +48,8 @@ pub struct Selector<'a> {
     state: &'a mut State,
     /// The boolean that SCC holds.
     scc: Option<Value>,
+    /// SCC says whether this word is not zero.
+    scc_result: Option<Place>,
     /// Comparisons from this instruction on were made with the lanes that are active now.
     exec_since: u32,
     /// Whether a block is open. If not, the code here is never reached.
@@ -84,6 +86,7 @@ pub fn select(
         program,
         state,
         scc: None,
+        scc_result: None,
         exec_since: 0,
         in_block: false,
         is_full,

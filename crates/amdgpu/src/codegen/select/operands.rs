@@ -12,8 +12,8 @@ pub enum Derived {
     Plus(u32),
     /// This many copies side by side.
     Repeated(Bank, u8),
-    /// The value of each quad's first lane.
-    QuadOrigin,
+    /// Each lane's value less that of its quad's first lane.
+    QuadDifferences,
 }
 
 /// The last few copies and sums made in this block. Older ones are made again rather than kept in a register.
@@ -43,12 +43,18 @@ impl From<Place> for Source {
     }
 }
 
+/// Whether a scalar instruction on words leaves in SCC whether its result is not zero.
+fn tests_result(op: M) -> bool {
+    use M::*;
+    matches!(op, s_and_b32 | s_or_b32 | s_xor_b32 | s_and_not1_b32 | s_lshl_b32 | s_lshr_b32 | s_ashr_i32 | s_bfe_u32)
+}
+
 impl Selector<'_> {
     #[inline]
     pub(super) fn push(&mut self, kind: Kind, defs: &[Place], uses: &[Place], fields: Fields, traits: Traits) {
         let inst = self.program.make(kind, defs, uses, fields, traits);
         if inst.writes_scc() {
-            self.scc = None;
+            (self.scc, self.scc_result) = (None, None);
         }
         self.program.insts.push(inst);
     }
@@ -204,6 +210,9 @@ impl Selector<'_> {
             *slot = if is_legal { place } else { self.move_to(place, ty.dwords(self.wave), Bank::Scalar) };
         }
         self.push(Kind::Machine(op), defs, &uses[..sources.len()], Fields::None, traits);
+        if traits == Traits::PURE && tests_result(op) {
+            self.scc_result = defs.first().copied();
+        }
         defs.first().copied().unwrap_or(Place::Undefined)
     }
 

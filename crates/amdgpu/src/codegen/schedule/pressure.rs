@@ -1,0 +1,48 @@
+//! How many registers are in use at each instruction that is still to come, given those that went early.
+
+use std::ops::Range;
+
+/// Left free by bank, so that the allocator seldom has to move values to make room for a group.
+const SLACK: [u32; 2] = [12, 3];
+/// Far more than any budget, and far from overflow.
+const CEILING: u32 = 1 << 12;
+
+/// Everything is by bank.
+#[derive(Default)]
+pub struct Pressure {
+    needed: [Vec<i16>; 2],
+    budget: [i16; 2],
+    /// What the urgent loads will take.
+    promised: [i16; 2],
+}
+
+impl Pressure {
+    pub fn reset(&mut self, needed: &[[u32; 2]], budget: [u32; 2]) {
+        for (bank, own) in self.needed.iter_mut().enumerate() {
+            own.clear();
+            own.extend(needed.iter().map(|needed| needed[bank].min(CEILING) as i16));
+        }
+        self.budget = [0, 1].map(|bank| budget[bank].saturating_sub(SLACK[bank]) as i16);
+        self.promised = [0; 2];
+    }
+
+    /// Whether `growth` more registers fit all through `span`, perhaps beside those that are promised.
+    #[inline]
+    pub fn has_room(&self, span: Range<usize>, growth: [i16; 2], keeps_promises: bool) -> bool {
+        (0..2).filter(|&bank| growth[bank] > 0).all(|bank| {
+            let peak = self.needed[bank][span.clone()].iter().fold(0, |peak, &needed| needed.max(peak));
+            peak + growth[bank] + if keeps_promises { self.promised[bank] } else { 0 } <= self.budget[bank]
+        })
+    }
+
+    #[inline]
+    pub fn add(&mut self, span: Range<usize>, growth: [i16; 2]) {
+        for (needed, growth) in self.needed.iter_mut().zip(growth).filter(|&(_, growth)| growth != 0) {
+            needed[span.clone()].iter_mut().for_each(|needed| *needed = needed.wrapping_add(growth));
+        }
+    }
+
+    pub fn promise(&mut self, growth: [i16; 2]) {
+        self.promised = [0, 1].map(|bank| self.promised[bank] + growth[bank]);
+    }
+}
