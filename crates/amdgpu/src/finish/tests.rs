@@ -109,8 +109,15 @@ fn idle(count: usize) -> Vec<Inst> {
 }
 
 #[test]
+fn one_wait_serves_the_arithmetic_just_ahead() {
+    let apart = |gap| waits(&[&[load(1), load(2), mov(3, 1)], &idle(gap)[..], &[mov(3, 2)]].concat());
+    assert_eq!(apart(2), "2: vmcnt(0)");
+    assert_eq!(apart(20), "2: vmcnt(1), 23: vmcnt(0)");
+}
+
+#[test]
 fn a_use_waits_only_for_its_own_load() {
-    assert_eq!(waits(&[load(1), load(2), mov(3, 1), mov(3, 1), mov(3, 2)]), "2: vmcnt(1), 4: vmcnt(0)");
+    assert_eq!(waits(&[load(1), load(2), mov(3, 1), store(4), mov(3, 2)]), "2: vmcnt(1), 4: vmcnt(0)");
     assert_eq!(waits(&[load(1), store(4), mov(3, 1)]), "2: vmcnt(0)");
     assert_eq!(waits(&[load(1), sample(2), mov(3, 1)]), "2: vmcnt(1)");
     assert_eq!(waits(&[load(1), mov(3, 2), mov(0, 2)]), "");
@@ -188,8 +195,8 @@ fn a_long_loop_keeps_loads_from_before_it_and_from_its_middle() {
     let padding = idle(2 * PREVIEW);
     let body = [&[mov(3, 1), mov(3, 2), mov(3, 4), load(2)], &padding[..], &[load(4), branch(Op::s_cbranch_scc1, 1)]];
     assert_eq!(waits(&[&[load(1)], &body.concat()[..]].concat()), "1: vmcnt(0)");
-    let body = [&[mov(3, 2), mov(3, 4), load(2)], &padding[..], &[load(4), branch(Op::s_cbranch_scc1, 0)]];
-    assert_eq!(waits(&body.concat()), "0: vmcnt(1), 1: vmcnt(0)");
+    let body = [&[mov(3, 2), store(5), mov(3, 4), load(2)], &padding[..], &[load(4), branch(Op::s_cbranch_scc1, 0)]];
+    assert_eq!(waits(&body.concat()), "0: vmcnt(1), 2: vmcnt(0)");
 }
 
 #[test]
