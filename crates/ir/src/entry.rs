@@ -62,6 +62,8 @@ pub struct EntryPoint {
     pub float_controls: [FloatControls; 3],
     pub inputs: Vec<Varying>,
     pub outputs: Vec<Varying>,
+    /// The globals of the inputs and outputs that are not varyings, but memory that is loaded and stored.
+    pub memory_interface: Vec<u32>,
     /// An index into [`Origin::entries`](crate::Origin::entries).
     pub origin: Option<u32>,
 }
@@ -77,6 +79,7 @@ impl EntryPoint {
             float_controls: [FloatControls::empty(); 3],
             inputs: Vec::new(),
             outputs: Vec::new(),
+            memory_interface: Vec::new(),
             origin: None,
         }
     }

@@ -3,7 +3,7 @@
 //! When the output is SPIR-V again, the writer copies from that module all that the IR does not model: names, signs and
 //! decorations, and whatever [`Op::Opaque`](crate::Op::Opaque) and [`TypeDef::Opaque`](crate::TypeDef::Opaque) stand for.
 
-use crate::EntryPoint;
+use crate::{EntryPoint, Type};
 
 #[derive(Default, Debug)]
 pub struct Origin {
@@ -14,6 +14,8 @@ pub struct Origin {
     pub frozen: Vec<(u32, u64)>,
     /// The constant that each of [`Declarations::specs`](crate::Declarations::specs) is, or is a component of.
     pub specs: Vec<Option<(u32, Option<u32>)>>,
+    /// The id of each array and struct type, with what it became.
+    pub aggregates: Vec<(Type, u32)>,
     /// The position of each entry point's declaration, and the entry point as it was read.
     pub entries: Vec<(u32, EntryPoint)>,
 }

@@ -12,15 +12,31 @@ pub(crate) type Result<T, E = Box<Fault>> = std::result::Result<T, E>;
 pub(crate) struct Fault {
     message: String,
     at: Option<u32>,
+    /// The module may well be valid.
+    pub is_unsupported: bool,
 }
 
 #[cold]
 pub(crate) fn fault(message: std::fmt::Arguments) -> Box<Fault> {
-    Box::new(Fault { message: message.to_string(), at: None })
+    Box::new(Fault { message: message.to_string(), at: None, is_unsupported: false })
 }
 
 macro_rules! fault {
     ($($format:tt)*) => { $crate::binary::fault(format_args!($($format)*)) };
+}
+
+/// A fault of ours rather than the module's.
+macro_rules! refusal {
+    ($($format:tt)*) => { fault!($($format)*).unsupported() };
+}
+
+macro_rules! refuse_unless {
+    ($condition:expr, $($format:tt)*) => {{
+        let holds: bool = $condition;
+        if !holds {
+            return Err(refusal!($($format)*));
+        }
+    }};
 }
 
 macro_rules! bail {
@@ -28,12 +44,12 @@ macro_rules! bail {
 }
 
 macro_rules! ensure {
-    ($condition:expr, $($format:tt)*) => {
+    ($condition:expr, $($format:tt)*) => {{
         let holds: bool = $condition;
         if !holds {
             bail!($($format)*);
         }
-    };
+    }};
 }
 
 impl Fault {
@@ -41,6 +57,12 @@ impl Fault {
     #[cold]
     pub fn at(mut self: Box<Self>, at: u32) -> Box<Self> {
         self.at.get_or_insert(at);
+        self
+    }
+
+    #[cold]
+    pub fn unsupported(mut self: Box<Self>) -> Box<Self> {
+        self.is_unsupported = true;
         self
     }
 
@@ -129,6 +151,12 @@ impl<'w> Instruction<'w> {
         self.words.get(index..).unwrap_or_default()
     }
 
+    /// The word at `index`, or 0, which is no id.
+    #[inline]
+    pub fn get(self, index: usize) -> u32 {
+        self.words.get(index).copied().unwrap_or(0)
+    }
+
     /// The string that starts at a word, and the index of the word after it.
     pub fn string(self, index: usize) -> Result<(String, usize)> {
         let bytes: Vec<u8> =
@@ -137,6 +165,13 @@ impl<'w> Instruction<'w> {
         ensure!(after <= self.words.len(), "a string has no end");
         Ok((String::from_utf8_lossy(&bytes).into_owned(), after))
     }
+}
+
+#[inline]
+pub(crate) fn is_terminator(op: Spv) -> bool {
+    use Spv::*;
+    matches!(op, Branch | BranchConditional | Switch | Kill | Return | ReturnValue | Unreachable | TerminateInvocation)
+        || matches!(op, IgnoreIntersectionKHR | TerminateRayKHR | EmitMeshTasksEXT)
 }
 
 /// The instructions from a position on. The caller stops at the first error.

@@ -6,11 +6,14 @@
 #[macro_use]
 mod binary;
 mod debug_info;
+mod copy;
+mod grammar;
 mod opcodes;
 mod read;
 mod write;
 
 pub use binary::{EntryPointInfo, entry_points, words_from_bytes};
 pub use debug_info::{EmbeddedSource, embedded_sources};
+pub use copy::copy;
 pub use read::{ReadOptions, Reader, SpecValue};
-pub use write::write;
+pub use write::{WriteOptions, write, write_with};

@@ -20,7 +20,11 @@ macro_rules! correspondence {
         }
 
         pub fn $write(op: $ours) -> Option<$theirs> {
-            [$(($ours::$our, $theirs::$their),)*].iter().find(|row| row.0 == op).map(|row| row.1)
+            #[allow(unreachable_patterns, reason = "some tables have every one of ours")]
+            match op {
+                $($ours::$our => Some($theirs::$their),)*
+                _ => None,
+            }
         }
     };
 }

@@ -6,6 +6,7 @@ pub mod conformance;
 pub mod driver;
 mod generated;
 pub mod llvm;
+mod optimized;
 mod round_trip;
 pub mod shaders;
 pub mod tools;
@@ -21,6 +22,10 @@ use clap::Parser;
 enum Task {
     /// Compares our compile time and code with RADV's
     Bench(bench::Args),
+    /// Compares our optimiser's time and output with spirv-opt's
+    BenchOpt(bench::optimizer::Args),
+    /// Optimises shaders, and validates the results with spirv-val
+    Optimized(shaders::Args),
     #[command(hide = true)]
     RadvWorker,
     /// Compiles shaders for every target, with the IR verifier and the allocation checker on
@@ -49,6 +54,8 @@ enum Task {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Bench(args) => bench::run(&args),
+        Task::BenchOpt(args) => bench::optimizer::run(&args),
+        Task::Optimized(args) => optimized::run(&args),
         Task::RadvWorker => bench::radv::serve(),
         Task::Verify(args) => verify::run(&args),
         Task::Generated(args) => generated::run(&args),

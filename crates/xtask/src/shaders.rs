@@ -10,8 +10,6 @@ use wavesmith::{Language, Options, Source, Stage};
 
 use crate::tools;
 
-const EXTENSIONS: [&str; 5] = ["spv", "vert", "frag", "comp", "wgsl"];
-
 /// The arguments of every check that takes shaders.
 #[derive(clap::Args)]
 #[group(skip)]
@@ -79,7 +77,8 @@ impl Args {
 }
 
 pub fn is_shader(path: &Path) -> bool {
-    path.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found == *known))
+    let known = Stage::ALL.iter().map(|stage| stage.suffix()).chain(["spv", "wgsl"]);
+    path.extension().is_some_and(|found| known.into_iter().any(|known| found == known))
 }
 
 /// Each vertex and fragment shader that belong together, where the fragment shader or the vertex shader is among `paths`.
@@ -112,6 +111,12 @@ pub fn pairs(paths: &[PathBuf]) -> Result<Vec<[PathBuf; 2]>> {
 /// A module as a file holds it.
 pub fn bytes(words: &[u32]) -> Vec<u8> {
     words.iter().flat_map(|word| word.to_le_bytes()).collect()
+}
+
+/// The words of each instruction of a module that is known to be whole.
+pub fn instructions(words: &[u32]) -> impl Iterator<Item = &[u32]> {
+    let mut rest = &words[5..];
+    std::iter::from_fn(move || rest.split_off(..(*rest.first()? >> 16).max(1) as usize))
 }
 
 /// Turns a panic into an error, so that a run goes on to its other shaders.

@@ -81,10 +81,19 @@ impl Builder<'_> {
     /// A copy of `composite` with one part replaced.
     pub fn insert(&mut self, composite: Value, index: u32, part: Value) -> Value {
         let ty = self.ty(composite);
-        if self.target.scalar || (ty.is_numeric() && self[composite].op == Op::Construct) {
+        if ty.is_numeric() || self.is_kept_in_parts(ty) {
             return self.construct_with(ty, |b, at| if at == index { part } else { b.extract(composite, at) });
         }
         self.append(Draft::new(Op::Insert, ty, &[composite, part]).imm(index))
+    }
+
+    /// Whether a variable of this type is merged part by part.
+    pub(super) fn is_kept_in_parts(&self, ty: Type) -> bool {
+        const LARGEST_SPLIT: u32 = 256;
+        if self.target.scalar {
+            return !ty.is_scalar();
+        }
+        !ty.is_numeric() && self.decls.types.scalar_count(ty).is_some_and(|count| (1..=LARGEST_SPLIT).contains(&count))
     }
 
     /// Gives a vector from outside the form that the scalar form's callers expect.

@@ -184,9 +184,10 @@ impl Builder<'_> {
         let mut defined = values.iter().copied().filter(|&value| self[value].op != Op::Undef);
         let first = defined.next().unwrap_or(values[0]);
         let ty = self.ty(first);
+        let has_parts_at_hand = |&value: &Value| matches!(self[value].op, Op::Construct | Op::Undef);
         if defined.all(|value| value == first) && (first < inside || self[first].floats()) {
             self.state.variables.plan.push(Step::Keep(first));
-        } else if self.target.scalar && !ty.is_scalar() {
+        } else if self.is_kept_in_parts(ty) && values.iter().all(has_parts_at_hand) {
             self.state.variables.plan.push(Step::Construct(ty));
             let part_row = self.state.variables.rows.len();
             for index in 0..self.decls.types.part_count(ty).expect("a composite of a fixed size") {
@@ -247,7 +248,7 @@ impl Builder<'_> {
 
     fn collect_leaves(&mut self, value: Value) {
         let ty = self.ty(value);
-        if !self.target.scalar || ty.is_scalar() {
+        if !self.is_kept_in_parts(ty) {
             self.state.variables.plan.push(Step::Merged);
             return self.state.variables.leaves.push(value);
         }

@@ -45,11 +45,11 @@ pub fn unsupported(what: &str, known: Option<impl std::fmt::Debug>, number: u32)
         ("geometry shaders are", &["Geometry", "EmitVertex", "EndPrimitive"]),
         ("sparse images are", &["Sparse"]),
     ];
-    let Some(known) = known else { return fault!("{} {number} is unknown", what.trim().replace("Op", "opcode")) };
+    let Some(known) = known else { return refusal!("{} {number} is unknown", what.trim().replace("Op", "opcode")) };
     let name = format!("{known:?}");
     match FEATURES.iter().find(|(_, marks)| marks.iter().any(|mark| name.contains(mark))) {
-        Some((feature, _)) => fault!("{feature} not supported ({what}{name})"),
-        None => fault!("{what}{name} is not supported"),
+        Some((feature, _)) => refusal!("{feature} not supported ({what}{name})"),
+        None => refusal!("{what}{name} is not supported"),
     }
 }
 

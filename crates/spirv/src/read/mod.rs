@@ -13,7 +13,8 @@ mod translate;
 use crate::binary::{self, Instruction, Result};
 use index::Index;
 use plan::Plan;
-use wavesmith_ir::{Builder, Declarations, EntryPoint, Error, Module, Stage, Target, Workspace};
+use std::sync::Arc;
+use wavesmith_ir::{Builder, Declarations, EntryPoint, Error, Function, Module, Origin, Stage, Target, Workspace};
 
 /// A value for a specialisation constant. It must suit the constant's type.
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -34,7 +35,7 @@ pub struct ReadOptions<'a> {
     pub stage: Option<Stage>,
     /// Values by `SpecId`. As in Vulkan, an id that the module lacks is ignored.
     pub specs: &'a [(u32, SpecValue)],
-    /// Leaves the other specialisation constants open, rather than at their defaults. Not for the scalar form.
+    /// Leaves specialisation constants open, with `specs` as their defaults. Not for the scalar form.
     pub open_specs: bool,
     pub target: Target,
     /// Replaces `target` for each entry point, knowing its stage and modes but not yet its inputs and outputs.
@@ -54,12 +55,44 @@ pub struct Reader {
     index: Index,
     plan: Plan,
     buffers: translate::Buffers,
+    met_unsupported: bool,
 }
 
 impl Reader {
     /// Gives one function for each entry point that `options` selects, of which there must be one at least.
     pub fn read(&mut self, words: &[u32], options: &ReadOptions, workspace: &mut Workspace) -> Result<Module, Error> {
+        self.index.keeps_origin = false;
         self.read_module(words, options, workspace).map_err(|fault| fault.into_error(words))
+    }
+
+    /// Reads a module that is to be written as SPIR-V again. It may be of any stage, and what the IR does not model is
+    /// kept by way of its [`Origin`].
+    pub fn read_with_origin(
+        &mut self,
+        words: &[u32],
+        options: &ReadOptions,
+        workspace: &mut Workspace,
+    ) -> Result<Module, Error> {
+        (self.index.keeps_origin, self.met_unsupported) = (true, false);
+        let mut module = self.read_module(words, options, workspace).map_err(|fault| {
+            self.met_unsupported = fault.is_unsupported || self.index.has_free_pointers;
+            fault.into_error(words)
+        })?;
+        let declared = |function: &Function| self.index.entry_points[function.entry.origin.unwrap_or(0) as usize];
+        let mut entries = Vec::new();
+        for function in &mut module.functions {
+            let at = declared(function);
+            function.entry.origin = Some(entries.len() as u32);
+            entries.push((at, function.entry.clone()));
+        }
+        module.decls.origin = Some(Arc::new(Origin { entries, ..self.index.origin(words, &module.decls) }));
+        Ok(module)
+    }
+
+    /// Whether the last [`read_with_origin`](Self::read_with_origin) failed on something that may well be valid, so that
+    /// the module can be [copied](crate::copy) instead.
+    pub fn met_unsupported(&self) -> bool {
+        self.met_unsupported
     }
 
     fn read_module(&mut self, words: &[u32], options: &ReadOptions, workspace: &mut Workspace) -> Result<Module> {
@@ -71,7 +104,8 @@ impl Reader {
             let inst = Instruction::at(words, self.index.entry_points[number]);
             if is_selected(inst, options).map_err(|fault| fault.at(inst.at))? {
                 let (index, plan) = (&mut self.index, &mut self.plan);
-                let entry = index.entry_point(words, inst).map_err(|fault| fault.at(inst.at))?;
+                let mut entry = index.entry_point(words, inst).map_err(|fault| fault.at(inst.at))?;
+                entry.contract.origin = index.keeps_origin.then_some(number as u32);
                 plan.add_with_callees(words, index, entry.function, 0)?;
                 let target = options.target_for.map_or(options.target, |choose| choose(&entry.contract));
                 ensure!(

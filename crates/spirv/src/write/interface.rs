@@ -1,275 +1,158 @@
-//! The variables of an entry point's inputs and outputs.
-//!
-//! Stages must agree on types, so varyings that make up a whole variable are written as that variable again.
+//! An entry point's inputs and outputs. Where they are still as they were read, the origin's variables are copied.
 
 use super::FunctionWriter;
-use super::declarations::storage_class;
 use super::sections::Id;
+use super::values::Typed;
 use crate::opcodes;
+use hashbrown::HashMap;
 use spirv::{BuiltIn, Capability, Decoration, GlslStd450Op as Glsl, Op as Spv, StorageClass};
 use std::collections::BTreeSet;
-use wavesmith_ir::{
-    Builtin, Interpolation, Length, Modes, Op, Sampling, Slot, Space, Stage, Type, TypeDef, Value, Varying,
-};
+use wavesmith_ir::{Builtin, Modes, Op, Sampling, Slot, Space, Stage, Type, Value, Varying};
+
+/// The variable of a varying, and the indices that lead to it there.
+pub type Place = (Typed, Vec<u32>);
 
 #[derive(Default)]
 pub struct Interface {
     /// Every global variable that the entry point uses.
     pub variables: BTreeSet<Id>,
-    /// The variable of each varying, and the indices that lead to it there.
-    inputs: Vec<(Id, Vec<u32>)>,
-    outputs: Vec<(Id, Vec<u32>)>,
-    builtins: Vec<(BuiltIn, StorageClass, Id)>,
+    /// `None` for an input that is left out.
+    inputs: Vec<Option<Place>>,
+    outputs: Vec<Option<Place>>,
+    pub builtins: Vec<(BuiltIn, StorageClass, Typed)>,
 }
 
-type Decorations = Vec<(Decoration, Option<u32>)>;
-
-impl FunctionWriter<'_, '_> {
-    pub(super) fn global(&mut self, index: u32) -> Id {
-        let id = self.module.global(index);
+impl<'d> FunctionWriter<'_, 'd> {
+    pub(super) fn list_variable(&mut self, id: Id) -> Typed {
         self.interface.variables.insert(id);
-        id
+        Typed { id, ty: self.module.out.declaration(id).get(1).copied().unwrap_or(0) }
     }
 
-    pub(super) fn declare_varyings(&mut self) {
-        self.interface.inputs = self.declare_side(&self.function.entry.inputs, Space::Input);
-        self.interface.outputs = self.declare_side(&self.function.entry.outputs, Space::Output);
+    fn original_variables(&self) -> &'d [u32] {
+        self.module.source.zip(self.function.entry.origin).map_or(&[], |(source, entry)| source.interface(entry))
     }
 
-    fn declare_side(&mut self, varyings: &[Varying], space: Space) -> Vec<(Id, Vec<u32>)> {
+    pub(super) fn declare_interface(&mut self) {
+        let (entry, before) = (&self.function.entry, self.original_entry().map(|original| &original.1));
+        let mut is_read = vec![self.module.options.preserve_interface; entry.inputs.len()];
+        let reads = self.body.iter().filter(|(_, inst)| (Op::Input..=Op::InterpolateAtOffset).contains(&inst.op));
+        reads.for_each(|(_, inst)| is_read[inst.imm() as usize] = true);
+        let (inputs, outputs) = before.map_or((&[][..], &[][..]), |before| (&before.inputs, &before.outputs));
+        self.interface.inputs = self.declare_side(&entry.inputs, inputs, &is_read, Space::Input);
+        self.interface.outputs = self.declare_side(&entry.outputs, outputs, &vec![true; entry.outputs.len()], Space::Output);
+        self.keep_unused_variables();
+    }
+
+    fn declare_side(&mut self, varyings: &[Varying], before: &[Varying], is_needed: &[bool], space: Space) -> Vec<Option<Place>> {
+        let is_together = |a: &Varying, b: &Varying| a.global == b.global;
+        let before: HashMap<u32, &[Varying]> = before.chunk_by(is_together).map(|group| (group[0].global, group)).collect();
+        let is_same = |(now, before): (&Varying, &Varying)| {
+            now == before || (now.slot == Slot::Position && *now == Varying { invariant: true, ..before.clone() })
+        };
         let mut places = Vec::new();
-        for group in varyings.chunk_by(|a, b| a.global == b.global) {
-            let global = self.module.decls.globals.get(group[0].global as usize).filter(|global| global.space == space);
-            let is_located = group.iter().all(|varying| matches!(varying.slot, Slot::Location { .. }));
-            if let Some(global) = global.filter(|global| is_located && self.leaf_count(global.ty) == group.len()) {
-                let id = self.located_variable(global.ty, group, space);
-                self.module.out.name(id, &global.name);
-                places.extend(group.iter().map(|varying| (id, varying.path.clone())));
-                continue;
-            }
-            for varying in group {
-                places.push(match slot_builtin(varying.slot) {
-                    None => (self.located_variable(varying.ty, std::slice::from_ref(varying), space), Vec::new()),
-                    Some((builtin, element)) => {
-                        (self.builtin_varying(builtin, varying, varyings, space), element.into_iter().collect())
-                    }
-                });
+        for group in varyings.chunk_by(is_together) {
+            let global = group[0].global;
+            let is_unchanged = before.get(&global).is_some_and(|before| before.len() == group.len() && group.iter().zip(*before).all(is_same));
+            if !is_needed[places.len()..][..group.len()].contains(&true) {
+                places.extend(group.iter().map(|_| None));
+            } else if is_unchanged && self.module.decls.globals[global as usize].origin.is_some() {
+                let variable = self.global(global);
+                places.extend(group.iter().map(|varying| Some((variable, varying.path.clone()))));
+            } else {
+                places.extend(self.new_places(group, varyings, space).into_iter().map(Some));
             }
         }
         places
     }
 
-    fn parts(&self, ty: Type) -> Vec<Type> {
-        let types = &self.module.decls.types;
-        let count = types.part_count(ty).filter(|_| !ty.is_vector()).unwrap_or(0);
-        (0..count).filter_map(|index| types.part(ty, index)).collect()
-    }
-
-    fn leaf_count(&self, ty: Type) -> usize {
-        self.parts(ty).into_iter().map(|part| self.leaf_count(part)).sum::<usize>().max(1)
-    }
-
-    fn located_variable(&mut self, ty: Type, leaves: &[Varying], space: Space) -> Id {
-        let is_block = matches!(self.module.decls.types.def(ty), Some(TypeDef::Struct { block: true, .. }));
-        let mut for_variable = if is_block { Vec::new() } else { location(&leaves[0]) };
-        // Mesa ignores the qualifiers on the members of a struct that is no block.
-        let first = self.qualifiers(&leaves[0], space);
-        let is_uniform = !is_block && leaves.iter().all(|leaf| self.qualifiers(leaf, space) == first);
-        let declared = self.varying_type(ty, leaves, space, is_block, &mut { is_uniform });
-        if is_uniform {
-            for_variable.extend(first);
+    /// Lists the origin's variables that are not made of varyings, and that must stay even if no code uses them.
+    fn keep_unused_variables(&mut self) {
+        let (Some(source), Some((_, before))) = (self.module.source, self.original_entry()) else { return };
+        let (options, globals) = (self.module.options, &self.module.decls.globals);
+        let by_origin: HashMap<u32, u32> = (0..).zip(globals).filter_map(|(index, global)| Some((global.origin?, index))).collect();
+        for &id in self.original_variables() {
+            let index = by_origin.get(&id);
+            let is_input = source.definition(id).is_some_and(|variable| variable.get(3) == StorageClass::Input as u32);
+            let is_kept = match index.map(|&index| (index, globals[index as usize].space)) {
+                None => is_input && options.preserve_interface,
+                Some((index, Space::Input | Space::Output)) if !self.function.entry.memory_interface.contains(&index) => false,
+                Some((_, Space::Output)) => true,
+                // It may be what asks for sample shading.
+                Some((_, Space::Input)) => options.preserve_interface || before.stage == Stage::Fragment,
+                Some((_, Space::Opaque)) => options.preserve_interface,
+                Some((_, Space::Private | Space::Constant | Space::Workgroup)) => false,
+                Some(_) => options.preserve_bindings,
+            };
+            if is_kept {
+                let copy = self.module.import(id);
+                self.list_variable(copy);
+            }
         }
-        self.interface_variable(storage_class(space), declared, for_variable)
     }
 
-    /// A type with the signs of its leaves. Unless `qualified` is set, the outermost struct takes their qualifiers.
-    fn varying_type(
-        &mut self,
-        ty: Type,
-        mut leaves: &[Varying],
-        space: Space,
-        locates: bool,
-        qualified: &mut bool,
-    ) -> Id {
-        let block = match self.module.decls.types.def(ty) {
-            Some(&TypeDef::Struct { block, .. }) => block,
-            Some(&TypeDef::Array { element, length, .. }) => {
-                let element = self.varying_type(element, leaves, space, false, qualified);
-                return self.module.array(element, length);
-            }
-            _ => {
-                self.module.require_storage(ty, space);
-                return self.module.numeric(ty, leaves[0].signed);
-            }
+    fn pointer_to(&mut self, (variable, path): Place) -> Typed {
+        let path: Vec<_> = path.into_iter().map(|index| (index, self.module.u32(index))).collect();
+        self.access_chain(variable, &path)
+    }
+
+    /// Reads a built-in that is no varying.
+    pub(super) fn read_variable(&mut self, builtin: BuiltIn, ty: Type) -> Typed {
+        let is_it = |&&id: &&u32| {
+            let source = self.module.source();
+            source.definition(id).is_some_and(|variable| variable.get(3) == StorageClass::Input as u32)
+                && source.decorations(id).any(|found| found == [Decoration::BuiltIn as u32, builtin as u32])
         };
-        let is_outermost = !std::mem::replace(qualified, true);
-        let (mut members, mut decorations) = (Vec::new(), Vec::new());
-        for part in self.parts(ty) {
-            members.push(self.varying_type(part, leaves, space, false, qualified));
-            let located = if locates { location(&leaves[0]) } else { Vec::new() };
-            decorations.push([located, self.qualifiers(&leaves[0], space)].concat());
-            leaves = &leaves[self.leaf_count(part)..];
-        }
-        let id = self.module.out.declare_new(Spv::TypeStruct, None, &members);
-        if block {
-            self.module.out.decorate(id, Decoration::Block, &[]);
-        }
-        for (member, decorations) in (0..).zip(decorations).filter(|_| is_outermost) {
-            for (decoration, operand) in decorations {
-                self.module.out.decorate_member(id, member, decoration, operand.as_slice());
-            }
-        }
-        id
-    }
-
-    fn qualifiers(&mut self, varying: &Varying, space: Space) -> Decorations {
-        let is_rasterised = (self.function.entry.stage == Stage::Fragment) == (space == Space::Input);
-        if is_rasterised && varying.sampling == Sampling::Sample {
-            self.module.out.require(Capability::SampleRateShading);
-        }
-        let qualifiers = [
-            (is_rasterised && varying.interpolation == Interpolation::Flat, Decoration::Flat),
-            (is_rasterised && varying.interpolation == Interpolation::Linear, Decoration::NoPerspective),
-            (is_rasterised && varying.sampling == Sampling::Centroid, Decoration::Centroid),
-            (is_rasterised && varying.sampling == Sampling::Sample, Decoration::Sample),
-            (varying.invariant, Decoration::Invariant),
-            (varying.relaxed, Decoration::RelaxedPrecision),
-        ];
-        qualifiers.into_iter().filter(|row| row.0).map(|row| (row.1, None)).collect()
-    }
-
-    fn interface_variable(&mut self, class: StorageClass, ty: Id, decorations: Decorations) -> Id {
-        let id = self.module.variable(class, ty, None);
-        for (decoration, operand) in decorations {
-            self.module.out.decorate(id, decoration, operand.as_slice());
-        }
-        self.interface.variables.insert(id);
-        id
-    }
-
-    fn builtin_varying(&mut self, builtin: BuiltIn, varying: &Varying, all: &[Varying], space: Space) -> Id {
-        let siblings = all.iter().filter_map(|other| slot_builtin(other.slot));
-        let length = siblings.filter(|other| other.0 == builtin).filter_map(|other| other.1).max().map(|last| last + 1);
-        let (ty, qualifiers) = (self.module.numeric(varying.ty, varying.signed), self.qualifiers(varying, space));
-        self.builtin_variable(builtin, storage_class(space), ty, length, qualifiers)
-    }
-
-    fn builtin_variable(
-        &mut self,
-        builtin: BuiltIn,
-        class: StorageClass,
-        mut ty: Id,
-        length: Option<u32>,
-        mut decorations: Decorations,
-    ) -> Id {
-        if let Some(known) = self.interface.builtins.iter().find(|known| (known.0, known.1) == (builtin, class)) {
-            return known.2;
-        }
-        if let Some(length) = length {
-            ty = self.module.array(ty, Length::Fixed(length));
-        }
-        capability(builtin, class).into_iter().for_each(|capability| self.module.out.require(capability));
-        decorations.push((Decoration::BuiltIn, Some(builtin as u32)));
-        let id = self.interface_variable(class, ty, decorations);
-        self.interface.builtins.push((builtin, class, id));
-        id
-    }
-
-    fn pointer_to(&mut self, class: StorageClass, (variable, path): (Id, Vec<u32>), pointee: Id) -> Id {
-        if path.is_empty() {
-            return variable;
-        }
-        let ty = self.module.pointer(class, pointee);
-        let operands: Vec<Id> =
-            [variable].into_iter().chain(path.into_iter().map(|index| self.module.u32(index))).collect();
-        self.compute_as(Spv::AccessChain, ty, &operands)
-    }
-
-    fn read_builtin(&mut self, builtin: Builtin) -> Id {
-        let (ty, length) = (self.module.ty(builtin.ty()), (builtin == Builtin::SampleMask).then_some(1));
-        let is_flat = self.function.entry.stage == Stage::Fragment && builtin.ty().is_int();
-        let flat = is_flat.then_some((Decoration::Flat, None)).into_iter().collect();
-        let theirs = opcodes::to_builtin(builtin).expect("each has a number");
-        let variable = self.builtin_variable(theirs, StorageClass::Input, ty, length, flat);
-        let pointer = self.pointer_to(StorageClass::Input, (variable, length.map(|_| 0).into_iter().collect()), ty);
-        self.compute_as(Spv::Load, ty, &[pointer])
+        let length = (builtin == BuiltIn::SampleMask).then_some(1);
+        let variable = if let Some(&id) = self.original_variables().iter().find(is_it) {
+            let copy = self.module.import(id);
+            self.list_variable(copy)
+        } else {
+            let is_flat = self.function.entry.stage == Stage::Fragment && ty.is_int();
+            let (ty, flat) = (self.module.ty(ty), is_flat.then_some((Decoration::Flat, None)));
+            self.builtin_variable(builtin, StorageClass::Input, ty, length, flat.into_iter().collect())
+        };
+        let pointer = self.pointer_to((variable, length.map(|_| 0).into_iter().collect()));
+        self.load(pointer)
     }
 
     /// A shader runs for each sample only while it uses something that asks for that.
     pub(super) fn keep_sample_shading(&mut self) {
-        if self.function.entry.modes.contains(Modes::SAMPLE_SHADING) && self.block.is_some() {
-            self.read_builtin(Builtin::SampleId);
+        let entry = &self.function.entry;
+        let asks = |(_, inst): (Value, &wavesmith_ir::Inst)| match inst.op {
+            Op::Input => entry.inputs[inst.imm() as usize].sampling == Sampling::Sample,
+            Op::Builtin => matches!(Builtin::from_imm(inst.imm()), Builtin::SampleId | Builtin::SamplePosition),
+            _ => false,
+        };
+        let is_written = |&(value, _): &(Value, _)| self.values[value.index()].id != 0;
+        if entry.modes.contains(Modes::SAMPLE_SHADING) && !self.body.iter().filter(is_written).any(asks) {
+            self.read_variable(BuiltIn::SampleId, Type::I32);
         }
     }
 
-    pub(super) fn interface(&mut self, value: Value, args: &[Id]) -> Id {
-        let (inst, entry) = (self.body[value], &self.function.entry);
-        let index = inst.imm() as usize;
-        let (varying, class, place) = match inst.op {
-            Op::Builtin => return self.read_builtin(Builtin::from_imm(inst.imm())),
-            Op::Output => (&entry.outputs[index], StorageClass::Output, self.interface.outputs[index].clone()),
-            _ => (&entry.inputs[index], StorageClass::Input, self.interface.inputs[index].clone()),
+    pub(super) fn interface(&mut self, value: Value) -> Typed {
+        let inst = self.body[value];
+        let places = match inst.op {
+            Op::Builtin => {
+                let builtin = opcodes::to_builtin(Builtin::from_imm(inst.imm())).expect("each has a number");
+                return self.read_variable(builtin, inst.ty);
+            }
+            Op::Output => &self.interface.outputs,
+            _ => &self.interface.inputs,
         };
-        let pointee = self.module.numeric(varying.ty, varying.signed);
-        let pointer = self.pointer_to(class, place, pointee);
+        let pointer = self.pointer_to(places[inst.imm() as usize].clone().expect("what is used is declared"));
         let interpolation = match inst.op {
-            Op::Input => return self.compute_signed(Spv::Load, varying.ty, varying.signed, &[pointer]),
+            Op::Input => return self.load(pointer),
             Op::Output => {
-                let stored = self.with_sign(inst.arg(0), varying.signed);
-                self.emit(Spv::Store, &[pointer, stored]);
-                return 0;
+                let stored = self.id_as(inst.arg(0), self.module.out.pointee(pointer.ty).1);
+                self.emit(Spv::Store, &[pointer.id, stored]);
+                return Typed::default();
             }
             Op::InterpolateAtCentroid => Glsl::InterpolateAtCentroid,
             Op::InterpolateAtSample => Glsl::InterpolateAtSample,
             _ => Glsl::InterpolateAtOffset,
         };
         self.module.out.require(Capability::InterpolationFunction);
-        self.extended(interpolation, varying.ty, &[&[pointer], args].concat())
+        let operands = [vec![self.module.out.glsl(), interpolation as u32, pointer.id], self.args(value)].concat();
+        self.compute(Spv::ExtInst, inst.ty, &operands)
     }
-}
-
-fn location(varying: &Varying) -> Decorations {
-    let Slot::Location { location, component, index } = varying.slot else { return Vec::new() };
-    let rest = [(Decoration::Component, component), (Decoration::Index, index)].into_iter().filter(|row| row.1 != 0);
-    [(Decoration::Location, location)].into_iter().chain(rest).map(|row| (row.0, Some(row.1))).collect()
-}
-
-/// The built-in of a slot that has no location, and its element there if that is an array.
-fn slot_builtin(slot: Slot) -> Option<(BuiltIn, Option<u32>)> {
-    Some(match slot {
-        Slot::Location { .. } => return None,
-        Slot::Position => (BuiltIn::Position, None),
-        Slot::PointSize => (BuiltIn::PointSize, None),
-        Slot::ClipDistance(element) => (BuiltIn::ClipDistance, Some(element)),
-        Slot::CullDistance(element) => (BuiltIn::CullDistance, Some(element)),
-        Slot::Layer => (BuiltIn::Layer, None),
-        Slot::ViewportIndex => (BuiltIn::ViewportIndex, None),
-        Slot::PrimitiveId => (BuiltIn::PrimitiveId, None),
-        Slot::PointCoord => (BuiltIn::PointCoord, None),
-        Slot::Depth => (BuiltIn::FragDepth, None),
-        Slot::StencilReference => (BuiltIn::FragStencilRefEXT, None),
-        Slot::SampleMask => (BuiltIn::SampleMask, Some(0)),
-    })
-}
-
-fn capability(builtin: BuiltIn, class: StorageClass) -> Option<Capability> {
-    use BuiltIn::*;
-    Some(match builtin {
-        ClipDistance => Capability::ClipDistance,
-        CullDistance => Capability::CullDistance,
-        Layer if class == StorageClass::Output => Capability::ShaderLayer,
-        ViewportIndex if class == StorageClass::Output => Capability::ShaderViewportIndex,
-        ViewportIndex => Capability::MultiViewport,
-        Layer | PrimitiveId => Capability::Geometry,
-        FragStencilRefEXT => Capability::StencilExportEXT,
-        BaseVertex | BaseInstance | DrawIndex => Capability::DrawParameters,
-        ViewIndex => Capability::MultiView,
-        DeviceIndex => Capability::DeviceGroup,
-        SampleId | SamplePosition => Capability::SampleRateShading,
-        SubgroupSize | SubgroupId | NumSubgroups | SubgroupLocalInvocationId => Capability::GroupNonUniform,
-        SubgroupEqMask | SubgroupGeMask | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask => {
-            Capability::GroupNonUniformBallot
-        }
-        _ => return None,
-    })
 }

@@ -6,10 +6,12 @@ use wavesmith_ir::{
 };
 
 /// Nothing is simplified on the way, since the rules would bring back what is taken out.
-pub fn legalize(workspace: &mut Workspace, decls: &mut Declarations, function: &Function) -> Result<Function, Error> {
-    let mut b = Builder::new(workspace, decls, function.entry.clone(), Target { simplify: false, ..Target::SPIRV });
+pub fn legalize(workspace: &mut Workspace, decls: &mut Declarations, function: Function) -> Result<Function, Error> {
+    let mut b = Builder::new(workspace, decls, function.entry, Target { simplify: false, ..Target::SPIRV });
     Rebuilder::new(&mut b, &function.body).run(&mut Legalize)?;
-    Ok(b.finish())
+    let legal = b.finish();
+    workspace.recycle(function.body);
+    Ok(legal)
 }
 
 struct Legalize;
@@ -17,13 +19,18 @@ struct Legalize;
 impl Rewrite for Legalize {
     fn instruction(&mut self, rebuilder: &mut Rebuilder, source: Value) -> Result<Option<Value>, Error> {
         let (body, inst) = (rebuilder.source, rebuilder.source[source]);
+        if !inst.op.is_componentwise() && !inst.op.is_library() {
+            return Ok(None);
+        }
         let mut args: Vec<Value> = body.args(source).iter().map(|&arg| rebuilder.get(arg)).collect();
         let b = &mut *rebuilder.b;
         if inst.op.is_componentwise() && inst.ty.is_vector() {
             let count = args.len();
             args[operands_by_lane(inst.op, count)].iter_mut().for_each(|arg| *arg = spread(b, *arg, inst.ty));
         }
-        if matches!(inst.op, Op::Shl | Op::LShr | Op::AShr) && !is_below(body, inst.arg(1), inst.ty.bits()) {
+        // A count that SPIR-V gave is in range, or has kept its own mask.
+        let may_wrap = matches!(inst.op, Op::Shl | Op::LShr | Op::AShr) && b.decls.origin.is_none();
+        if may_wrap && !is_below(body, inst.arg(1), inst.ty.bits()) {
             args[1] = b.with_bits(Op::And, args[1], (inst.ty.bits() - 1).into());
         }
         let draft = Draft { op: inst.op, ty: inst.ty, args: &args, imm: inst.imm(), flags: inst.flags };

@@ -1,7 +1,9 @@
 //! Pointers, accesses, atomics and barriers, in the memory model that the module has.
 
 use super::FunctionWriter;
+use super::folding;
 use super::sections::Id;
+use super::values::Typed;
 use crate::opcodes;
 use spirv::{Capability, Decoration, MemoryAccess, MemorySemantics, Op as Spv};
 use wavesmith_ir::{
@@ -9,49 +11,70 @@ use wavesmith_ir::{
 };
 
 impl FunctionWriter<'_, '_> {
-    pub(super) fn memory(&mut self, value: Value, args: &[Id]) -> Id {
+    pub(super) fn memory(&mut self, value: Value) -> Typed {
         let inst = self.body[value];
         match inst.op {
-            Op::Member | Op::Element => {
-                let index = if inst.op == Op::Member { self.module.u32(inst.imm()) } else { args[1] };
-                let id = self.compute(Spv::AccessChain, inst.ty, &[args[0], index]);
-                self.mark_non_uniform(id, value)
-            }
+            Op::Member | Op::Element => self.pointer(value),
             Op::FromAddress => {
                 self.module.out.require(Capability::PhysicalStorageBufferAddresses);
-                self.compute(Spv::ConvertUToPtr, inst.ty, args)
+                let is_original = self.module.source.is_some() && inst.imm() != 0;
+                let ty = if is_original { self.module.import(inst.imm()) } else { self.module.ty(inst.ty) };
+                Typed { id: self.id_as(inst.arg(0), ty), ty }
             }
-            Op::ToAddress => self.compute(Spv::ConvertPtrToU, inst.ty, args),
+            Op::ToAddress => self.typed(inst.arg(0)),
             Op::ArrayLength => {
                 let members = self.module.decls.types.part_count(self.pointee(inst.arg(0)).1).expect("a struct");
-                self.compute(Spv::ArrayLength, inst.ty, &[args[0], members - 1])
+                let buffer = self.id(inst.arg(0));
+                self.compute(Spv::ArrayLength, inst.ty, &[buffer, members - 1])
             }
-            Op::Load | Op::Store => self.access(value, args),
+            Op::Load | Op::Store => self.access(value),
             Op::Atomic => {
-                let cell = self.pointee(self.body.args(value)[0]).1;
-                self.atomic(Atomic::from_imm(inst.imm()), cell, false, args)
+                let args = self.body.args(value);
+                let (pointer, cell) = (self.typed(args[0]), self.pointee(args[0]).1);
+                self.atomic(Atomic::from_imm(inst.imm()), cell, pointer, &args[1..])
             }
             _ => self.barrier(Barrier::from_imm(inst.imm())),
         }
+    }
+
+    fn pointer(&mut self, value: Value) -> Typed {
+        let body = self.body;
+        let index = |step: Value| match body[step].op {
+            Op::Member => (body[step].imm(), self.module.u32(body[step].imm())),
+            _ => (0, self.number(body[step].arg(1))),
+        };
+        let mut path: Vec<_> = folding::chain(body, value).map(index).collect();
+        path.reverse();
+        let base = self.typed(folding::root(body, value));
+        let pointer = self.access_chain(base, &path);
+        self.mark_non_uniform(pointer, value)
+    }
+
+    /// Each step of `path` is the number of a member, if it picks one, and the id of its index.
+    pub(super) fn access_chain(&mut self, base: Typed, path: &[(u32, Id)]) -> Typed {
+        if path.is_empty() {
+            return base;
+        }
+        let (class, whole) = self.module.out.pointee(base.ty);
+        let part = path.iter().fold(whole, |ty, step| self.module.out.part(ty, step.0));
+        let ty = self.module.pointer(class, part);
+        let operands: Vec<Id> = [base.id].into_iter().chain(path.iter().map(|step| step.1)).collect();
+        self.compute_as(Spv::AccessChain, ty, &operands)
+    }
+
+    pub(super) fn load(&mut self, pointer: Typed) -> Typed {
+        self.compute_as(Spv::Load, self.module.out.pointee(pointer.ty).1, &[pointer.id])
     }
 
     pub(super) fn pointee(&self, pointer: Value) -> (Space, Type) {
         self.module.decls.types.pointee(self.body.ty(pointer)).expect("a pointer")
     }
 
-    /// A pointer, and those that it is derived from.
-    fn derivation(&self, pointer: Value) -> impl Iterator<Item = Value> {
-        let base = |&pointer: &Value| {
-            matches!(self.body[pointer].op, Op::Member | Op::Element).then(|| self.body[pointer].arg(0))
-        };
-        std::iter::successors(Some(pointer), base)
-    }
-
-    /// Decorates `id` if it comes from a pointer whose descriptor can differ between lanes.
-    pub(super) fn mark_non_uniform(&mut self, id: Id, pointer: Value) -> Id {
-        let Some(pick) = self.derivation(pointer).find(|&step| self.body[step].flags.contains(Flags::NON_UNIFORM))
+    /// Decorates what was `made`, if it comes from a pointer whose descriptor can differ between lanes.
+    pub(super) fn mark_non_uniform(&mut self, made: Typed, pointer: Value) -> Typed {
+        let Some(pick) = folding::chain(self.body, pointer).find(|&step| self.body[step].flags.contains(Flags::NON_UNIFORM))
         else {
-            return id;
+            return made;
         };
         let (space, picked) = self.pointee(pick);
         let indexing = match (space, self.module.decls.types.def(picked)) {
@@ -69,50 +92,65 @@ impl FunctionWriter<'_, '_> {
             _ => Capability::SampledImageArrayNonUniformIndexing,
         };
         self.module.out.require(Capability::ShaderNonUniform);
-        self.module.out.require(indexing);
-        self.module.out.decorate(id, Decoration::NonUniform, &[]);
-        id
+        self.module.inherit(indexing);
+        self.module.out.decorate(made.id, Decoration::NonUniform, &[]);
+        made
     }
 
     /// Decorates the variable that a pointer leads into, if there is one.
     pub(super) fn decorate_variable(&mut self, pointer: Value, decoration: Decoration) -> bool {
-        let root = self.derivation(pointer).last().filter(|&root| self.body[root].op == Op::Address);
-        root.inspect(|&root| self.module.out.decorate(self.ids[root.index()], decoration, &[])).is_some()
+        let root = Some(folding::root(self.body, pointer)).filter(|&root| self.body[root].op == Op::Address);
+        root.inspect(|&root| self.module.out.decorate(self.values[root.index()].id, decoration, &[])).is_some()
+    }
+
+    /// What an access must say for itself. The origin's declarations are copied, and say the rest.
+    pub(super) fn stated_access(&self, value: Value, mut access: Access) -> Access {
+        if self.module.source.is_none() {
+            access.volatile |= self.body[value].flags.contains(Flags::VOLATILE);
+        } else if !access.non_private {
+            access.coherent = Scope::Invocation;
+        }
+        access
     }
 
     pub(super) fn scope(&mut self, mut scope: Scope) -> Id {
         match (scope, self.module.decls.vulkan_memory_model) {
             (Scope::Device, true) => self.module.out.require(Capability::VulkanMemoryModelDeviceScope),
             (Scope::QueueFamily, false) => scope = Scope::Device,
-            (Scope::Subgroup, _) => self.module.out.require(Capability::GroupNonUniform),
+            (Scope::Subgroup, _) => self.module.inherit(Capability::GroupNonUniform),
             _ => {}
         }
         self.module.u32(opcodes::to_scope(scope).expect("each has a number") as u32)
     }
 
-    fn access(&mut self, value: Value, args: &[Id]) -> Id {
-        let (op, (space, ty)) = (self.body[value].op, self.pointee(self.body[value].arg(0)));
-        let (held, plain, operands) = (self.module.type_in(ty, space), self.module.ty(ty), self.memory_operands(value));
-        if op == Op::Load {
-            let loaded = self.compute_as(Spv::Load, held, &[args, &operands].concat());
-            return if held == plain { loaded } else { self.compute_as(Spv::CopyLogical, plain, &[loaded]) };
-        }
-        let stored = if held == plain { args[1] } else { self.compute_as(Spv::CopyLogical, held, &[args[1]]) };
-        self.emit(Spv::Store, &[&[args[0], stored], &operands[..]].concat());
-        0
+    fn access(&mut self, value: Value) -> Typed {
+        let (inst, pointer) = (self.body[value], self.typed(self.body[value].arg(0)));
+        let (held, operands) = (self.module.out.pointee(pointer.ty).1, self.memory_operands(value));
+        let (result, head) = match inst.op {
+            Op::Load => {
+                let id = self.module.out.id();
+                (Typed { id, ty: held }, &[held, id, pointer.id][..])
+            }
+            _ => (Typed::default(), &[pointer.id, self.id_as(inst.arg(1), held)][..]),
+        };
+        self.code.push_parts(if inst.op == Op::Load { Spv::Load } else { Spv::Store }, head, &operands);
+        result
     }
 
     fn memory_operands(&mut self, value: Value) -> Vec<u32> {
         let inst = self.body[value];
-        let (access, (space, ty)) = (Access::from_imm(inst.imm()), self.pointee(inst.arg(0)));
+        let (access, (space, ty)) = (self.stated_access(value, Access::from_imm(inst.imm())), self.pointee(inst.arg(0)));
+        if access == Access::PLAIN && space != Space::Physical {
+            return Vec::new();
+        }
         let (mut mask, mut words) = (MemoryAccess::NONE, vec![0]);
-        mask.set(MemoryAccess::VOLATILE, inst.flags.contains(Flags::VOLATILE));
+        mask.set(MemoryAccess::VOLATILE, access.volatile);
         mask.set(MemoryAccess::NONTEMPORAL, access.non_temporal);
         if space == Space::Physical {
             mask |= MemoryAccess::ALIGNED;
             words.push((1 << access.align_log2).max(self.largest_scalar(ty)));
         }
-        let is_shared = matches!(space, Space::Workgroup | Space::Storage | Space::Physical);
+        let is_shared = matches!(space, Space::Workgroup | Space::Storage | Space::Physical | Space::Opaque);
         let is_coherent = is_shared && access.coherent > Scope::Invocation;
         if self.module.decls.vulkan_memory_model {
             mask.set(MemoryAccess::NON_PRIVATE_POINTER, (is_shared && access.non_private) || is_coherent);
@@ -143,8 +181,7 @@ impl FunctionWriter<'_, '_> {
         }
     }
 
-    /// `args` holds the pointer and then the data, which is signed if the cell is.
-    pub(super) fn atomic(&mut self, Atomic { op, scope }: Atomic, cell: Type, signed: bool, args: &[Id]) -> Id {
+    pub(super) fn atomic(&mut self, Atomic { op, scope }: Atomic, cell: Type, pointer: Typed, data: &[Value]) -> Typed {
         use Capability::*;
         let by_width = |needs: [Capability; 3]| needs[cell.bits().ilog2() as usize - 4];
         match op {
@@ -162,17 +199,18 @@ impl FunctionWriter<'_, '_> {
             _ => {}
         }
         let relaxed = self.module.u32(MemorySemantics::RELAXED.bits());
-        let head = [args[0], self.scope(scope), relaxed, relaxed];
-        let operands = [&head[..if op == AtomicOp::CompareExchange { 4 } else { 3 }], &args[1..]].concat();
+        let (ty, mut operands) = (self.module.out.pointee(pointer.ty).1, vec![pointer.id, self.scope(scope), relaxed]);
+        operands.extend((op == AtomicOp::CompareExchange).then_some(relaxed));
+        operands.extend(data.iter().map(|&value| self.id_as(value, ty)));
         let opcode = opcodes::to_atomic(op).expect("each has an instruction");
         if op != AtomicOp::Store {
-            return self.compute_signed(opcode, cell, signed, &operands);
+            return self.compute_as(opcode, ty, &operands);
         }
         self.emit(opcode, &operands);
-        0
+        Typed::default()
     }
 
-    fn barrier(&mut self, Barrier { execution, memory, mut semantics }: Barrier) -> Id {
+    fn barrier(&mut self, Barrier { execution, memory, mut semantics }: Barrier) -> Typed {
         if !self.module.decls.vulkan_memory_model {
             semantics -= Semantics::MAKE_AVAILABLE | Semantics::MAKE_VISIBLE;
         }
@@ -189,6 +227,6 @@ impl FunctionWriter<'_, '_> {
             let execution = self.scope(execution);
             self.emit(Spv::ControlBarrier, &[execution, memory, bits]);
         }
-        0
+        Typed::default()
     }
 }

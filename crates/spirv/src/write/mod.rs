@@ -1,49 +1,94 @@
-//! The writer: SPIR-V 1.6 for Vulkan 1.3, from IR in either form.
+//! The writer: SPIR-V for Vulkan, from IR in either form.
 //!
 //! [`legalize`] first rewrites what SPIR-V has no instruction for. The rest is one walk, in which most instructions
-//! become one of SPIR-V's. Integers are unsigned except where the outside world can tell: in images and varyings.
+//! become one of SPIR-V's.
+//!
+//! A module that has an origin keeps that one's version, capabilities and declarations, so it asks no more of a device and
+//! reflects the same. Any other is SPIR-V 1.6.
 
+mod composite;
+mod constants;
 mod control;
 mod declarations;
 mod entry;
+mod folding;
 mod image;
+mod import;
 mod interface;
 mod legalize;
 mod memory;
+mod opaque;
 mod operation;
 mod sections;
+mod source;
 mod subgroup;
+mod types;
+mod values;
+mod varyings;
 
 use declarations::Declarer;
+use folding::Folding;
 use sections::{Id, Section};
-use spirv::{Decoration, Op as Spv};
-use wavesmith_ir::{Body, Class, Error, Flags, Function, Location, Module, Op, Type, Value, Workspace};
+use source::Source;
+use spirv::{Capability, Decoration, Op as Spv, StorageClass};
+use values::Typed;
+use wavesmith_ir::{Body, Class, Error, Flags, Function, Location, Module, Modes, Op, Scalar, Space, Type, Value, Workspace};
 
-/// Writes a module that has passed the IR's verifier. Specialisation constants that are open stay open.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct WriteOptions {
+    /// Leaves out names, source text and lines.
+    pub strip_debug: bool,
+    /// Declares the resources that nothing uses.
+    pub preserve_bindings: bool,
+    /// Declares the inputs that nothing reads.
+    pub preserve_interface: bool,
+}
+
+/// Writes all of a module that has passed the IR's verifier. Specialisation constants that are open stay open.
 pub fn write(module: &Module) -> Result<Vec<u32>, Error> {
-    let (mut decls, mut workspace) = (module.decls.clone(), Workspace::default());
-    let legalize = |function| legalize::legalize(&mut workspace, &mut decls, function);
-    let functions: Vec<Function> = module.functions.iter().map(legalize).collect::<Result<_, _>>()?;
-    let mut declarer = Declarer::new(&decls)?;
-    for function in &functions {
-        FunctionWriter::new(&mut declarer, function).write()?;
+    let options = WriteOptions { strip_debug: false, preserve_bindings: true, preserve_interface: true };
+    write_with(module.clone(), options, &mut Workspace::default())
+}
+
+/// Like [`write()`], and gives the module's memory to `workspace`.
+pub fn write_with(module: Module, options: WriteOptions, workspace: &mut Workspace) -> Result<Vec<u32>, Error> {
+    let Module { mut decls, functions } = module;
+    let legalize = |function| legalize::legalize(workspace, &mut decls, function);
+    let functions: Vec<Function> = functions.into_iter().map(legalize).collect::<Result<_, _>>()?;
+    let source = decls.origin.as_deref().map(|origin| Source::new(origin, &decls));
+    let mut declarer = Declarer::new(&decls, source.as_ref(), options);
+    let captures = |entry: &wavesmith_ir::EntryPoint| entry.modes.contains(Modes::TRANSFORM_FEEDBACK);
+    declarer.imports.drops_feedback = !functions.iter().any(|function| captures(&function.entry))
+        && decls.origin.iter().flat_map(|origin| &origin.entries).any(|entry| captures(&entry.1));
+    declarer.declare_contract();
+    for function in functions {
+        FunctionWriter::new(&mut declarer, &function).write()?;
+        workspace.recycle(function.body);
     }
-    declarer.out.assemble(decls.vulkan_memory_model)
+    if options.strip_debug {
+        declarer.out.names = Section::default();
+    } else {
+        declarer.copy_provenance();
+    }
+    declarer.out.assemble(source.as_ref(), declarer.version, decls.vulkan_memory_model)
 }
 
 struct FunctionWriter<'a, 'd> {
     module: &'a mut Declarer<'d>,
     function: &'a Function,
     body: &'a Body,
-    /// The id of each value, or 0.
-    ids: Vec<Id>,
+    folding: Folding,
+    /// Zero for a value that has not been written.
+    values: Vec<Typed>,
     /// The function's variables, and then the rest of its first block and all its other blocks.
     variables: Section,
     code: Section,
     /// The label of the block being written, unless it has ended.
     block: Option<Id>,
-    open: Vec<control::Construct>,
+    flow: control::Flow,
     interface: interface::Interface,
+    /// The handles that this block has made, by their image and sampler.
+    handles: hashbrown::HashMap<(Value, Option<Value>), Typed>,
     location: Option<Location>,
 }
 
@@ -53,12 +98,14 @@ impl<'a, 'd> FunctionWriter<'a, 'd> {
             module,
             function,
             body: &function.body,
-            ids: vec![0; function.body.len()],
+            folding: Folding::new(&function.body),
+            values: vec![Typed::default(); function.body.len()],
             variables: Section::default(),
             code: Section::default(),
             block: None,
-            open: Vec::new(),
+            flow: control::Flow::default(),
             interface: interface::Interface::default(),
+            handles: hashbrown::HashMap::new(),
             location: None,
         }
     }
@@ -66,100 +113,130 @@ impl<'a, 'd> FunctionWriter<'a, 'd> {
     fn write(mut self) -> Result<(), Error> {
         let (function, first_block) = (self.module.out.id(), self.module.out.id());
         self.block = Some(first_block);
-        self.declare_varyings();
-        for (value, inst) in self.body.iter() {
+        self.declare_interface();
+        let mut at = Value(0);
+        while at.index() < self.body.len() {
+            let inst = &self.body[at];
             match inst.op {
                 Op::Nop | Op::Param | Op::Result => {}
-                _ if inst.floats() => {}
-                op if op.class() == Class::Control => self.mark(value),
-                _ => self.instruction(value).map_err(|error| error.at(self.module.decls, self.body.location(value)))?,
+                op if op.class() == Class::Control => at = self.mark(at),
+                _ if inst.floats() || self.block.is_none() || self.folding.is_folded(self.body, at) => {}
+                _ => self.instruction(at).map_err(|error| error.at(self.module.decls, self.body.location(at)))?,
             }
+            at = at.next();
         }
-        self.keep_sample_shading();
         self.end_block(Spv::Return, &[]);
+        let code = std::mem::take(&mut self.code);
+        self.keep_sample_shading();
         self.declare_entry_point(function);
         let void = self.module.ty(Type::VOID);
         let out = &mut self.module.out;
         let signature = out.declare(Spv::TypeFunction, None, &[void]);
         out.functions.push(Spv::Function, &[void, function, 0, signature]);
         out.functions.push(Spv::Label, &[first_block]);
-        out.functions.append(self.variables);
-        out.functions.append(self.code);
+        [self.variables, self.code, code].into_iter().for_each(|section| out.functions.append(section));
         out.functions.push(Spv::FunctionEnd, &[]);
         Ok(())
     }
 
     fn instruction(&mut self, value: Value) -> Result<(), Error> {
-        let location = self.body.location(value);
+        let location = if self.module.options.strip_debug { None } else { self.body.location(value) };
         if std::mem::replace(&mut self.location, location) != location {
-            match location {
-                Some(Location { file, line }) => self.emit(Spv::Line, &[self.module.files[file as usize], line, 0]),
+            match location.map(|Location { file, line }| [self.module.file(file), line, 0]) {
+                Some(operands) => self.emit(Spv::Line, &operands),
                 None => self.emit(Spv::NoLine, &[]),
             }
         }
+        self.check_arithmetic(value)?;
         let (inst, first_new) = (self.body[value], self.module.out.bound());
-        let id = self.operation(value)?;
-        self.ids[value.index()] = id;
-        if id >= first_new && inst.ty.is_numeric() {
-            if inst.flags.contains(Flags::EXACT) && inst.ty.is_float() && inst.op.class() == Class::Pure {
-                self.module.out.decorate(id, Decoration::NoContraction, &[]);
+        let result = self.operation(value)?;
+        self.values[value.index()] = result;
+        if result.id >= first_new && inst.ty.is_numeric() {
+            let only_moves = matches!(inst.op, Op::Construct | Op::Extract | Op::Insert | Op::Select | Op::Bitcast);
+            if inst.flags.contains(Flags::EXACT) && inst.op.class() == Class::Pure && !only_moves {
+                self.mark_exact(value, result.id);
             }
             if inst.flags.contains(Flags::RELAXED) && inst.ty.bits() == 32 {
-                self.module.out.decorate(id, Decoration::RelaxedPrecision, &[]);
+                self.module.out.decorate(result.id, Decoration::RelaxedPrecision, &[]);
             }
         }
         Ok(())
     }
 
-    /// Floating values are declared at their first use.
-    fn id(&mut self, value: Value) -> Id {
-        let inst = &self.body[value];
-        if self.ids[value.index()] == 0 {
-            self.ids[value.index()] = match inst.op {
-                Op::Const => self.module.scalar(inst.ty, inst.bits()),
-                Op::Spec => self.module.specs[inst.imm() as usize],
-                Op::Address => self.global(inst.imm()),
-                Op::Construct => {
-                    let parts = self.args(value);
-                    self.module.composite(inst.ty, &parts)
-                }
-                _ => self.module.undefined(inst.ty),
-            };
+    fn mark_exact(&mut self, value: Value, id: Id) {
+        let is_float = |&value: &Value| self.body.ty(value).is_float();
+        if self.module.source.is_some_and(|source| source.has(Capability::FloatControls2)) {
+            if is_float(&value) || self.body.args(value).iter().any(is_float) {
+                self.module.out.decorate(id, Decoration::FPFastMathMode, &[0]);
+            }
+        } else if is_float(&value) {
+            self.module.out.decorate(id, Decoration::NoContraction, &[]);
         }
-        self.ids[value.index()]
     }
 
+    /// A module that only stores a type must not come to compute with it, since its device may be unable to.
+    fn check_arithmetic(&self, value: Value) -> Result<(), Error> {
+        use Op::*;
+        let (op, types) = (self.body[value].op, self.body.args(value).iter().chain([&value]).map(|&arg| self.body.ty(arg)));
+        let is_allowed = |ty: &Type| match op {
+            Load | Store | Input | Output | Opaque => true,
+            Repack | FromAddress | ToAddress | Select | Extract | Insert | Construct => *ty == Type::I64,
+            ZeroExtend | SignExtend | Truncate | FConvert => ty.scalar() != Scalar::I64,
+            _ => false,
+        };
+        match types.filter(|&ty| self.module.is_storage_only(ty)).find(|ty| !is_allowed(ty)) {
+            Some(ty) => Err(Error::new(format!("`{}` would need arithmetic on {}", op.name(), ty.scalar().name()))),
+            None => Ok(()),
+        }
+    }
+
+    /// A pointer to a global. Private memory becomes the function's own.
+    fn global(&mut self, index: u32) -> Typed {
+        let global = &self.module.decls.globals[index as usize];
+        if global.space != Space::Private {
+            let id = self.module.global(index);
+            return self.list_variable(id);
+        }
+        let original = self.module.source.zip(global.origin).and_then(|(source, id)| source.definition(id));
+        let Some(original) = original else {
+            let pointee = self.module.ty(global.ty);
+            let variable = self.local_variable(pointee, None);
+            self.module.out.name(variable.id, &global.name);
+            return variable;
+        };
+        let pointee = self.module.import_pointee(original, StorageClass::Function);
+        let variable = self.local_variable(pointee, None);
+        self.module.annotate(original.get(2), variable.id, import::Dress::Decorated);
+        variable
+    }
+
+    fn local_variable(&mut self, pointee: Id, initializer: Option<Id>) -> Typed {
+        let (ty, id) = (self.module.pointer(StorageClass::Function, pointee), self.module.out.id());
+        self.variables.push_parts(Spv::Variable, &[ty, id, StorageClass::Function as u32], initializer.as_slice());
+        Typed { id, ty }
+    }
+
+    /// The operands, in whichever types they have.
     fn args(&mut self, value: Value) -> Vec<Id> {
         self.body.args(value).iter().map(|&arg| self.id(arg)).collect()
     }
 
     /// An instruction with no result.
+    #[inline]
     fn emit(&mut self, op: Spv, operands: &[u32]) {
         self.code.push(op, operands);
     }
 
     /// An instruction whose result has the SPIR-V type `ty`.
-    fn compute_as(&mut self, op: Spv, ty: Id, operands: &[u32]) -> Id {
+    #[inline]
+    fn compute_as(&mut self, op: Spv, ty: Id, operands: &[u32]) -> Typed {
         let id = self.module.out.id();
-        self.emit(op, &[&[ty, id], operands].concat());
-        id
+        self.code.push_parts(op, &[ty, id], operands);
+        Typed { id, ty }
     }
 
-    fn compute(&mut self, op: Spv, ty: Type, operands: &[u32]) -> Id {
+    fn compute(&mut self, op: Spv, ty: Type, operands: &[u32]) -> Typed {
         let ty = self.module.ty(ty);
         self.compute_as(op, ty, operands)
-    }
-
-    /// An instruction that gives signed integers if `signed` says so, as the unsigned ones that all else uses.
-    fn compute_signed(&mut self, op: Spv, ty: Type, signed: bool, operands: &[u32]) -> Id {
-        let declared = self.module.numeric(ty, signed);
-        let id = self.compute_as(op, declared, operands);
-        if signed { self.compute(Spv::Bitcast, ty, &[id]) } else { id }
-    }
-
-    /// A value as signed integers, if `signed` says so.
-    fn with_sign(&mut self, value: Value, signed: bool) -> Id {
-        let (id, ty) = (self.id(value), self.module.numeric(self.body.ty(value), signed));
-        if signed { self.compute_as(Spv::Bitcast, ty, &[id]) } else { id }
     }
 }

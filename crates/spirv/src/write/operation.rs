@@ -1,10 +1,12 @@
 //! Sends each operation to its instruction, and writes the arithmetic ones.
 
 use super::FunctionWriter;
+use super::folding;
 use super::sections::Id;
+use super::values::Typed;
 use crate::opcodes;
-use spirv::{Capability, GlslStd450Op as Glsl, Op as Spv, PackedVectorFormat};
-use wavesmith_ir::{Derivative, DotMode, Error, Op, Scalar, Type, Value};
+use spirv::{BuiltIn, Capability, GlslStd450Op as Glsl, Op as Spv, PackedVectorFormat};
+use wavesmith_ir::{Derivative, DotMode, Error, Inst, Op, Scalar, Type, Value};
 
 /// The core instruction that takes the same operands as an operation whose result has the type `ty`.
 pub fn opcode(op: Op, ty: Type) -> Option<Spv> {
@@ -27,95 +29,162 @@ pub fn opcode(op: Op, ty: Type) -> Option<Spv> {
 }
 
 impl FunctionWriter<'_, '_> {
-    /// Gives 0 for an operation with no result.
-    pub(super) fn operation(&mut self, value: Value) -> Result<Id, Error> {
+    /// Gives zeros for an operation with no result.
+    pub(super) fn operation(&mut self, value: Value) -> Result<Typed, Error> {
         use Op::*;
-        let (inst, args) = (self.body[value], self.args(value));
-        let (op, ty) = (inst.op, inst.ty);
-        Ok(match op {
-            Extract => self.compute(Spv::CompositeExtract, ty, &[args[0], inst.imm()]),
-            Insert => self.compute(Spv::CompositeInsert, ty, &[args[1], args[0], inst.imm()]),
-            MatrixProduct if self.body.ty(inst.arg(0)).is_vector() => self.compute(Spv::VectorTimesMatrix, ty, &args),
-            UMulHigh => self.part_of_pair(Spv::UMulExtended, [ty, ty], &args, 1),
-            SMulHigh => self.part_of_pair(Spv::SMulExtended, [ty, ty], &args, 1),
-            FrexpMantissa | FrexpExponent => {
-                let (float, operands) =
-                    (self.body.ty(inst.arg(0)), [self.module.out.glsl(), Glsl::FrexpStruct as u32, args[0]]);
-                self.part_of_pair(
-                    Spv::ExtInst,
-                    [float, float.with_scalar(Scalar::I32)],
-                    &operands,
-                    usize::from(op == FrexpExponent),
-                )
+        let inst = self.body[value];
+        Ok(match inst.op {
+            Construct | Extract | Insert | ExtractDynamic | InsertDynamic => self.composite(value),
+            Select => self.select(value),
+            Member | Element | FromAddress | ToAddress | ArrayLength | Load | Store | Atomic | Barrier => self.memory(value),
+            Builtin | Input | InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset | Output => self.interface(value),
+            Terminate | Demote | IsHelper => self.lane_state(value),
+            Opaque => self.opaque(value)?,
+            UMulHigh | SMulHigh | FrexpMantissa | FrexpExponent => self.part_of_pair(value),
+            Dot4x8 => self.packed_dot(value),
+            Derivative => {
+                let kind = self::Derivative::from_imm(inst.imm());
+                self.derivative(opcodes::to_derivative(kind).expect("each has an instruction"), kind, inst.arg(0))
             }
-            Dot4x8 => self.packed_dot(DotMode::from_bits_retain(inst.imm()), &args),
-            Derivative => self.derivative(self::Derivative::from_imm(inst.imm()), ty, &args),
-            Terminate | Demote | IsHelper => self.lane_state(value, &args),
-            Member | Element | FromAddress | ToAddress | ArrayLength | Load | Store | Atomic | Barrier => {
-                self.memory(value, &args)
+            FAdd if let Some((operand, kind)) = folding::width(self.body, value) => {
+                self.derivative([Spv::Fwidth, Spv::FwidthFine, Spv::FwidthCoarse][kind as usize / 2], kind, operand)
             }
-            Builtin | Input | InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset | Output => {
-                self.interface(value, &args)
+            // Either an address stays a pair of words, or a pointer becomes one.
+            Repack if inst.ty == Type::I64 && self.module.is_storage_only(inst.ty) => self.typed(inst.arg(0)),
+            Repack if self.module.is_storage_only(self.body.ty(inst.arg(0))) => {
+                let ty = self.module.ty(inst.ty);
+                Typed { id: self.id_as(inst.arg(0), ty), ty }
             }
-            _ if op.is_image() => self.image(value)?,
-            _ => match (opcode(op, ty), opcodes::to_glsl(op)) {
-                (Some(opcode), _) => self.compute(opcode, ty, &args),
-                (_, Some(glsl)) => self.extended(glsl, ty, &args),
-                _ => self
-                    .subgroup(value, &args)
-                    .ok_or_else(|| Error::new(format!("SPIR-V has no operation `{}`", op.name())))?,
-            },
+            op if op.is_image() => self.image(value),
+            op => (self.arithmetic(value).or_else(|| self.subgroup(value)))
+                .ok_or_else(|| Error::new(format!("SPIR-V has no operation `{}`", op.name())))?,
         })
     }
 
-    pub(super) fn extended(&mut self, op: Glsl, ty: Type, args: &[Id]) -> Id {
-        let set = self.module.out.glsl();
-        self.compute(Spv::ExtInst, ty, &[&[set, op as u32], args].concat())
+    /// `None` for an operation of another kind.
+    fn arithmetic(&mut self, value: Value) -> Option<Typed> {
+        use Op::*;
+        let (Inst { op, ty: ir, .. }, mut args) = (self.body[value], self.body.args(value));
+        let core = opcode(op, ir);
+        let glsl = if core.is_some() { None } else { Some(self.library_opcode(op)?) };
+        let ty = match op {
+            _ if !ir.is_int() => self.module.ty(ir),
+            UDiv | URem | ZeroExtend | FToU => self.module.ty(ir),
+            SignExtend | FToS => self.module.numeric(ir, true),
+            _ => self.like(ir, args),
+        };
+        let core = match op {
+            ISub if self.body.constant(args[0]) == Some(0) => args.split_off_first().map(|_| Spv::SNegate),
+            Truncate if self.module.out.is_signed(ty) => Some(Spv::SConvert),
+            MatrixProduct if self.body.ty(args[0]).is_vector() => Some(Spv::VectorTimesMatrix),
+            _ => core,
+        };
+        // These operands must have the result's very type.
+        let alike = match op {
+            UDiv | URem | BitInsert => 2,
+            BitReverse | UBitExtract | SBitExtract => 1,
+            _ => 0,
+        };
+        let mut operands = [0; 6];
+        for (index, &arg) in args.iter().enumerate() {
+            operands[2 + index] = if index < alike { self.id_as(arg, ty) } else { self.number(arg) };
+        }
+        if let Some(glsl) = glsl {
+            (operands[0], operands[1]) = (self.module.out.glsl(), glsl as u32);
+        }
+        Some(self.compute_as(core.unwrap_or(Spv::ExtInst), ty, &operands[2 * usize::from(glsl.is_none())..2 + args.len()]))
+    }
+
+    /// A number of either sign, but not the pointer that an address may still be.
+    #[inline]
+    pub(super) fn number(&mut self, value: Value) -> Id {
+        let found = self.typed(value);
+        let is_pointer = self.body.ty(value) == Type::I64 && self.module.out.is(found.ty, Spv::TypePointer);
+        if is_pointer { self.unsigned(value) } else { found.id }
+    }
+
+    /// Defining NaN's result can cost a driver instructions, so that is asked for only if the origin ever does.
+    fn library_opcode(&self, op: Op) -> Option<Glsl> {
+        match (op, self.module.source.is_none_or(|source| source.minds_nan)) {
+            (Op::FMin, false) => Some(Glsl::FMin),
+            (Op::FMax, false) => Some(Glsl::FMax),
+            (Op::FClamp, false) => Some(Glsl::FClamp),
+            _ => opcodes::to_glsl(op),
+        }
     }
 
     /// One result of an instruction that gives two.
-    fn part_of_pair(&mut self, op: Spv, types: [Type; 2], operands: &[u32], part: usize) -> Id {
-        let members = types.map(|ty| self.module.ty(ty));
+    fn part_of_pair(&mut self, value: Value) -> Typed {
+        let (op, args) = (self.body[value].op, self.body.args(value));
+        let (first, mut operands) = (self.body.ty(args[0]), Vec::new());
+        let (opcode, second) = match op {
+            Op::UMulHigh => (Spv::UMulExtended, first),
+            Op::SMulHigh => (Spv::SMulExtended, first),
+            _ => {
+                operands.extend([self.module.out.glsl(), Glsl::FrexpStruct as u32]);
+                (Spv::ExtInst, first.with_scalar(Scalar::I32))
+            }
+        };
+        operands.extend(args.iter().map(|&arg| self.unsigned(arg)));
+        let (members, part) = ([first, second].map(|ty| self.module.ty(ty)), usize::from(op != Op::FrexpMantissa));
         let pair = self.module.out.declare(Spv::TypeStruct, None, &members);
-        let both = self.compute_as(op, pair, operands);
-        self.compute(Spv::CompositeExtract, types[part], &[both, part as u32])
+        let both = self.compute_as(opcode, pair, &operands);
+        self.compute_as(Spv::CompositeExtract, members[part], &[both.id, part as u32])
     }
 
-    fn packed_dot(&mut self, mode: DotMode, args: &[Id]) -> Id {
+    fn packed_dot(&mut self, value: Value) -> Typed {
         self.module.out.require(Capability::DotProduct);
         self.module.out.require(Capability::DotProductInput4x8BitPacked);
+        let (mode, args) = (DotMode::from_bits_retain(self.body[value].imm()), self.body.args(value));
         let (ops, left, right) = match (mode.contains(DotMode::LEFT_SIGNED), mode.contains(DotMode::RIGHT_SIGNED)) {
             (false, false) => ([Spv::UDot, Spv::UDotAccSat], args[0], args[1]),
             (true, true) => ([Spv::SDot, Spv::SDotAccSat], args[0], args[1]),
             (true, false) => ([Spv::SUDot, Spv::SUDotAccSat], args[0], args[1]),
             (false, true) => ([Spv::SUDot, Spv::SUDotAccSat], args[1], args[0]),
         };
+        let ty = if ops[0] == Spv::SDot { self.like(Type::I32, &[left]) } else { self.module.ty(Type::I32) };
+        let (left, right) = (self.id_as(left, ty), self.id_as(right, ty));
         let packed = PackedVectorFormat::PackedVectorFormat4x8Bit as u32;
         if mode.contains(DotMode::SATURATE) {
-            return self.compute(ops[1], Type::I32, &[left, right, args[2], packed]);
+            let addend = self.id_as(args[2], ty);
+            return self.compute_as(ops[1], ty, &[left, right, addend, packed]);
         }
-        let product = self.compute(ops[0], Type::I32, &[left, right, packed]);
-        if args[2] == self.module.u32(0) { product } else { self.compute(Spv::IAdd, Type::I32, &[product, args[2]]) }
+        let product = self.compute_as(ops[0], ty, &[left, right, packed]);
+        if self.body.constant(args[2]) == Some(0) {
+            return product;
+        }
+        let addend = self.id(args[2]);
+        self.compute_as(Spv::IAdd, ty, &[product.id, addend])
     }
 
-    fn derivative(&mut self, derivative: Derivative, ty: Type, args: &[Id]) -> Id {
-        if !matches!(derivative, Derivative::X | Derivative::Y) {
+    fn derivative(&mut self, op: Spv, kind: Derivative, operand: Value) -> Typed {
+        if !matches!(kind, Derivative::X | Derivative::Y) {
             self.module.out.require(Capability::DerivativeControl);
         }
-        self.compute(opcodes::to_derivative(derivative).expect("each has an instruction"), ty, args)
+        let operand = self.typed(operand);
+        self.compute_as(op, operand.ty, &[operand.id])
     }
 
-    fn lane_state(&mut self, value: Value, args: &[Id]) -> Id {
-        let op = self.body[value].op;
-        if op == Op::Terminate {
-            self.guarded(args[0], |this| _ = this.end_block(Spv::TerminateInvocation, &[]));
-            return 0;
+    fn lane_state(&mut self, value: Value) -> Typed {
+        let (inst, source) = (self.body[value], self.module.source);
+        if inst.op == Op::IsHelper && source.is_some_and(|source| !source.has(Capability::DemoteToHelperInvocation)) {
+            return self.read_variable(BuiltIn::HelperInvocation, Type::BOOL);
+        } else if inst.op != Op::Terminate {
+            self.module.out.require(Capability::DemoteToHelperInvocation);
         }
-        self.module.out.require(Capability::DemoteToHelperInvocation);
-        if op == Op::IsHelper {
+        let stop = |this: &mut Self| match inst.op {
+            Op::Demote => this.emit(Spv::DemoteToHelperInvocation, &[]),
+            _ if source.is_some_and(|source| source.uses_kill) => _ = this.end_block(Spv::Kill, &[]),
+            _ => _ = this.end_block(Spv::TerminateInvocation, &[]),
+        };
+        if inst.op == Op::IsHelper {
             return self.compute(Spv::IsHelperInvocationEXT, Type::BOOL, &[]);
+        } else if self.body.constant(inst.arg(0)) == Some(1) {
+            stop(self);
+        } else {
+            let condition = self.id(inst.arg(0));
+            self.guarded(condition, stop);
         }
-        self.guarded(args[0], |this| this.emit(Spv::DemoteToHelperInvocation, &[]));
-        0
+        Typed::default()
     }
 }

@@ -1,7 +1,9 @@
 //! The sections of a module as they grow, and the capabilities that their contents need.
 
+use super::source::Source;
+use crate::binary::Instruction;
 use hashbrown::HashMap;
-use spirv::{AddressingModel, Capability, Decoration, MemoryModel, Op as Spv};
+use spirv::{AddressingModel, Capability, Decoration, MemoryModel, Op as Spv, StorageClass};
 use std::collections::BTreeSet;
 use wavesmith_ir::Error;
 
@@ -16,9 +18,15 @@ pub struct Section {
 
 impl Section {
     pub fn push(&mut self, op: Spv, operands: &[u32]) {
-        self.words.push((operands.len() as u32 + 1) << 16 | op as u32);
-        self.words.extend(operands);
-        self.overflowed |= operands.len() >= usize::from(u16::MAX);
+        self.push_parts(op, &[], operands);
+    }
+
+    #[inline]
+    pub fn push_parts(&mut self, op: Spv, head: &[u32], tail: &[u32]) {
+        let length = 1 + head.len() + tail.len();
+        self.words.push((length as u32) << 16 | op as u32);
+        self.words.extend(head.iter().chain(tail));
+        self.overflowed |= length > usize::from(u16::MAX);
     }
 
     pub fn append(&mut self, other: Self) {
@@ -42,15 +50,23 @@ pub struct Sections {
     /// Those that no capability stands for.
     pub extensions: BTreeSet<&'static str>,
     glsl: Option<Id>,
+    sets: Section,
     pub entry_points: Section,
     pub modes: Section,
     strings: Section,
-    names: Section,
+    pub sources: Section,
+    pub names: Section,
+    pub history: Section,
     decorations: Section,
-    declarations: Section,
+    pub declarations: Section,
     pub functions: Section,
-    /// The types, constants and decorations so far, by their words.
-    known: HashMap<Vec<u32>, Id>,
+    /// Where each declaration starts, by its id.
+    positions: Vec<Option<u32>>,
+    /// The types, constants, strings and decorations so far, by their words.
+    known: HashMap<Box<[u32]>, Id>,
+    key: Vec<u32>,
+    /// The first thing that could not be written.
+    failure: Option<String>,
 }
 
 impl Sections {
@@ -63,80 +79,165 @@ impl Sections {
         self.last_id + 1
     }
 
+    /// Dooms the module, and gives an id to go on with.
+    #[cold]
+    pub fn fail(&mut self, message: impl Into<String>) -> Id {
+        self.failure.get_or_insert_with(|| message.into());
+        0
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.failure.is_some()
+    }
+
     pub fn require(&mut self, capability: Capability) {
         self.capabilities.insert(capability);
     }
 
-    pub fn glsl(&mut self) -> Id {
-        let id = self.glsl.unwrap_or_else(|| self.id());
-        *self.glsl.insert(id)
-    }
-
-    /// A type, a constant or a variable that is distinct from any other.
-    pub fn declare_new(&mut self, op: Spv, ty: Option<Id>, operands: &[u32]) -> Id {
-        let id = self.id();
-        self.declarations.push(op, &[ty.as_slice(), &[id], operands].concat());
-        id
-    }
-
-    /// A type or a constant that is declared once.
-    pub fn declare(&mut self, op: Spv, ty: Option<Id>, operands: &[u32]) -> Id {
-        let key = [&[op as u32], ty.as_slice(), operands].concat();
-        self.known.get(&key).copied().unwrap_or_else(|| {
-            let id = self.declare_new(op, ty, operands);
+    /// What `make` gave when it was first asked for these words.
+    #[inline]
+    fn once(&mut self, op: Spv, ty: Option<Id>, operands: &[u32], make: impl FnOnce(&mut Self) -> Id) -> Id {
+        self.key.clear();
+        self.key.extend([op as u32, ty.unwrap_or(0)].iter().chain(operands));
+        self.known.get(&self.key[..]).copied().unwrap_or_else(|| {
+            let (key, id) = (self.key[..].into(), make(self));
             self.known.insert(key, id);
             id
         })
     }
 
+    pub fn instruction_set(&mut self, name: &[u32]) -> Id {
+        self.once(Spv::ExtInstImport, None, name, |this| {
+            let id = this.id();
+            this.sets.push_parts(Spv::ExtInstImport, &[id], name);
+            id
+        })
+    }
+
+    pub fn glsl(&mut self) -> Id {
+        let id = self.glsl.unwrap_or_else(|| self.instruction_set(&string("GLSL.std.450")));
+        *self.glsl.insert(id)
+    }
+
+    pub fn string(&mut self, text: &[u32]) -> Id {
+        self.once(Spv::String, None, text, |this| {
+            let id = this.id();
+            this.strings.push_parts(Spv::String, &[id], text);
+            id
+        })
+    }
+
+    pub fn declare_as(&mut self, id: Id, op: Spv, ty: Option<Id>, operands: &[u32]) {
+        self.positions.resize(self.bound() as usize, None);
+        self.positions[id as usize] = Some(self.declarations.len() as u32);
+        self.declarations.push_parts(op, &[ty.unwrap_or(0), id][usize::from(ty.is_none())..], operands);
+    }
+
+    /// A type, a constant or a variable that is distinct from any other.
+    pub fn declare_new(&mut self, op: Spv, ty: Option<Id>, operands: &[u32]) -> Id {
+        let id = self.id();
+        self.declare_as(id, op, ty, operands);
+        id
+    }
+
+    /// A type or a constant that is declared once.
+    pub fn declare(&mut self, op: Spv, ty: Option<Id>, operands: &[u32]) -> Id {
+        self.once(op, ty, operands, |this| this.declare_new(op, ty, operands))
+    }
+
+    /// The words that declare an id, if any do.
+    #[inline]
+    pub fn declaration(&self, id: Id) -> &[u32] {
+        let at = self.positions.get(id as usize).copied().flatten();
+        at.map_or(&[], |at| Instruction::at(&self.declarations.words, at).words)
+    }
+
+    #[inline]
+    pub fn is(&self, id: Id, op: Spv) -> bool {
+        self.declaration(id).first().is_some_and(|word| word & 0xffff == op as u32)
+    }
+
+    /// Whether a constant depends on specialisation.
+    pub fn is_open(&self, id: Id) -> bool {
+        use Spv::*;
+        let opcode = self.declaration(id).first().map_or(0, |word| word & 0xffff);
+        (SpecConstantTrue as u32..=SpecConstantOp as u32).contains(&opcode)
+            || opcode == SpecConstantCompositeReplicateEXT as u32
+    }
+
+    /// The type of a composite's part, or the image in a sampled image.
+    #[inline]
+    pub fn part(&self, ty: Id, index: u32) -> Id {
+        let member = if self.is(ty, Spv::TypeStruct) { index as usize } else { 0 };
+        self.declaration(ty).get(2 + member).copied().unwrap_or(0)
+    }
+
+    /// The storage class of a pointer type, and what it points at.
+    #[inline]
+    pub fn pointee(&self, pointer: Id) -> (StorageClass, Id) {
+        let &[_, _, class, pointee] = self.declaration(pointer) else { return (StorageClass::Function, 0) };
+        (StorageClass::from_u32(class).unwrap_or(StorageClass::Function), pointee)
+    }
+
+    /// Whether a type is a signed integer, or a vector of them.
+    pub fn is_signed(&self, ty: Id) -> bool {
+        let scalar = if self.is(ty, Spv::TypeVector) { self.part(ty, 0) } else { ty };
+        self.is(scalar, Spv::TypeInt) && self.declaration(scalar)[3] == 1
+    }
+
     /// Does nothing if the decoration is there already.
+    pub fn annotate(&mut self, op: Spv, operands: &[u32]) {
+        self.once(op, None, operands, |this| {
+            this.decorations.push(op, operands);
+            0
+        });
+    }
+
     pub fn decorate(&mut self, id: Id, decoration: Decoration, operands: &[u32]) {
-        let words = [&[Spv::Decorate as u32, id, decoration as u32], operands].concat();
-        if !self.known.contains_key(&words) {
-            self.decorations.push(Spv::Decorate, &words[1..]);
-            self.known.insert(words, id);
-        }
+        self.annotate(Spv::Decorate, &[&[id, decoration as u32], operands].concat());
     }
 
     pub fn decorate_member(&mut self, id: Id, member: u32, decoration: Decoration, operands: &[u32]) {
-        self.decorations.push(Spv::MemberDecorate, &[&[id, member, decoration as u32], operands].concat());
+        self.annotate(Spv::MemberDecorate, &[&[id, member, decoration as u32], operands].concat());
     }
 
     pub fn name(&mut self, id: Id, name: &str) {
         if !name.is_empty() {
-            self.names.push(Spv::Name, &[vec![id], string(name)].concat());
+            self.names.push_parts(Spv::Name, &[id], &string(name));
         }
     }
 
-    pub fn string(&mut self, text: &str) -> Id {
-        let id = self.id();
-        self.strings.push(Spv::String, &[vec![id], string(text)].concat());
-        id
-    }
-
-    pub fn assemble(mut self, vulkan_memory_model: bool) -> Result<Vec<u32>, Error> {
-        const VERSION: u32 = 0x0001_0600;
+    /// The header, capabilities and extensions, and then the memory model.
+    fn preamble(&mut self, source: Option<&Source>, version: u8, vulkan_memory_model: bool) -> [Section; 2] {
         self.require(Capability::Shader);
         self.capabilities.extend(vulkan_memory_model.then_some(Capability::VulkanMemoryModel));
-        let mut head = Section { words: vec![spirv::MAGIC_NUMBER, VERSION, 0, self.bound(), 0], overflowed: false };
-        self.capabilities.iter().for_each(|&capability| head.push(Spv::Capability, &[capability as u32]));
-        self.extensions.extend(self.capabilities.iter().copied().flat_map(extensions));
-        self.extensions.iter().for_each(|name| head.push(Spv::Extension, &string(name)));
-        if let Some(id) = self.glsl {
-            head.push(Spv::ExtInstImport, &[vec![id], string("GLSL.std.450")].concat());
-        }
         let is_physical = self.capabilities.contains(&Capability::PhysicalStorageBufferAddresses);
+        let inherited = |op| source.iter().flat_map(|source| &source.requirements).filter(move |inst| inst.op() == Some(op));
+        self.capabilities.retain(|&capability| !source.is_some_and(|source| source.has(capability)));
+        let header = vec![spirv::MAGIC_NUMBER, 1 << 16 | u32::from(version) << 8, 0, self.bound(), 0];
+        let mut head = Section { words: header, overflowed: false };
+        inherited(Spv::Capability).for_each(|inst| head.words.extend(inst.words));
+        self.capabilities.iter().for_each(|&capability| head.push(Spv::Capability, &[capability as u32]));
+        inherited(Spv::Extension).for_each(|inst| head.words.extend(inst.words));
+        self.extensions.extend(self.capabilities.iter().copied().flat_map(extensions));
+        let names = self.extensions.iter().map(|name| string(name));
+        let is_new = |name: &Vec<u32>| inherited(Spv::Extension).all(|inst| inst.rest(1) != name);
+        names.filter(is_new).for_each(|name| head.push(Spv::Extension, &name));
         let addressing = if is_physical { AddressingModel::PhysicalStorageBuffer64 } else { AddressingModel::Logical };
         let memory = if vulkan_memory_model { MemoryModel::Vulkan } else { MemoryModel::GLSL450 };
-        head.push(Spv::MemoryModel, &[addressing as u32, memory as u32]);
-        let Self { entry_points, modes, strings, names, decorations, declarations, functions, .. } = self;
-        for section in [entry_points, modes, strings, names, decorations, declarations, functions] {
-            head.append(section);
+        let (own, mut model) = ([addressing as u32, memory as u32], Section::default());
+        model.push(Spv::MemoryModel, inherited(Spv::MemoryModel).next().map_or(&own, |inst| inst.rest(1)));
+        [head, model]
+    }
+
+    pub fn assemble(mut self, source: Option<&Source>, version: u8, vulkan_memory_model: bool) -> Result<Vec<u32>, Error> {
+        let [mut module, model] = self.preamble(source, version, vulkan_memory_model);
+        let Self { sets, entry_points, modes, strings, sources, names, history, decorations, declarations, functions, .. } = self;
+        for section in [sets, model, entry_points, modes, strings, sources, names, history, decorations, declarations, functions] {
+            module.append(section);
         }
-        if head.overflowed {
-            return Err(Error::new("a composite or a name is too long for one SPIR-V instruction"));
-        }
-        Ok(head.words)
+        let overflow = module.overflowed.then(|| "a composite or a name is too long for one SPIR-V instruction".into());
+        self.failure.or(overflow).map_or(Ok(module.words), |message| Err(Error::new(message)))
     }
 }
 

@@ -2,30 +2,38 @@
 
 use super::FunctionWriter;
 use super::sections::Id;
+use super::values::Typed;
 use crate::opcodes;
 use spirv::{Capability, GroupOperation, Op as Spv};
 use wavesmith_ir::{Op, Reduction, Scalar, Scan, Scope, Type, Value};
 
 impl FunctionWriter<'_, '_> {
     /// `None` for an operation of another kind.
-    pub(super) fn subgroup(&mut self, value: Value, args: &[Id]) -> Option<Id> {
-        let inst = self.body[value];
-        self.module.out.require(capability(inst.op)?);
+    pub(super) fn subgroup(&mut self, value: Value) -> Option<Typed> {
+        let (inst, args) = (self.body[value], self.body.args(value));
+        self.module.inherit(capability(inst.op)?);
+        let carries = inst.op.is_componentwise();
+        let ty = self.like(inst.ty, &args[..usize::from(carries)]);
+        let operand = |(index, &arg)| if carries && index == 0 { self.id_as(arg, ty) } else { self.unsigned(arg) };
+        let mut operands: Vec<Id> = args.iter().enumerate().map(operand).collect();
         if let Some(opcode) = opcodes::to_unscoped(inst.op) {
-            return Some(self.compute(opcode, inst.ty, args));
+            return Some(self.compute_as(opcode, ty, &operands));
         }
-        let mut operands = [&[self.scope(Scope::Subgroup)], args].concat();
+        operands.insert(0, self.scope(Scope::Subgroup));
         match inst.op {
-            Op::Reduce => return self.reduce(Reduction::from_imm(inst.imm()), inst.ty, operands),
             Op::BallotBitCount => operands.insert(1, group_operation(Scan::from_imm(inst.imm())) as u32),
             Op::QuadSwap => operands.push(self.module.u32(inst.imm() - 1)),
             Op::Rotate if inst.imm() != 0 => operands.push(self.module.u32(inst.imm())),
             _ => {}
         }
-        Some(self.compute(opcodes::to_subgroup(inst.op)?, inst.ty, &operands))
+        let opcode = match inst.op {
+            Op::Reduce => self.reduction(Reduction::from_imm(inst.imm()), inst.ty, &mut operands),
+            op => opcodes::to_subgroup(op),
+        };
+        Some(self.compute_as(opcode?, ty, &operands))
     }
 
-    fn reduce(&mut self, Reduction { op, scan, cluster }: Reduction, ty: Type, mut operands: Vec<u32>) -> Option<Id> {
+    fn reduction(&mut self, Reduction { op, scan, cluster }: Reduction, ty: Type, operands: &mut Vec<u32>) -> Option<Spv> {
         let opcode = match (op, ty.scalar()) {
             (Op::And, Scalar::Bool) => Spv::GroupNonUniformLogicalAnd,
             (Op::Or, Scalar::Bool) => Spv::GroupNonUniformLogicalOr,
@@ -37,7 +45,7 @@ impl FunctionWriter<'_, '_> {
             self.module.out.require(Capability::GroupNonUniformClustered);
             operands.push(self.module.u32(cluster.into()));
         }
-        Some(self.compute(opcode, ty, &operands))
+        Some(opcode)
     }
 }
 

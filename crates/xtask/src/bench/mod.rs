@@ -3,9 +3,11 @@
 mod driver;
 mod interface;
 mod measurement;
+pub mod optimizer;
 pub mod radv;
 mod report;
 mod saved;
+mod spirv_opt;
 mod timing;
 
 use std::path::{Path, PathBuf};
@@ -158,7 +160,7 @@ impl Bench<'_> {
             file: path.to_owned(),
             entry: request.stages[0].entry.clone(),
             stage,
-            spirv_instructions: request.stages.iter().map(|stage| count_instructions(&stage.words)).sum(),
+            spirv_instructions: request.stages.iter().map(|stage| shaders::instructions(&stage.words).count() as u32).sum(),
             ours: Measurement::of_ours(ours, time)?,
             radv: Err(String::new()),
             passes: Vec::new(),
@@ -212,11 +214,6 @@ impl Bench<'_> {
         }
         Ok(least)
     }
-}
-
-fn count_instructions(words: &[u32]) -> u32 {
-    let next = |&at: &usize| Some(at + (words[at] >> 16).max(1) as usize).filter(|&next| next < words.len());
-    std::iter::successors(Some(5), next).count() as u32
 }
 
 /// Modules are loaded one at a time, so this bounds what any one of them takes.

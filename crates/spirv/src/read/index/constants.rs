@@ -2,10 +2,10 @@
 //!
 //! Specialisation happens here, since array lengths depend on it. What stays open becomes the module's `specs`.
 
-use super::{Index, Kind, Shape, TypeRef};
+use super::{Holds, Index, Kind, Shape, TypeRef};
 use crate::binary::{Instruction, Result};
 use crate::opcodes;
-use crate::read::limits::{MAX_VALUE_SIZE, unsupported};
+use crate::read::limits::{MAX_VALUE_SIZE, unsupported, unsupported_instruction};
 use crate::read::{ReadOptions, SpecValue};
 use spirv::{BuiltIn, Decoration, Op as Spv};
 use wavesmith_ir::{Declarations, Op, Scalar, Spec, SpecKind, Type, check_types, eval};
@@ -65,7 +65,9 @@ impl Index {
     /// The value of an operand that must be a constant, such as a scope.
     pub fn literal(&self, id: u32) -> Result<u32> {
         let bits = self.known_bits(id).and_then(|bits| bits.try_into().ok());
-        bits.ok_or_else(|| fault!("%{id} must be an integer constant, and not an open one"))
+        let is_open = self.constant_named(id).is_ok_and(|constant| self[constant].open);
+        refuse_unless!(!is_open, "%{id} must not be an open specialisation constant");
+        bits.ok_or_else(|| fault!("%{id} must be an integer constant"))
     }
 
     /// Empty unless the constant was given part by part.
@@ -140,8 +142,10 @@ impl Index {
         decls: &mut Declarations,
     ) -> Result<()> {
         let (ty, id) = (self.type_named(inst.word(1)?)?, inst.word(2)?);
+        let is_opaque = self[ty].holds.contains(Holds::OPAQUE);
         let constant = match op {
             Spv::Undef => self.add_constant(ty, Form::Undef),
+            _ if is_opaque => self.opaque_constant(ty, decls),
             Spv::ConstantNull => self.add_constant(ty, Form::Null),
             Spv::Constant | Spv::ConstantTrue | Spv::ConstantFalse => {
                 self.add_constant(ty, Form::Bits(literal_bits(op, inst, self[ty].ir)?))
@@ -150,7 +154,10 @@ impl Index {
                 let form = self.specialise(id, ty, literal_bits(op, inst, self[ty].ir)?, options, decls)?;
                 self.add_constant(ty, form)
             }
-            Spv::SpecConstantOp => self.operation(inst, ty, decls)?,
+            Spv::SpecConstantOp => match self.operation(inst, ty, decls) {
+                Err(fault) if fault.is_unsupported && self.keeps_origin => self.opaque_constant(ty, decls),
+                result => result?,
+            },
             Spv::ConstantComposite | Spv::SpecConstantComposite => {
                 let parts = inst.rest(3);
                 self.add_composite(ty, parts.len() as u32, |index, at| index.constant_named(parts[at as usize]))?
@@ -159,10 +166,18 @@ impl Index {
                 .add_composite(ty, self.part_count(ty).unwrap_or(0), |index, _| index.constant_named(inst.word(3)?))?,
         };
         let def = self.ids.define(id, Kind::Constant(constant), inst.at)?;
+        let is_specialised = matches!(op, Spv::SpecConstant | Spv::SpecConstantTrue | Spv::SpecConstantFalse);
+        if is_opaque || is_specialised || op == Spv::SpecConstantOp {
+            self.spec_constants.push((id, constant));
+        }
         if self.ids.decoration(def, Decoration::BuiltIn) == Some(BuiltIn::WorkgroupSize as u32) {
             self.workgroup_size = Some(constant);
         }
         Ok(())
+    }
+
+    fn opaque_constant(&mut self, ty: TypeRef, decls: &mut Declarations) -> ConstantRef {
+        self.add_constant(ty, Form::Spec(add_spec(decls, self[ty].ir, SpecKind::Opaque)))
     }
 
     fn specialise(
@@ -177,18 +192,23 @@ impl Index {
             return Ok(Form::Bits(default));
         };
         let ty = self[ty].ir;
-        match options.specs.iter().rfind(|given| given.0 == id) {
-            Some(&(_, value)) => spec_bits(value, ty.scalar()).map(Form::Bits).ok_or_else(|| {
+        let bits = match options.specs.iter().rfind(|given| given.0 == id) {
+            Some(&(_, value)) => spec_bits(value, ty.scalar()).ok_or_else(|| {
                 fault!("the value {value} does not suit specialisation constant {id}, of type {}", ty.scalar().name())
-            }),
-            None if options.open_specs => Ok(Form::Spec(add_spec(decls, ty, SpecKind::Open { id, default }))),
-            None => Ok(Form::Bits(default)),
-        }
+            })?,
+            None => default,
+        };
+        let open = || Form::Spec(add_spec(decls, ty, SpecKind::Open { id, default: bits }));
+        Ok(options.open_specs.then(open).unwrap_or(Form::Bits(bits)))
     }
 
     fn operation(&mut self, inst: Instruction, ty: TypeRef, decls: &mut Declarations) -> Result<ConstantRef> {
-        let (number, first) = (inst.word(3)?, self.constant_named(inst.word(4)?)?);
-        let Some(op) = Spv::from_u32(number) else { bail!("opcode {number} is unknown") };
+        let (number, first) = (inst.word(3)?, inst.word(4)?);
+        let (Some(op), Err(_)) = (Spv::from_u32(number), self.type_named(first)) else {
+            return Err(unsupported_instruction(number));
+        };
+        let first = self.constant_named(first)?;
+        refuse_unless!(!self[self[first].ty].holds.contains(Holds::OPAQUE), "the operand's type is not supported");
         let result = match op {
             Spv::CompositeExtract => inst.rest(5).iter().try_fold(first, |whole, &at| self.constant_part(whole, at))?,
             Spv::CompositeInsert => self.replace_part(self.constant_named(inst.word(5)?)?, inst.rest(6), first)?,
@@ -296,7 +316,7 @@ fn derive(op: Op, ty: Type, terms: &[Term], decls: &mut Declarations) -> Result<
     }
     match eval::Operation::new(op, ty.scalar(), types[0].scalar()).eval(bits) {
         Some(outcome) => Ok((ty, Form::Bits(outcome.bits))),
-        None => bail!("a specialisation constant cannot be computed with `{}`", op.name()),
+        None => Err(refusal!("a specialisation constant cannot be computed with `{}`", op.name())),
     }
 }
 

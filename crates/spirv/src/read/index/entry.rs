@@ -6,7 +6,7 @@ use crate::binary::{self, Instruction, Result};
 use crate::opcodes::{FLOAT_CONTROLS, MODES};
 use crate::read::limits::unsupported;
 use spirv::{ExecutionMode, ExecutionModel, FPFastMathMode};
-use wavesmith_ir::{EntryPoint, FloatControls, Length, Stage};
+use wavesmith_ir::{EntryPoint, FloatControls, Length, Modes};
 
 pub struct Entry<'w> {
     /// Still without its inputs and outputs.
@@ -22,12 +22,12 @@ impl Index {
     pub fn entry_point<'w>(&mut self, words: &[u32], inst: Instruction<'w>) -> Result<Entry<'w>> {
         let (model, id, (name, after)) = (inst.word(1)?, inst.word(2)?, inst.string(3)?);
         let stage = binary::stage(model)
-            .filter(|stage| stage.is_modelled())
+            .filter(|stage| stage.is_modelled() || self.keeps_origin)
             .ok_or_else(|| unsupported("the stage ", ExecutionModel::from_u32(model), model))?;
         let contract = EntryPoint::new(name, stage);
         let mut entry =
             Entry { contract, function: self.function_named(id)?, interface: inst.rest(after), exact: false };
-        entry.contract.workgroup_size[0] = if stage == Stage::Compute { Length::Runtime } else { Length::Fixed(1) };
+        entry.contract.workgroup_size[0] = if stage.has_workgroups() { Length::Runtime } else { Length::Fixed(1) };
         self.work.charge(self.modes.len() + self.module_variables)?;
         for &at in &self.modes {
             let mode = Instruction::at(words, at);
@@ -35,7 +35,7 @@ impl Index {
                 self.apply_mode(mode, &mut entry).map_err(|fault| fault.at(at))?;
             }
         }
-        if let (Stage::Compute, Some(size)) = (stage, self.workgroup_size) {
+        if let (true, Some(size)) = (stage.has_workgroups(), self.workgroup_size) {
             for axis in 0..3 {
                 let part = self.constant_part(size, axis)?;
                 entry.contract.workgroup_size[axis as usize] = self.length_of(part)?;
@@ -63,7 +63,7 @@ impl Index {
             Some(OriginUpperLeft | DepthReplacing | StencilRefReplacingEXT) => {}
             // The size that counts may be a built-in constant, which replaces these.
             Some(LocalSize | LocalSizeId) if self.workgroup_size.is_some() => {}
-            Some(mode @ (LocalSize | LocalSizeId)) if contract.stage == Stage::Compute => {
+            Some(mode @ (LocalSize | LocalSizeId)) if contract.stage.has_workgroups() => {
                 for (axis, size) in contract.workgroup_size.iter_mut().enumerate() {
                     let word = inst.word(3 + axis)?;
                     *size = if mode == LocalSize {
@@ -73,6 +73,7 @@ impl Index {
                     };
                 }
             }
+            Some(Xfb) if self.keeps_origin => contract.modes |= Modes::TRANSFORM_FEEDBACK,
             Some(FPFastMathDefault) => {
                 let (ty, mode) = (self[self.type_named(inst.word(3)?)?].ir, self.literal(inst.word(4)?)?);
                 let careless = FPFastMathMode::NOT_NAN | FPFastMathMode::NOT_INF | FPFastMathMode::NSZ;
@@ -87,6 +88,7 @@ impl Index {
             ) {
                 (Some(mode), _) => contract.modes |= mode.1,
                 (_, Some(row)) => control(inst.word(3)?, row.1)?,
+                _ if self.keeps_origin => {}
                 _ => return Err(unsupported("the execution mode ", known, number)),
             },
         }

@@ -152,6 +152,10 @@ impl Ids {
         Ok(())
     }
 
+    pub fn bound(&self) -> u32 {
+        self.by_id.len() as u32
+    }
+
     #[inline]
     pub fn find(&self, id: u32) -> Def {
         self.by_id.get(id as usize).copied().unwrap_or_default()

@@ -3,6 +3,7 @@
 mod constants;
 mod entry;
 mod ids;
+mod origin;
 mod types;
 mod variables;
 
@@ -13,7 +14,7 @@ pub use variables::{Stored, Variable};
 
 use super::ReadOptions;
 use super::limits::{Work, unsupported, unsupported_instruction};
-use crate::binary::{self, HEADER_WORDS, Instruction, Result, instructions};
+use crate::binary::{self, HEADER_WORDS, Instruction, Result, instructions, is_terminator};
 use crate::debug_info;
 use spirv::{AddressingModel, Capability, MemoryModel, Op as Spv, SourceLanguage};
 use std::cell::OnceCell;
@@ -49,10 +50,17 @@ pub struct Index {
     /// The id of the instruction set that gives source lines, or 0.
     pub debug_set: u32,
     has_demote_extension: bool,
+    /// What is not modelled is kept, rather than refused.
+    pub keeps_origin: bool,
+    pub has_opaque_types: bool,
+    /// A capability lets pointers or handles be used in ways that the reader takes for mistakes.
+    pub has_free_pointers: bool,
     types: Vec<TypeInfo>,
     members: Vec<types::MemberInfo>,
     pub constants: Vec<constants::Constant>,
     constant_parts: Vec<ConstantRef>,
+    /// Each specialisation constant, by its id.
+    spec_constants: Vec<(u32, ConstantRef)>,
     /// The constant that is decorated as the workgroup size.
     workgroup_size: Option<ConstantRef>,
     /// The module's own come first; planning adds those of functions.
@@ -72,6 +80,7 @@ pub struct Index {
 
 impl Index {
     pub fn walk(&mut self, words: &[u32], options: &ReadOptions, decls: &mut Declarations) -> Result<()> {
+        self.has_free_pointers = false;
         self.reset(binary::header(words)?)?;
         let mut rest = instructions(words, HEADER_WORDS);
         while let Some(inst) = rest.next() {
@@ -90,10 +99,12 @@ impl Index {
     fn reset(&mut self, bound: u32) -> Result<()> {
         (self.work, self.workgroup_size, self.debug_set) = (Work::default(), None, 0);
         (self.local_names, self.has_demote_extension) = (OnceCell::new(), false);
+        self.has_opaque_types = false;
         self.types.clear();
         self.members.clear();
         self.constants.clear();
         self.constant_parts.clear();
+        self.spec_constants.clear();
         self.variables.clear();
         self.functions.clear();
         self.blocks.clear();
@@ -123,14 +134,14 @@ impl Index {
             }
             Nop | MemberName | SourceContinued | SourceExtension | ModuleProcessed | Line | NoLine | DecorateId
             | DecorateString | MemberDecorateString => {}
-            Capability => check_capability(inst.word(1)?)?,
+            Capability => self.capability(inst.word(1)?)?,
             MemoryModel => decls.vulkan_memory_model = uses_vulkan_model(inst)?,
             EntryPoint => self.entry_points.push(inst.at),
             ExecutionMode | ExecutionModeId => self.modes.push(inst.at),
             String => _ = self.ids.define(inst.word(1)?, Kind::String(NONE), inst.at)?,
             ExtInstImport => {
                 let name = inst.string(2)?.0;
-                self.ids.define(inst.word(1)?, instruction_set(&name), inst.at)?;
+                self.ids.define(inst.word(1)?, self.instruction_set(&name), inst.at)?;
                 self.debug_set = if name.starts_with(debug_info::SET) { inst.words[1] } else { self.debug_set };
             }
             ExtInst | ExtInstWithForwardRefsKHR if self.ids.get(inst.word(3)?).kind == Kind::IgnoredSet => {
@@ -140,7 +151,9 @@ impl Index {
             }
             Decorate => self.ids.decorate(inst, NONE, 2)?,
             MemberDecorate => self.ids.decorate(inst, inst.word(2)?, 3)?,
-            DecorationGroup => {}
+            DecorationGroup => {
+                refuse_unless!(!self.keeps_origin, "decoration groups are not supported");
+            }
             GroupDecorate | GroupMemberDecorate => {
                 for target in inst.rest(2).chunks(if op == GroupDecorate { 1 } else { 2 }) {
                     let count = self.ids.apply_group(inst.words[1], target[0], *target.get(1).unwrap_or(&NONE))?;
@@ -166,7 +179,35 @@ impl Index {
                 self.declare_constant(op, inst, options, decls)?;
             }
             Variable => _ = self.declare_variable(inst, false)?,
+            TypeUntypedPointerKHR => return Err(unsupported_instruction(inst.words[0])),
+            _ if self.keeps_origin && op.is_type() => self.declare_type(op, inst, &mut decls.types)?,
             _ => return Err(unsupported_instruction(inst.words[0])),
+        }
+        Ok(())
+    }
+
+    fn instruction_set(&self, name: &str) -> Kind {
+        match name {
+            "GLSL.std.450" => Kind::GlslSet,
+            "NonSemantic.DebugPrintf" | "NonSemantic.DebugBreak" if self.keeps_origin => Kind::Other,
+            "DebugInfo" | "OpenCL.DebugInfo.100" => Kind::IgnoredSet,
+            _ if name.starts_with("NonSemantic.") => Kind::IgnoredSet,
+            _ => Kind::Other,
+        }
+    }
+
+    /// Most features are refused where they are used. A few change the meaning of what is otherwise supported.
+    fn capability(&mut self, number: u32) -> Result<()> {
+        use Capability::*;
+        match Capability::from_u32(number) {
+            Some(WorkgroupMemoryExplicitLayoutKHR) if self.keeps_origin => {}
+            known @ Some(Kernel | WorkgroupMemoryExplicitLayoutKHR) => {
+                return Err(unsupported("the capability ", known, number));
+            }
+            Some(VariablePointers | VariablePointersStorageBuffer | BindlessTextureNV | DescriptorHeapEXT) | None => {
+                self.has_free_pointers = true;
+            }
+            _ => {}
         }
         Ok(())
     }
@@ -220,32 +261,6 @@ impl Index {
             bail!("%{id} is not a function; is the module truncated?")
         };
         Ok(function)
-    }
-}
-
-#[inline]
-fn is_terminator(op: Spv) -> bool {
-    use Spv::*;
-    matches!(op, Branch | BranchConditional | Switch | Kill | Return | ReturnValue | Unreachable | TerminateInvocation)
-        || matches!(op, IgnoreIntersectionKHR | TerminateRayKHR | EmitMeshTasksEXT)
-}
-
-fn instruction_set(name: &str) -> Kind {
-    match name {
-        "GLSL.std.450" => Kind::GlslSet,
-        "DebugInfo" | "OpenCL.DebugInfo.100" => Kind::IgnoredSet,
-        _ if name.starts_with("NonSemantic.") => Kind::IgnoredSet,
-        _ => Kind::Other,
-    }
-}
-
-/// Most features are refused where they are used. These change the meaning of what is otherwise supported.
-fn check_capability(number: u32) -> Result<()> {
-    match Capability::from_u32(number) {
-        known @ Some(Capability::Kernel | Capability::WorkgroupMemoryExplicitLayoutKHR) => {
-            Err(unsupported("the capability ", known, number))
-        }
-        _ => Ok(()),
     }
 }
 

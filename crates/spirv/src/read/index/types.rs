@@ -20,6 +20,8 @@ pub enum Shape {
         first_member: u32,
         count: u32,
     },
+    /// What is not modelled, and the part that an access chain can pick from it.
+    Opaque(Option<TypeRef>),
     /// `pointee` is an id, since a physical pointer can come before what it points at.
     Pointer {
         class: StorageClass,
@@ -41,6 +43,7 @@ bitflags::bitflags! {
         const NO_LAYOUT = 1 << 4;
         /// A matrix that still needs a member to give its stride.
         const BARE_MATRIX = 1 << 5;
+        const OPAQUE = 1 << 6;
     }
 }
 
@@ -110,7 +113,7 @@ impl Index {
     #[inline]
     pub fn part(&self, ty: TypeRef, index: u32) -> Result<MemberInfo> {
         match self[ty].shape {
-            Shape::Vector(ty) | Shape::Matrix(ty) | Shape::Array(ty, _) => {
+            Shape::Vector(ty) | Shape::Matrix(ty) | Shape::Array(ty, _) | Shape::Opaque(Some(ty)) => {
                 Ok(MemberInfo { ty, traits: Traits::empty(), first_leaf: self[ty].leaves.saturating_mul(index) })
             }
             _ => self.members(ty).get(index as usize).copied().ok_or_else(|| fault!("the type has no part {index}")),
@@ -140,6 +143,7 @@ impl Index {
         let def = self.ids.find(id);
         let handle = |ir| TypeInfo::simple(ir, Holds::HANDLE | Holds::NO_LAYOUT);
         let info = match op {
+            _ if self.keeps_origin && self.is_opaque(op, inst) => self.opaque(op, inst, types),
             Spv::TypeBool => TypeInfo::simple(Type::BOOL, Holds::NO_LAYOUT),
             Spv::TypeInt | Spv::TypeFloat => number(op, inst)?,
             Spv::TypeVector | Spv::TypeMatrix => self.vector_or_matrix(op, inst)?,
@@ -164,6 +168,30 @@ impl Index {
         let def = self.ids.define(id, Kind::Type(ty), inst.at)?;
         self.types.push(TypeInfo { def, ..info });
         Ok(())
+    }
+
+    fn is_opaque(&self, op: Spv, inst: Instruction) -> bool {
+        use Spv::*;
+        match op {
+            TypeFloat => inst.words.len() > 3,
+            TypeVector | TypeMatrix => {
+                inst.get(3) > 4 || self.type_named(inst.get(2)).is_ok_and(|part| self[part].holds.contains(Holds::OPAQUE))
+            }
+            TypeVoid | TypeBool | TypeInt | TypeImage | TypeSampler | TypeSampledImage | TypeArray
+            | TypeRuntimeArray | TypeStruct | TypePointer | TypeForwardPointer | TypeFunction => false,
+            _ => true,
+        }
+    }
+
+    fn opaque(&mut self, op: Spv, inst: Instruction, types: &mut Types) -> TypeInfo {
+        self.has_opaque_types = true;
+        let part = self.type_named(inst.get(2)).ok().filter(|&part| op != Spv::TypeFloat && self[part].is_value());
+        let ir = types.intern(TypeDef::Opaque { id: inst.get(1), part: part.map(|part| self[part].ir) });
+        if op == Spv::TypeAccelerationStructureKHR {
+            return TypeInfo::simple(ir, Holds::OPAQUE | Holds::HANDLE);
+        }
+        let depth = part.map_or(0, |part| self[part].depth + 1);
+        TypeInfo { shape: Shape::Opaque(part), depth, ..TypeInfo::simple(ir, Holds::OPAQUE) }
     }
 
     fn vector_or_matrix(&self, op: Spv, inst: Instruction) -> Result<TypeInfo> {
@@ -231,7 +259,7 @@ impl Index {
     fn array(&self, def: Def, inst: Instruction, length: Length, types: &mut Types) -> Result<TypeInfo> {
         let element = self.type_named(inst.word(2)?)?;
         let info = self[element];
-        ensure!(!info.holds.contains(Holds::NO_DATA), "arrays of logical pointers or of void are not supported");
+        refuse_unless!(!info.holds.contains(Holds::NO_DATA), "arrays of logical pointers or of void are not supported");
         let stride = self.ids.decoration(def, Decoration::ArrayStride);
         let mut holds = info.holds;
         holds.set(Holds::NO_LAYOUT, stride.is_none() || holds.contains(Holds::NO_LAYOUT));
@@ -262,7 +290,7 @@ impl Index {
             let ty = self.type_named(id)?;
             let info = self[ty];
             let is_data = !info.holds.intersects(Holds::NO_DATA | Holds::HANDLE);
-            ensure!(is_data, "structs that hold images, samplers or logical pointers are not supported");
+            refuse_unless!(is_data, "structs that hold images, samplers or logical pointers are not supported");
             self.members.push(MemberInfo { ty, traits: Traits::empty(), first_leaf: whole.leaves });
             members.push(Member { ty: info.ir, offset: None, matrix: MatrixLayout::default() });
             whole.holds |= info.holds - Holds::BARE_MATRIX;
@@ -312,7 +340,7 @@ fn number(op: Spv, inst: Instruction) -> Result<TypeInfo> {
 }
 
 fn pointer(class: u32, pointee: u32) -> Result<TypeInfo> {
-    let class = StorageClass::from_u32(class).ok_or_else(|| fault!("storage class {class} is unknown"))?;
+    let class = StorageClass::from_u32(class).ok_or_else(|| refusal!("storage class {class} is unknown"))?;
     let info = match class {
         StorageClass::PhysicalStorageBuffer => TypeInfo::simple(Type::I64, Holds::empty()),
         _ => TypeInfo::simple(Type::VOID, Holds::NO_DATA),

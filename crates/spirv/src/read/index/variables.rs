@@ -26,7 +26,7 @@ pub struct Variable {
     pub global: Option<u32>,
     pub used: bool,
     pub stored: Stored,
-    /// An array in it is indexed by something other than a constant.
+    /// It must stay in memory: an array in it has an index that is not constant, or something opaque reaches it.
     pub indexed: bool,
     /// The arm that begins its life with a whole store and holds every access, if there is one.
     pub scope: Option<u32>,
@@ -67,12 +67,15 @@ impl Index {
         match class {
             UniformConstant | Uniform | StorageBuffer | PushConstant => {}
             Function | Private | Workgroup | Input | Output => {
-                ensure!(
+                refuse_unless!(
                     self[ty].is_value(),
                     "a {class:?} variable cannot hold images, samplers, pointers or runtime arrays"
                 );
                 ensure!(self[ty].size <= MAX_VARIABLE_SIZE, "a variable holds more than {MAX_VARIABLE_SIZE} scalars");
             }
+            RayPayloadKHR | IncomingRayPayloadKHR | CallableDataKHR | IncomingCallableDataKHR | HitAttributeKHR
+            | ShaderRecordBufferKHR | TaskPayloadWorkgroupEXT | HitObjectAttributeNV | HitObjectAttributeEXT
+                if self.keeps_origin => {}
             _ => return Err(unsupported("the storage class ", Some(class), class as u32)),
         }
         let initializer = inst.words.get(4).map(|&id| self.constant_named(id)).transpose()?;
@@ -112,7 +115,9 @@ impl Index {
             .name
             .or_else(|| self.local_name(words, variable))
             .and_then(|at| Instruction::at(words, at).string(2).ok());
-        Global { name: name.unwrap_or_default().0, ..Global::new(space, self[variable.ty].ir) }
+        let is_kept = self.keeps_origin && space != Space::Constant;
+        let origin = is_kept.then(|| words[self.ids[variable.def].at as usize + 2]);
+        Global { name: name.unwrap_or_default().0, origin, ..Global::new(space, self[variable.ty].ir) }
     }
 
     /// Few variables of functions stay in memory, so their names are gathered only when one does.
@@ -134,10 +139,12 @@ impl Index {
             StorageClass::Uniform => Space::Uniform,
             StorageClass::StorageBuffer => Space::Storage,
             StorageClass::PushConstant => Space::PushConstant,
-            _ => return Ok(None),
+            StorageClass::Function | StorageClass::Private | StorageClass::Workgroup => return Ok(None),
+            StorageClass::Input | StorageClass::Output => return Ok(None),
+            _ => return Ok(Some(self.global_for(words, variable, Space::Opaque))),
         };
         if space == Space::Handle {
-            ensure!(
+            refuse_unless!(
                 self[one].holds.contains(Holds::HANDLE),
                 "uniforms outside a block are not supported, as in Vulkan"
             );

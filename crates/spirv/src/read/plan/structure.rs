@@ -7,7 +7,6 @@
 use super::{Planner, Step, Test};
 use crate::binary::{Instruction, Result};
 use crate::read::index::{Kind, NONE};
-use crate::read::limits::unsupported_instruction;
 use spirv::{LoopControl, Op as Spv};
 use wavesmith_ir::Unroll;
 
@@ -176,7 +175,10 @@ impl<'a> Planner<'a> {
             }
             Some(Spv::Kill | Spv::TerminateInvocation) => self.plan.steps.push(Step::Kill { at: inst.at }),
             Some(Spv::Unreachable) => {}
-            _ => return Err(unsupported_instruction(inst.words[0])),
+            _ => {
+                self.plan.steps.push(Step::Code { start: inst.at, end: inst.end() });
+                self.scan(inst.at, inst.end())?;
+            }
         }
         Ok(())
     }

@@ -76,12 +76,32 @@ impl Planner<'_> {
             }
             // Only an instruction with a result begins with a type.
             _ if inst.words.len() > 2 && matches!(self.index.ids.get(inst.words[1]).kind, Kind::Type(_)) => {
-                self.note_uses(inst.rest(3))?;
+                self.note_any_uses(inst.rest(3))?;
                 self.define(inst)?;
             }
-            _ => self.note_uses(inst.rest(1))?,
+            _ => self.note_any_uses(inst.rest(1))?,
         }
         Ok(())
+    }
+
+    /// Notes the operands of an instruction that may be opaque, and so do anything with a variable that it is given.
+    #[inline]
+    fn note_any_uses(&mut self, ids: &[u32]) -> Result<()> {
+        for &id in ids {
+            let def = self.note_use(id)?;
+            if self.index.keeps_origin
+                && let Some(variable) = self.pointed_at(def).filter(|&variable| self.is_own(variable))
+            {
+                self.index.variables[variable as usize].indexed = true;
+                self.read(def);
+                self.write(def, false, Stored::Freely);
+            }
+        }
+        Ok(())
+    }
+
+    fn is_own(&self, variable: u32) -> bool {
+        matches!(self.index.variables[variable as usize].class, StorageClass::Function | StorageClass::Private)
     }
 
     #[inline(always)]
@@ -178,9 +198,10 @@ impl Planner<'_> {
         let Some(variable) = self.pointed_at(base) else { return Ok(()) };
         self.index.ids[def].variable = Some(variable);
         self.touch(variable, false);
-        let is_own =
-            matches!(self.index.variables[variable as usize].class, StorageClass::Function | StorageClass::Private);
-        if is_own && inst.rest(4).iter().any(|&id| self.index.known_bits(id).is_none()) {
+        let is_own = self.is_own(variable);
+        if self.index[self.index.variables[variable as usize].ty].holds.contains(Holds::OPAQUE) {
+            self.index.variables[variable as usize].indexed = true;
+        } else if is_own && inst.rest(4).iter().any(|&id| self.index.known_bits(id).is_none()) {
             let base_type = self.index.type_named(self.words[self.index.ids[base].at as usize + 1])?;
             let mut ty = self.index.pointee(base_type)?.1;
             for &id in inst.rest(4) {
@@ -197,6 +218,10 @@ impl Planner<'_> {
     fn extended(&mut self, inst: Instruction) -> Result<()> {
         if self.index.ids.get(inst.word(3)?).kind == Kind::IgnoredSet {
             return Ok(());
+        }
+        if self.index.ids.get(inst.words[3]).kind != Kind::GlslSet {
+            self.note_any_uses(inst.rest(5))?;
+            return self.define(inst).map(drop);
         }
         self.note_uses(inst.rest(5))?;
         let operand = |index| inst.word(index).map(|id| self.index.ids.find(id));

@@ -106,7 +106,7 @@ impl Translator<'_, '_> {
         let are_alike = !ty.is_numeric() && !from.is_numeric() && is_array(from) == is_array(ty);
         ensure!(are_alike && types.part_count(from) == types.part_count(ty), "the types do not match");
         let Some(count) = types.part_count(ty) else {
-            bail!("copying an array between layouts needs its length; specialise the constant that gives it")
+            return Err(refusal!("copying an array between layouts needs its length, which is open"));
         };
         self.assemble(ty, count, |this, index| {
             let part = this.b.extract(value, index);

@@ -261,12 +261,12 @@ impl<'a> Translator<'a, '_> {
             return self.set_var(var, id);
         }
         let arm = &self.plan.arms[arm as usize];
-        ensure!(arm.parent == NONE && !arm.built, "a pointer or a handle can only be returned at a function's one end");
+        refuse_unless!(arm.parent == NONE && !arm.built, "a pointer or a handle can only be returned at a function's one end");
         let place = self.place(id)?;
         let is_shared = |space| !matches!(space, Space::Private | Space::Constant);
         let may_leave = matches!(place.home, Home::Handle { .. })
             || matches!(place.home, Home::Memory { space, .. } if is_shared(space));
-        ensure!(may_leave, "returning a pointer to an invocation's own variable is not supported");
+        refuse_unless!(may_leave, "returning a pointer to an invocation's own variable is not supported");
         self.call.result = self.add_place(place);
         Ok(())
     }

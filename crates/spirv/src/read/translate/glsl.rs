@@ -1,13 +1,13 @@
 //! The instructions of GLSL.std.450.
 
 use super::Translator;
-use super::places::Reading;
+use super::places::{Home, Reading};
 use crate::binary::{Instruction, Result};
 use crate::opcodes;
 use crate::read::index::Kind;
 use crate::read::limits::unsupported;
 use spirv::GlslStd450Op as Glsl;
-use wavesmith_ir::{FloatControls, Op, Scalar, Type, Value};
+use wavesmith_ir::{Access, FloatControls, Op, Scalar, Space, Type, Value};
 
 impl Translator<'_, '_> {
     pub(super) fn extended(&mut self, inst: Instruction, ty: Type) -> Result<Value> {
@@ -68,7 +68,7 @@ impl Translator<'_, '_> {
             )
         };
         match place {
-            Some(place) => self.write(place, second, Default::default()).map(|()| first),
+            Some(place) => self.write(place, second, Access::PLAIN).map(|()| first),
             None => self.emit(Op::Construct, ty, &[first, second]),
         }
     }
@@ -98,6 +98,8 @@ impl Translator<'_, '_> {
             _ => Some(self.operand(inst, 6).and_then(|at| self.convert_float(Scalar::F32, at))?),
         };
         let place = self.place(inst.word(5)?)?;
+        let is_kept = matches!(place.home, Home::Memory { space: Space::Input, .. });
+        refuse_unless!(!is_kept, "this input cannot be interpolated");
         self.read_interface(place, Reading { op, at })
     }
 }

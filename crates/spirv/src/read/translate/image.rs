@@ -1,20 +1,20 @@
 //! Images and samplers. A handle stays a pointer to its descriptor.
 
 use super::Translator;
-use super::memory::Manner;
+use super::memory::qualify;
 use super::places::{Home, Place};
 use crate::binary::{Instruction, Result};
 use crate::read::index::Traits;
 use spirv::{ImageOperands, Op as Spv};
 use wavesmith_ir::ImageOperand::{self, *};
-use wavesmith_ir::{Flags, ImageArgs, ImageType, Op, Scalar, Space, Type, Value};
+use wavesmith_ir::{Access, Flags, ImageArgs, ImageType, Op, Scalar, Space, Type, Value};
 
 /// An image instruction's operands, as they are gathered.
 struct Request {
     args: ImageArgs,
     image: ImageType,
     traits: Traits,
-    manner: Manner,
+    access: Access,
     /// A gather's four offsets.
     offsets: Option<Value>,
 }
@@ -44,7 +44,7 @@ impl Translator<'_, '_> {
         let Some(image) = self.b.decls.types.image_behind(self.b.ty(pointer)) else { bail!("an image is expected") };
         let mut args = ImageArgs::default();
         args[Image] = Some(pointer);
-        Ok(Request { args, image, traits, manner: Manner::default(), offsets: None })
+        Ok(Request { args, image, traits, access: Access::PLAIN, offsets: None })
     }
 
     fn request(&mut self, id: u32, filters: bool) -> Result<Request> {
@@ -88,7 +88,7 @@ impl Translator<'_, '_> {
         let Some((&mask, mut ids)) = words.split_first() else { return Ok(()) };
         let mut next = || ids.split_off_first().copied().ok_or_else(|| fault!("an operand is missing"));
         for operand in ImageOperands::from_bits_retain(mask).iter() {
-            let access = &mut request.manner.access;
+            let access = &mut request.access;
             let mut roles: &[ImageOperand] = &[];
             match operand {
                 ImageOperands::BIAS => roles = &[Bias],
@@ -103,10 +103,15 @@ impl Translator<'_, '_> {
                 }
                 ImageOperands::NON_PRIVATE_TEXEL => access.non_private = true,
                 ImageOperands::NONTEMPORAL => access.non_temporal = true,
-                ImageOperands::VOLATILE_TEXEL => request.manner.volatile = true,
+                ImageOperands::VOLATILE_TEXEL => access.volatile = true,
+                ImageOperands::SIGN_EXTEND | ImageOperands::ZERO_EXTEND
+                    if self.index.keeps_origin && request.image.signed != (operand == ImageOperands::SIGN_EXTEND) =>
+                {
+                    return Err(refusal!("a texel's sign differs from its image's"));
+                }
                 // Vulkan makes these two agree with the image's format, which decides.
                 ImageOperands::SIGN_EXTEND | ImageOperands::ZERO_EXTEND => {}
-                _ => bail!("the image operands {:#x} are unknown", operand.bits()),
+                _ => return Err(refusal!("the image operands {:#x} are unknown", operand.bits())),
             }
             for &role in roles {
                 request.args[role] = Some(self.widened_operand(next()?)?);
@@ -156,6 +161,8 @@ impl Translator<'_, '_> {
         if (ImageSampleProjImplicitLod as u32..=ImageSampleProjDrefExplicitLod as u32).contains(&(op as u32)) {
             self.project(&mut request, coordinate)?;
         }
+        let is_biased_gather = ir == Op::Gather && request.args[Bias].is_some();
+        refuse_unless!(!is_biased_gather, "a gather with a bias is not supported");
         let result = Type::vector(texel, if ir != Op::Gather && role.is_some() { 1 } else { 4 });
         let texels = match request.offsets {
             None => self.emit_image(ir, result, &request.args, 0, Flags::empty())?,
@@ -200,9 +207,9 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn image_read(&mut self, op: Spv, inst: Instruction, ty: Type) -> Result<Value> {
-        let Request { args, image, traits, manner, .. } = self.texel_request(inst, 3, 5)?;
+        let Request { args, image, traits, access, .. } = self.texel_request(inst, 3, 5)?;
         ensure!(image.storage == (op == Spv::ImageRead), "the image is of the wrong kind");
-        let (access, flags) = manner.within(Space::Handle, traits);
+        let (access, flags) = qualify(access, Space::Handle, traits);
         let (op, mode, flags) =
             if image.storage { (Op::ImageLoad, access.imm(), flags) } else { (Op::Fetch, 0, Flags::empty()) };
         let texels = self.emit_image(op, Type::vector(image.texel, 4), &args, mode, flags)?;
@@ -210,12 +217,12 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn image_write(&mut self, inst: Instruction) -> Result<()> {
-        let Request { mut args, image, traits, manner, .. } = self.texel_request(inst, 1, 4)?;
+        let Request { mut args, image, traits, access, .. } = self.texel_request(inst, 1, 4)?;
         ensure!(image.storage, "only a storage image can be written");
         let data = self.operand(inst, 3)?;
         args[Data] = Some(self.fit_texels(data, Type::vector(image.texel, self.b.ty(data).lanes()), image)?);
         self.precision = Flags::empty();
-        self.emit_image(Op::ImageStore, Type::VOID, &args, manner.within(Space::Handle, traits).0.imm(), Flags::empty())
+        self.emit_image(Op::ImageStore, Type::VOID, &args, qualify(access, Space::Handle, traits).0.imm(), Flags::empty())
             .map(drop)
     }
 

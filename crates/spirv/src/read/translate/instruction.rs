@@ -11,8 +11,21 @@ use wavesmith_ir::{Flags, Location, Op, Type, Value};
 impl Translator<'_, '_> {
     #[inline]
     pub(super) fn instruction(&mut self, inst: Instruction) -> Result<()> {
-        use Spv::*;
         let Some(op) = inst.op() else { return Err(unsupported_instruction(inst.words[0])) };
+        if self.index.keeps_origin && self.is_better_kept(op, inst) {
+            return self.opaque(inst);
+        }
+        match self.modelled(op, inst) {
+            Err(fault) if fault.is_unsupported && self.index.keeps_origin => self.opaque(inst).map_err(|other| {
+                if other.is_unsupported { fault } else { other }
+            }),
+            result => result,
+        }
+    }
+
+    #[inline]
+    fn modelled(&mut self, op: Spv, inst: Instruction) -> Result<()> {
+        use Spv::*;
         match op {
             Load => self.load(inst),
             Store => self.store(inst),

@@ -3,7 +3,7 @@
 //! An input is read where it is loaded. Each leaf of an output is a builder variable, written out at the very end.
 
 use super::Translator;
-use super::places::{Home, Place, Reading};
+use super::places::{Home, MEMORY_TRAITS, Place, Reading};
 use crate::binary::Result;
 use crate::opcodes;
 use crate::read::index::{Holds, Kind, NONE, Note, Shape, Traits, TypeRef};
@@ -74,28 +74,57 @@ impl Translator<'_, '_> {
                 continue;
             }
             self.at = definition.at;
-            let (info, first_leaf) = (self.index[variable.ty], self.buffers.leaves.len() as u32);
-            ensure!(
-                !info.holds.contains(Holds::OPEN_ARRAY),
-                "the length of an input or an output must not be left open"
-            );
-            ensure!(
-                info.leaves <= MAX_INTERFACE_LEAVES,
-                "an input or an output has more than {MAX_INTERFACE_LEAVES} vectors"
-            );
-            let is_output = variable.class == StorageClass::Output;
-            let mut walk = Walk { variable: number as usize, is_output, location: None, path: Vec::new() };
-            let mut placement = Placement::default();
-            self.index.ids.notes(def).for_each(|note| walk.apply(note, &mut placement));
-            self.flatten(variable.ty, placement, &mut walk)?;
-            let home = Home::Interface { first_leaf, whole: variable.ty, path: NONE };
-            self.set_place(def, Place { ty: variable.ty, home }, self.module_call);
-            if let Some(initializer) = variable.initializer {
-                let value = self.constant(initializer)?;
-                self.write_leaves(first_leaf, variable.ty, value)?;
+            let (entry, first_leaf) = (&self.b.entry, self.buffers.leaves.len());
+            let (inputs, outputs) = (entry.inputs.len(), entry.outputs.len());
+            match self.declare_leaves(number as usize) {
+                Err(fault) if fault.is_unsupported && self.index.keeps_origin => {
+                    self.buffers.leaves.truncate(first_leaf);
+                    self.b.entry.inputs.truncate(inputs);
+                    self.b.entry.outputs.truncate(outputs);
+                    self.declare_as_memory(number as usize);
+                }
+                result => result?,
             }
         }
         Ok(())
+    }
+
+    fn declare_leaves(&mut self, number: usize) -> Result<()> {
+        let variable = self.index.variables[number];
+        let (info, first_leaf) = (self.index[variable.ty], self.buffers.leaves.len() as u32);
+        refuse_unless!(
+            self.b.entry.stage.is_modelled() && !info.holds.intersects(Holds::OPEN_ARRAY | Holds::OPAQUE),
+            "the length of an input or an output must not be left open"
+        );
+        refuse_unless!(
+            info.leaves <= MAX_INTERFACE_LEAVES,
+            "an input or an output has more than {MAX_INTERFACE_LEAVES} vectors"
+        );
+        let is_output = variable.class == StorageClass::Output;
+        let mut walk = Walk { variable: number, is_output, location: None, path: Vec::new() };
+        let mut placement = Placement::default();
+        self.index.ids.notes(variable.def).for_each(|note| walk.apply(note, &mut placement));
+        self.flatten(variable.ty, placement, &mut walk)?;
+        let home = Home::Interface { first_leaf, whole: variable.ty, path: NONE };
+        self.set_place(variable.def, Place { ty: variable.ty, home }, self.module_call);
+        if let Some(initializer) = variable.initializer {
+            let value = self.constant(initializer)?;
+            self.write_leaves(first_leaf, variable.ty, value)?;
+        }
+        Ok(())
+    }
+
+    /// An input or an output that has no model stays a variable, which is loaded and stored.
+    fn declare_as_memory(&mut self, number: usize) {
+        let variable = self.index.variables[number];
+        let is_input = variable.class == StorageClass::Input;
+        let global = self.own_global(number, if is_input { Space::Input } else { Space::Output });
+        self.b.entry.memory_interface.push(global);
+        let mut traits = self.index.ids[variable.def].traits & MEMORY_TRAITS;
+        // Tracing a ray, or reporting a hit, changes built-ins.
+        traits.set(Traits::NON_WRITABLE, is_input && !self.b.entry.stage.is_ray_tracing());
+        let place = self.global_place(global, variable.ty, traits);
+        self.set_place(variable.def, place, self.module_call);
     }
 
     fn flatten(&mut self, ty: TypeRef, placement: Placement, walk: &mut Walk) -> Result<()> {
@@ -103,6 +132,9 @@ impl Translator<'_, '_> {
         self.index.work.charge(32)?;
         if matches!(info.shape, Shape::Simple | Shape::Vector(_) | Shape::Pointer { .. }) {
             let leaf = self.leaf(ty, placement, walk)?;
+            if let (Leaf::Unsupported(number), true) = (leaf, self.index.keeps_origin) {
+                return Err(self.unsupported_builtin(number));
+            }
             self.buffers.leaves.push(leaf);
             return Ok(());
         }
@@ -128,8 +160,8 @@ impl Translator<'_, '_> {
 
     fn leaf(&mut self, source: TypeRef, placement: Placement, walk: &mut Walk) -> Result<Leaf> {
         let (ty, stage) = (self.index[source].ir, self.b.entry.stage);
-        ensure!(!placement.traits.contains(Traits::PER_VERTEX), "per-vertex fragment inputs are not supported");
-        ensure!(!placement.traits.contains(Traits::PER_PRIMITIVE), "mesh shading is not supported (PerPrimitiveEXT)");
+        refuse_unless!(!placement.traits.contains(Traits::PER_VERTEX), "per-vertex fragment inputs are not supported");
+        refuse_unless!(!placement.traits.contains(Traits::PER_PRIMITIVE), "mesh shading is not supported (PerPrimitiveEXT)");
         let is_used = self.index.variables[walk.variable].used;
         let slot = match placement.builtin {
             None => {

@@ -9,24 +9,9 @@ use crate::read::limits::{unsupported, unsupported_instruction};
 use spirv::{MemoryAccess, Op as Spv};
 use wavesmith_ir::{Access, Flags, Op, Scope, Space, Type, Value};
 
-/// What one instruction says about its access.
-#[derive(Clone, Copy)]
-pub struct Manner {
-    pub access: Access,
-    pub volatile: bool,
-}
-
-impl Default for Manner {
-    fn default() -> Self {
-        Self { access: Access::PLAIN, volatile: false }
-    }
-}
-
-impl Manner {
-    /// Adds what the declarations say. The flags are those of a read.
-    #[inline]
-    pub fn within(self, space: Space, traits: Traits) -> (Access, Flags) {
-        let mut access = self.access;
+/// Adds what the declarations say to what an instruction says. The flags are those of a read.
+#[inline]
+pub fn qualify(mut access: Access, space: Space, traits: Traits) -> (Access, Flags) {
         match space {
             Space::Private => return (Access::PLAIN, Flags::empty()),
             Space::Constant | Space::Uniform | Space::PushConstant => return (Access::PLAIN, Flags::READ_ONLY),
@@ -34,11 +19,12 @@ impl Manner {
             _ => access.align_log2 = 0,
         }
         let is_shared = space == Space::Workgroup;
-        if self.volatile || traits.intersects(Traits::COHERENT | Traits::VOLATILE) {
-            access.coherent = if is_shared { Scope::Workgroup } else { Scope::Device };
+        if access.volatile || traits.intersects(Traits::COHERENT | Traits::VOLATILE) {
+            let least = if access.volatile { Scope::QueueFamily } else { Scope::Device };
+            access.coherent = access.coherent.max(if is_shared { Scope::Workgroup } else { least });
         }
         let volatile =
-            self.volatile || traits.contains(Traits::VOLATILE) || (!is_shared && access.coherent > Scope::Invocation);
+            access.volatile || traits.contains(Traits::VOLATILE) || (!is_shared && access.coherent > Scope::Invocation);
         let read_only = traits & (Traits::NON_WRITABLE | Traits::ALIASED) == Traits::NON_WRITABLE;
         (
             access,
@@ -50,7 +36,6 @@ impl Manner {
                 Flags::empty()
             },
         )
-    }
 }
 
 impl Translator<'_, '_> {
@@ -78,17 +63,18 @@ impl Translator<'_, '_> {
 
     /// Takes one set of memory operands, if there is one, from the front of `words`.
     #[inline]
-    fn manner(&self, words: &mut &[u32]) -> Result<Manner> {
+    fn given_access(&self, words: &mut &[u32]) -> Result<Access> {
         match words.split_off_first() {
-            None => Ok(Manner::default()),
+            None => Ok(Access::PLAIN),
             Some(&mask) => self.memory_operands(MemoryAccess::from_bits_retain(mask), words),
         }
     }
 
-    fn memory_operands(&self, mask: MemoryAccess, words: &mut &[u32]) -> Result<Manner> {
+    fn memory_operands(&self, mask: MemoryAccess, words: &mut &[u32]) -> Result<Access> {
         let mut next = || words.split_off_first().copied().ok_or_else(|| fault!("an operand is missing"));
         let mut access = Access {
             non_private: mask.contains(MemoryAccess::NON_PRIVATE_POINTER),
+            volatile: mask.contains(MemoryAccess::VOLATILE),
             non_temporal: mask.contains(MemoryAccess::NONTEMPORAL),
             ..Access::PLAIN
         };
@@ -98,7 +84,7 @@ impl Translator<'_, '_> {
         for _ in (mask & (MemoryAccess::MAKE_POINTER_AVAILABLE | MemoryAccess::MAKE_POINTER_VISIBLE)).iter() {
             access.coherent = access.coherent.max(self.scope(next()?)?);
         }
-        Ok(Manner { access, volatile: mask.contains(MemoryAccess::VOLATILE) })
+        Ok(access)
     }
 
     #[inline]
@@ -106,19 +92,19 @@ impl Translator<'_, '_> {
         let place = self.place(inst.word(3)?)?;
         if let Home::Memory { pointer, space: Space::Handle, traits } = place.home {
             let is_one = self.index[place.ty].shape == Shape::Simple;
-            ensure!(is_one, "an array of images or samplers cannot be loaded whole");
+            refuse_unless!(is_one, "an array of images or samplers cannot be loaded whole");
             let handle =
                 self.add_place(Place { home: Home::Handle { image: pointer, sampler: pointer, traits }, ..place });
             return self.define(inst, handle);
         }
-        let value = self.read(place, self.manner(&mut inst.rest(4))?)?;
+        let value = self.read(place, self.given_access(&mut inst.rest(4))?)?;
         self.define_value(inst, value)
     }
 
     #[inline]
     pub(super) fn store(&mut self, inst: Instruction) -> Result<()> {
         let (place, id) = (self.place(inst.word(1)?)?, inst.word(2)?);
-        let manner = self.manner(&mut inst.rest(3))?;
+        let access = self.given_access(&mut inst.rest(3))?;
         if let (Home::Memory { traits, .. }, Kind::Constant(constant)) = (place.home, self.index.ids.get(id).kind) {
             if traits.contains(Traits::TABLE) {
                 return Ok(());
@@ -126,16 +112,16 @@ impl Translator<'_, '_> {
             if self.index[constant].form == Form::Null
                 && self.index[self.index[constant].ty].ir == self.index[place.ty].ir
             {
-                return self.clear(place, manner);
+                return self.clear(place, access);
             }
         }
         let value = self.value(id)?;
-        self.store_through(inst.words[1], place, value, manner)
+        self.store_through(inst.words[1], place, value, access)
     }
 
     #[inline]
-    fn store_through(&mut self, pointer: u32, place: Place, value: Value, manner: Manner) -> Result<()> {
-        let Home::Unborn = place.home else { return self.write(place, value, manner) };
+    fn store_through(&mut self, pointer: u32, place: Place, value: Value, access: Access) -> Result<()> {
+        let Home::Unborn = place.home else { return self.write(place, value, access) };
         ensure!(self.b.ty(value) == self.index[place.ty].ir, "the value stored has the wrong type");
         if let Operand::Place(slot) = self.index.ids.get(pointer).operand {
             self.buffers.places[slot as usize].home = Home::Register { var: self.b.declare_var(value), path: NONE };
@@ -145,8 +131,8 @@ impl Translator<'_, '_> {
 
     pub(super) fn copy_memory(&mut self, inst: Instruction) -> Result<()> {
         let (target, source, mut rest) = (self.place(inst.word(1)?)?, self.place(inst.word(2)?)?, inst.rest(3));
-        let writing = self.manner(&mut rest)?;
-        let reading = if rest.is_empty() { writing } else { self.manner(&mut rest)? };
+        let writing = self.given_access(&mut rest)?;
+        let reading = if rest.is_empty() { writing } else { self.given_access(&mut rest)? };
         let value = self.read(source, reading)?;
         ensure!(!self.index[target.ty].holds.contains(Holds::NO_DATA), "this cannot be stored to");
         let value = self.copy_logical(value, self.index[target.ty].ir)?;

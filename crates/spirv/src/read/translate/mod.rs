@@ -12,6 +12,7 @@ mod image;
 mod instruction;
 mod interface;
 mod memory;
+mod opaque;
 mod operands;
 mod places;
 mod subgroup;

@@ -4,12 +4,12 @@
 //! variable's value.
 
 use super::Translator;
-use super::memory::Manner;
+use super::memory::qualify;
 use crate::binary::{Instruction, Result};
 use crate::read::index::{Def, Holds, Kind, NONE, Operand, Shape, Traits, TypeRef};
 use crate::read::limits::MAX_TYPE_DEPTH;
 use spirv::{Decoration, StorageClass};
-use wavesmith_ir::{Flags, Op, Scalar, Space, Type, Value, Var};
+use wavesmith_ir::{Access, Draft, Flags, Op, Scalar, Space, Type, Value, Var};
 
 #[derive(Clone, Copy)]
 pub struct Place {
@@ -111,19 +111,21 @@ impl Translator<'_, '_> {
         let address = self.value(id)?;
         let (class, ty) = self.index.pointee(self.type_of(id)?)?;
         ensure!(class == StorageClass::PhysicalStorageBuffer, "%{id} points at nothing");
-        self.physical_place(address, ty)
+        self.physical_place(address, ty, id)
     }
 
     /// The declared type of a value or a pointer that is known to be defined.
-    fn type_of(&self, id: u32) -> Result<TypeRef> {
+    pub(super) fn type_of(&self, id: u32) -> Result<TypeRef> {
         self.index.type_named(self.words[self.index.ids.get(id).at as usize + 1])
     }
 
-    fn physical_place(&mut self, address: Value, ty: TypeRef) -> Result<Place> {
+    /// `id` has the type of the pointer.
+    fn physical_place(&mut self, address: Value, ty: TypeRef, id: u32) -> Result<Place> {
         let lacks_layout = self.index[ty].holds.intersects(Holds::NO_DATA | Holds::NO_LAYOUT | Holds::BARE_MATRIX);
-        ensure!(!lacks_layout, "what a physical pointer points at lacks an offset or a stride, or holds a boolean");
+        refuse_unless!(!lacks_layout, "what a physical pointer points at lacks an offset or a stride, or holds a boolean");
         let pointer = self.b.decls.types.pointer(Space::Physical, self.index[ty].ir);
-        let pointer = self.b.emit(Op::FromAddress, pointer, &[address]);
+        let origin = if self.index.keeps_origin { self.words[self.index.ids.get(id).at as usize + 1] } else { 0 };
+        let pointer = self.b.build(Draft::new(Op::FromAddress, pointer, &[address]).imm(origin));
         Ok(Place { ty, home: Home::Memory { pointer, space: Space::Physical, traits: Traits::ALIASED } })
     }
 
@@ -149,7 +151,7 @@ impl Translator<'_, '_> {
         let steps = self.resize(Op::SignExtend, Scalar::I64, steps)?;
         let offset = self.emit(Op::IMul, Type::I64, &[steps, stride])?;
         let address = self.emit(Op::IAdd, Type::I64, &[base, offset])?;
-        let start = self.physical_place(address, ty)?;
+        let start = self.physical_place(address, ty, inst.words[3])?;
         let place = inst.rest(5).iter().try_fold(start, |place, &id| self.descend(place, id, Traits::empty()))?;
         let Home::Memory { pointer, .. } = place.home else { unreachable!("a part of memory is memory") };
         Ok(self.b.emit(Op::ToAddress, Type::I64, &[pointer]))
@@ -258,13 +260,13 @@ impl Translator<'_, '_> {
     }
 
     #[inline]
-    pub(super) fn read(&mut self, place: Place, manner: Manner) -> Result<Value> {
+    pub(super) fn read(&mut self, place: Place, access: Access) -> Result<Value> {
         match place.home {
             Home::Register { var, path } => self.follow(self.b.get(var), path),
             Home::Interface { .. } => self.read_interface(place, Reading { op: Op::Input, at: None }),
             Home::Memory { pointer, space, traits } => {
                 self.value_type(place.ty)?;
-                let (access, flags) = manner.within(space, traits);
+                let (access, flags) = qualify(access, space, traits);
                 Ok(self.b.load(pointer, access, flags))
             }
             _ => bail!("this cannot be loaded from"),
@@ -272,7 +274,7 @@ impl Translator<'_, '_> {
     }
 
     #[inline]
-    pub(super) fn write(&mut self, place: Place, value: Value, manner: Manner) -> Result<()> {
+    pub(super) fn write(&mut self, place: Place, value: Value, access: Access) -> Result<()> {
         ensure!(self.b.ty(value) == self.index[place.ty].ir, "the value stored has the wrong type");
         match place.home {
             Home::Register { var, path } => {
@@ -284,7 +286,7 @@ impl Translator<'_, '_> {
             Home::Memory { pointer, space, traits } => {
                 self.value_type(place.ty)?;
                 check_writable(space)?;
-                self.b.store(pointer, value, manner.within(space, traits).0);
+                self.b.store(pointer, value, qualify(access, space, traits).0);
                 Ok(())
             }
             _ => bail!("this cannot be stored to"),
@@ -293,7 +295,6 @@ impl Translator<'_, '_> {
 }
 
 pub fn check_writable(space: Space) -> Result<()> {
-    let is_writable = matches!(space, Space::Private | Space::Workgroup | Space::Storage | Space::Physical);
-    ensure!(is_writable, "{} memory cannot be written", space.name());
+    ensure!(space.is_writable(), "{} memory cannot be written", space.name());
     Ok(())
 }

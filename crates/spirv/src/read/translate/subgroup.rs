@@ -82,6 +82,7 @@ impl Translator<'_, '_> {
             );
             return build(self, size as u32);
         }
+        refuse_unless!(!self.index.keeps_origin, "the cluster size is open");
         let (size, undefined) = (self.value(id)?, self.b.undef(ty));
         ensure!(self.b[size].op == Op::Spec && self.b.ty(size).is_int(), "a cluster size must be an integer constant");
         let result = self.b.declare_var(undefined);

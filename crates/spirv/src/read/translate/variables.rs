@@ -4,7 +4,6 @@
 //! memory, or a constant table if nothing but one constant is ever put in it.
 
 use super::Translator;
-use super::memory::Manner;
 use super::places::{Home, MEMORY_TRAITS, Place, check_writable};
 use crate::binary::{Instruction, Result};
 use crate::read::index::{ConstantRef, Def, Form, Holds, NONE, Shape, Stored, Traits, TypeRef, Variable};
@@ -28,6 +27,7 @@ impl Translator<'_, '_> {
             match (variable.class, variable.initializer) {
                 _ if !variable.used => {}
                 (StorageClass::Private, _) => self.declare_own(number)?,
+                (StorageClass::Workgroup, Some(_)) if self.index.keeps_origin => {}
                 (StorageClass::Workgroup, Some(initializer)) if self.b.entry.stage == Stage::Compute => {
                     ensure!(
                         matches!(self.index[initializer].form, Form::Null | Form::Bits(0)),
@@ -97,8 +97,8 @@ impl Translator<'_, '_> {
         let place = self.global_place(global, variable.ty, traits);
         self.set_place(variable.def, place, self.call.number);
         match initializer.filter(|_| table.is_none()) {
-            Some(constant) if self.index[constant].form == Form::Null => self.clear(place, Manner::default()),
-            Some(constant) => self.constant(constant).and_then(|value| self.write(place, value, Manner::default())),
+            Some(constant) if self.index[constant].form == Form::Null => self.clear(place, Access::PLAIN),
+            Some(constant) => self.constant(constant).and_then(|value| self.write(place, value, Access::PLAIN)),
             None => Ok(()),
         }
     }
@@ -124,7 +124,7 @@ impl Translator<'_, '_> {
         *self.index.variables[number].global.insert(global)
     }
 
-    fn global_place(&mut self, global: u32, ty: TypeRef, traits: Traits) -> Place {
+    pub(super) fn global_place(&mut self, global: u32, ty: TypeRef, traits: Traits) -> Place {
         let Global { space, .. } = self.b.decls.globals[global as usize];
         Place { ty, home: Home::Memory { pointer: self.b.address(global), space, traits } }
     }
@@ -143,7 +143,7 @@ impl Translator<'_, '_> {
                 bail!("the entry point does not list a variable that it uses")
             }
             (StorageClass::Workgroup, _) => {
-                ensure!(self.b.entry.stage == Stage::Compute, "only compute shaders have workgroup memory");
+                ensure!(self.b.entry.stage.has_workgroups(), "this stage has no workgroup memory");
                 self.own_global(number, Space::Workgroup)
             }
             (StorageClass::Function | StorageClass::Private, _) | (_, None) => {
@@ -157,30 +157,31 @@ impl Translator<'_, '_> {
     }
 
     /// Fills memory with zeros, in code whose size does not grow with that of an array.
-    pub(super) fn clear(&mut self, place: Place, manner: Manner) -> Result<()> {
+    pub(super) fn clear(&mut self, place: Place, access: Access) -> Result<()> {
         let (Home::Memory { pointer, space, traits }, info) = (place.home, self.index[place.ty]) else {
             unreachable!("only memory is cleared")
         };
         check_writable(space)?;
+        refuse_unless!(!info.holds.contains(Holds::OPAQUE), "clearing this type is not supported");
         if info.size <= MAX_CLEARED_AT_ONCE && !info.holds.contains(Holds::OPEN_ARRAY) {
             let ty = self.value_type(place.ty)?;
             let zero = self.zero(ty);
-            return self.write(place, zero, manner);
+            return self.write(place, zero, access);
         }
         // A part is only known to be aligned as its type is.
-        let manner = Manner { access: Access { align_log2: 0, ..manner.access }, ..manner };
+        let access = Access { align_log2: 0, ..access };
         if let Shape::Array(..) = info.shape {
             let (first, step) = (self.b.u32(0), self.b.u32(1));
-            return self.clear_elements(place, first, step, manner);
+            return self.clear_elements(place, first, step, access);
         }
         for member in 0..self.index.members(place.ty).len() as u32 {
             let home = Home::Memory { pointer: self.b.member(pointer, member), space, traits };
-            self.clear(Place { ty: self.index.part(place.ty, member)?.ty, home }, manner)?;
+            self.clear(Place { ty: self.index.part(place.ty, member)?.ty, home }, access)?;
         }
         Ok(())
     }
 
-    fn clear_elements(&mut self, array: Place, first: Value, step: Value, manner: Manner) -> Result<()> {
+    fn clear_elements(&mut self, array: Place, first: Value, step: Value, access: Access) -> Result<()> {
         let (Home::Memory { pointer, space, traits }, Shape::Array(ty, length)) =
             (array.home, self.index[array.ty].shape)
         else {
@@ -193,7 +194,7 @@ impl Translator<'_, '_> {
         let is_done = self.b.compare(Op::ULe, length, index);
         self.b.exit_if(is_done, label);
         let home = Home::Memory { pointer: self.b.element(pointer, index, Flags::empty()), space, traits };
-        self.clear(Place { ty, home }, manner)?;
+        self.clear(Place { ty, home }, access)?;
         let next = self.b.binary(Op::IAdd, index, step);
         self.b.set(counter, next);
         self.b.retire(counter);
@@ -204,18 +205,18 @@ impl Translator<'_, '_> {
     /// Shares the clearing of workgroup memory among the invocations.
     fn clear_together(&mut self, place: Place) -> Result<()> {
         let invocation = self.b.builtin(Builtin::LocalIndex);
-        let manner = Manner { access: Access { non_private: true, ..Access::PLAIN }, volatile: false };
+        let access = Access { non_private: true, ..Access::PLAIN };
         if let Shape::Array(..) = self.index[place.ty].shape {
             let mut invocations = self.b.u32(1);
             for size in self.b.entry.workgroup_size {
                 let size = self.length(size)?;
                 invocations = self.b.binary(Op::IMul, invocations, size);
             }
-            return self.clear_elements(place, invocation, invocations, manner);
+            return self.clear_elements(place, invocation, invocations, access);
         }
         let is_first = self.equals(invocation, 0);
         self.b.begin_if(is_first);
-        self.clear(place, manner)?;
+        self.clear(place, access)?;
         self.b.end();
         Ok(())
     }
