@@ -5,15 +5,15 @@
 
 #[macro_use]
 mod binary;
-mod debug_info;
 mod copy;
+mod debug_info;
 mod grammar;
 mod opcodes;
 mod read;
 mod write;
 
 pub use binary::{EntryPointInfo, entry_points, words_from_bytes};
-pub use debug_info::{EmbeddedSource, embedded_sources};
 pub use copy::copy;
+pub use debug_info::{EmbeddedSource, embedded_sources};
 pub use read::{ReadOptions, Reader, SpecValue};
 pub use write::{WriteOptions, write, write_with};

@@ -69,10 +69,13 @@ impl Compiler {
             open_specs: !output.freeze_specs,
             ..ReadOptions::new(target)
         };
-        let Module { mut decls, functions: read } = self.reader.read_with_origin(spirv, &reading, &mut self.workspace)?;
+        let Module { mut decls, functions: read } =
+            self.reader.read_with_origin(spirv, &reading, &mut self.workspace)?;
         let (version, limit) = (version(spirv), options.spirv_version);
         if version > limit {
-            return Err(Error::new(format!("the module is SPIR-V 1.{version}, but the environment stops at 1.{limit}")));
+            return Err(Error::new(format!(
+                "the module is SPIR-V 1.{version}, but the environment stops at 1.{limit}"
+            )));
         }
         let mut functions = Vec::new();
         for function in read {

@@ -53,7 +53,8 @@ impl Declarer<'_> {
             return self.scalar_as(ty, scalars.next().unwrap_or(0));
         };
         let parts = (0..count).filter_map(|index| Some((types.part(ir, index)?, index)));
-        let parts: Vec<Id> = parts.map(|(part, index)| self.initializer(part, self.out.part(ty, index), scalars)).collect();
+        let parts: Vec<Id> =
+            parts.map(|(part, index)| self.initializer(part, self.out.part(ty, index), scalars)).collect();
         self.composite(ty, &parts)
     }
 
@@ -90,7 +91,8 @@ impl Declarer<'_> {
             SpecKind::Literal(bits) => self.scalar_as(ty, bits),
             SpecKind::Opaque => self.out.fail("an opaque constant has lost its origin"),
             SpecKind::Open { id: spec_id, default } => {
-                let (op, words) = self.literal(ty, default, [Spv::SpecConstantFalse, Spv::SpecConstantTrue, Spv::SpecConstant]);
+                let (op, words) =
+                    self.literal(ty, default, [Spv::SpecConstantFalse, Spv::SpecConstantTrue, Spv::SpecConstant]);
                 let id = self.out.declare_new(op, Some(ty), &words);
                 self.out.decorate(id, Decoration::SpecId, &[spec_id]);
                 id
@@ -99,7 +101,8 @@ impl Declarer<'_> {
                 let Some(opcode) = opcode(op, ir) else {
                     return self.out.fail(format!("a specialisation constant cannot be computed with `{}`", op.name()));
                 };
-                let operands: Vec<u32> = [opcode as u32].into_iter().chain(args.iter().map(|&arg| self.spec(arg).id)).collect();
+                let operands: Vec<u32> =
+                    [opcode as u32].into_iter().chain(args.iter().map(|&arg| self.spec(arg).id)).collect();
                 self.out.declare(Spv::SpecConstantOp, Some(ty), &operands)
             }
         }

@@ -153,11 +153,13 @@ impl FunctionWriter<'_, '_> {
             return false;
         };
         let target = self.depth_of(body[exit].opener());
-        let is_plain = self.busy(inst.else_mark(), inst.end()).next().is_none() && body.merges(inst.end()).next().is_none();
+        let is_plain =
+            self.busy(inst.else_mark(), inst.end()).next().is_none() && body.merges(inst.end()).next().is_none();
         if !is_plain || self.flow.open[target].shape == Shape::Return || self.first_stop(target) != target {
             return false;
         }
-        let (results, rest) = (self.results(target, body[exit].edge().expect("an exit is reached")), self.module.out.id());
+        let (results, rest) =
+            (self.results(target, body[exit].edge().expect("an exit is reached")), self.module.out.id());
         let operands = self.test(opener, self.flow.open[target].merge, rest);
         self.declare_loop();
         let from = self.end_block(Spv::BranchConditional, &operands);
@@ -168,7 +170,8 @@ impl FunctionWriter<'_, '_> {
 
     fn shape(&self, opener: Value) -> Shape {
         let (body, end) = (self.body, self.body[opener].end());
-        let is_straight = |at: Value| (body[at].op == Op::Result || body[at].op.class() != Class::Control) && !self.may_stop(at);
+        let is_straight =
+            |at: Value| (body[at].op == Op::Result || body[at].op.class() != Class::Control) && !self.may_stop(at);
         match (body[opener].op, self.flow.open.last()) {
             (Op::If, _) => Shape::Selection,
             (Op::Loop, _) => Shape::Loop,
@@ -183,7 +186,8 @@ impl FunctionWriter<'_, '_> {
     }
 
     fn begin(&mut self, opener: Value) {
-        let (inst, shape, merge, depth) = (self.body[opener], self.shape(opener), self.module.out.id(), self.flow.open.len());
+        let (inst, shape, merge, depth) =
+            (self.body[opener], self.shape(opener), self.module.out.id(), self.flow.open.len());
         self.flow.open.push(Construct {
             opener,
             shape,
@@ -240,7 +244,8 @@ impl FunctionWriter<'_, '_> {
         let body = self.body;
         if self.flow.open[depth].types.is_empty() {
             let results = body.merges(body[self.flow.open[depth].opener].end());
-            let ty = |result: Value| self.like(body.ty(result), edge.map_or(&[], |edge| &body.args(result)[edge..=edge]));
+            let ty =
+                |result: Value| self.like(body.ty(result), edge.map_or(&[], |edge| &body.args(result)[edge..=edge]));
             self.flow.open[depth].types = results.map(ty).collect();
         }
         self.flow.open[depth].types.clone()
@@ -285,7 +290,8 @@ impl FunctionWriter<'_, '_> {
     }
 
     fn exit(&mut self, exit: Value) {
-        let (target, edge) = (self.depth_of(self.body[exit].opener()), self.body[exit].edge().expect("an exit is reached"));
+        let (target, edge) =
+            (self.depth_of(self.body[exit].opener()), self.body[exit].edge().expect("an exit is reached"));
         if self.first_stop(target) == target {
             return self.take_edge(target, Some(edge));
         }
@@ -344,7 +350,8 @@ impl FunctionWriter<'_, '_> {
         }
         self.begin_merge(construct.merge);
         for ((index, result), &ty) in self.body.merges(end).enumerate().zip(&construct.types).filter(|_| is_reached) {
-            let operands: Vec<u32> = construct.edges.iter().flat_map(|(from, results)| [results[index], *from]).collect();
+            let operands: Vec<u32> =
+                construct.edges.iter().flat_map(|(from, results)| [results[index], *from]).collect();
             self.values[result.index()] = self.compute_as(Spv::Phi, ty, &operands);
         }
         for target in construct.passing {
@@ -359,7 +366,8 @@ impl FunctionWriter<'_, '_> {
 
     fn back_edge(&mut self, depth: usize, repeats: bool) {
         let Construct { opener, header, .. } = self.flow.open[depth];
-        let (positions, repeats) = (std::mem::take(&mut self.flow.open[depth].back_edge_operands), repeats && self.block.is_some());
+        let (positions, repeats) =
+            (std::mem::take(&mut self.flow.open[depth].back_edge_operands), repeats && self.block.is_some());
         for (param, &position) in self.body.merges(opener).zip(&positions).filter(|_| repeats) {
             let next = self.id_as(self.body[param].arg(1), self.values[param.index()].ty);
             self.code.patch(position, next);

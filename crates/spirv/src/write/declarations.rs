@@ -63,7 +63,9 @@ impl<'d> Declarer<'d> {
             imports: Imports::default(),
             types: HashMap::new(),
             numbers: vec![0; 2 * Type::VOID.index()],
-            storage_only: Scalar::ALL.iter().fold(0, |bits, &scalar| bits | u8::from(is_lacking(scalar)) << scalar as u8),
+            storage_only: Scalar::ALL
+                .iter()
+                .fold(0, |bits, &scalar| bits | u8::from(is_lacking(scalar)) << scalar as u8),
             specs: vec![None; decls.specs.len()],
             files: vec![None; decls.files.len()],
             globals: vec![None; decls.globals.len()],
@@ -155,4 +157,3 @@ impl<'d> Declarer<'d> {
         *self.globals[index as usize].insert(id)
     }
 }
-

@@ -28,7 +28,8 @@ impl<'d> FunctionWriter<'_, 'd> {
             None => opcodes::to_model(entry.stage).expect("each has a number") as u32,
         };
         let is_varying = |class| class == StorageClass::Input as u32 || class == StorageClass::Output as u32;
-        let is_listed = |&id: &Id| self.module.version >= 4 || out.declaration(id).get(3).copied().is_some_and(is_varying);
+        let is_listed =
+            |&id: &Id| self.module.version >= 4 || out.declaration(id).get(3).copied().is_some_and(is_varying);
         let mut operands = string(&entry.name);
         operands.extend(self.interface.variables.iter().copied().filter(is_listed));
         self.module.out.entry_points.push_parts(Spv::EntryPoint, &[model, function], &operands);
@@ -46,7 +47,10 @@ impl<'d> FunctionWriter<'_, 'd> {
     /// False if a built-in constant gives the size instead.
     fn workgroup_size(&mut self, function: Id) -> bool {
         let entry = &self.function.entry;
-        match (entry.workgroup_size.map(|size| size.fixed()), self.module.source.and_then(|source| source.workgroup_size)) {
+        match (
+            entry.workgroup_size.map(|size| size.fixed()),
+            self.module.source.and_then(|source| source.workgroup_size),
+        ) {
             _ if !entry.stage.has_workgroups() => {}
             ([Some(x), Some(y), Some(z)], _) => self.mode(function, ExecutionMode::LocalSize, &[x, y, z]),
             (_, Some(constant)) => {
@@ -55,7 +59,11 @@ impl<'d> FunctionWriter<'_, 'd> {
             }
             _ => {
                 let sizes = entry.workgroup_size.map(|size| self.module.length(size).expect("a size is known"));
-                self.module.out.modes.push_parts(Spv::ExecutionModeId, &[function, ExecutionMode::LocalSizeId as u32], &sizes);
+                self.module.out.modes.push_parts(
+                    Spv::ExecutionModeId,
+                    &[function, ExecutionMode::LocalSizeId as u32],
+                    &sizes,
+                );
             }
         }
         true

@@ -39,7 +39,11 @@ impl Folding {
             if this.is_folded(body, value) || inst.floats() {
                 continue;
             }
-            let form = if inst.op == Op::Construct && inst.ty.is_vector() { choose(body, value, &mentions) } else { Form::Pieces };
+            let form = if inst.op == Op::Construct && inst.ty.is_vector() {
+                choose(body, value, &mentions)
+            } else {
+                Form::Pieces
+            };
             if form != Form::Pieces {
                 this.forms.insert(value, form);
             }
@@ -112,7 +116,9 @@ pub fn width(body: &Body, sum: Value) -> Option<(Value, Derivative)> {
 
 /// The vector that a scalar is a component of, and which.
 pub fn component(body: &Body, scalar: Value) -> Option<(Value, u32)> {
-    body.operand_of(scalar, Op::Extract).filter(|&whole| body.ty(whole).is_vector()).map(|whole| (whole, body[scalar].imm()))
+    body.operand_of(scalar, Op::Extract)
+        .filter(|&whole| body.ty(whole).is_vector())
+        .map(|whole| (whole, body[scalar].imm()))
 }
 
 /// The operands of a vector's `Construct`, with each run that is a whole vector replaced by that.
@@ -151,7 +157,8 @@ fn choose(body: &Body, vector: Value, mentions: &[u32]) -> Form {
     let constants = if lanes.iter().any(|&lane| is_constant(lane)) { 3 + lanes.len() } else { 0 };
     let shuffle = lanes.iter().all(is_picked).then_some((5 + lanes.len() + constants, Form::Shuffle(first, second)));
     let bases = [first].into_iter().chain(second).filter(|&base| body.ty(base) == body.ty(vector));
-    let inserts = bases.map(|base| (replaced(body, vector, base).map(|lane| 6 + price(lane.1)).sum(), Form::Inserts(base)));
+    let inserts =
+        bases.map(|base| (replaced(body, vector, base).map(|lane| 6 + price(lane.1)).sum(), Form::Inserts(base)));
     let by_pieces = (3 + pieces(body, vector).map(|piece| 1 + price(piece)).sum::<usize>(), Form::Pieces);
     shuffle.into_iter().chain([by_pieces]).chain(inserts).min_by_key(|choice| choice.0).expect("there are pieces").1
 }

@@ -63,7 +63,8 @@ impl<'d> Declarer<'d> {
         self.imports.depth += 1;
         let copy = self.copy_declaration(id, inst, if is_bare { Dress::Bare } else { Dress::Decorated });
         self.imports.depth -= 1;
-        let copy = copy.unwrap_or_else(|fault| self.out.fail(fault.into_error(&self.source().origin.words).to_string()));
+        let copy =
+            copy.unwrap_or_else(|fault| self.out.fail(fault.into_error(&self.source().origin.words).to_string()));
         if is_bare {
             self.imports.bare.insert(id, copy);
         } else {
@@ -122,15 +123,18 @@ impl<'d> Declarer<'d> {
             }
         }
         if let (Some(ty), Some(&default)) = (ty, source.defaults.get(&id)) {
-            (op, operands) = self.literal(ty, default, [Spv::SpecConstantFalse, Spv::SpecConstantTrue, Spv::SpecConstant]);
+            (op, operands) =
+                self.literal(ty, default, [Spv::SpecConstantFalse, Spv::SpecConstantTrue, Spv::SpecConstant]);
         } else if op == Spv::SpecConstantComposite && !is_open {
             op = Spv::ConstantComposite;
         }
         if op != Spv::TypeStruct && (dress == Dress::Bare || source.decorations(id).next().is_none()) {
             return Ok(self.out.declare(op, ty, &operands));
         }
-        let is_unique = op.is_type() && !matches!(op, Spv::TypeStruct | Spv::TypeArray | Spv::TypeRuntimeArray | Spv::TypePointer);
-        let copy = if is_unique { self.out.declare(op, ty, &operands) } else { self.out.declare_new(op, ty, &operands) };
+        let is_unique =
+            op.is_type() && !matches!(op, Spv::TypeStruct | Spv::TypeArray | Spv::TypeRuntimeArray | Spv::TypePointer);
+        let copy =
+            if is_unique { self.out.declare(op, ty, &operands) } else { self.out.declare_new(op, ty, &operands) };
         self.annotate(id, copy, dress);
         Ok(copy)
     }
@@ -141,7 +145,8 @@ impl<'d> Declarer<'d> {
                 self.out.fail(format!("the pointer type %{id} is never completed"));
                 return;
             };
-            let (copy, pointee) = (self.import_part(id, Dress::Decorated), self.import_part(inst.get(3), Dress::Decorated));
+            let (copy, pointee) =
+                (self.import_part(id, Dress::Decorated), self.import_part(inst.get(3), Dress::Decorated));
             self.out.declare_as(copy, Spv::TypePointer, None, &[inst.get(2), pointee]);
             self.annotate(id, copy, Dress::Decorated);
         }
@@ -193,7 +198,9 @@ impl<'d> Declarer<'d> {
             }
             self.out.annotate(op, &words);
             // Then every variant of the shader gives the same position on a driver too.
-            if (self.imports.in_output || op == Spv::MemberDecorate) && decoration == [Decoration::BuiltIn as u32, BuiltIn::Position as u32] {
+            if (self.imports.in_output || op == Spv::MemberDecorate)
+                && decoration == [Decoration::BuiltIn as u32, BuiltIn::Position as u32]
+            {
                 words.pop();
                 *words.last_mut().expect("it has a decoration") = Decoration::Invariant as u32;
                 self.out.annotate(op, &words);

@@ -39,20 +39,30 @@ impl<'d> FunctionWriter<'_, 'd> {
         reads.for_each(|(_, inst)| is_read[inst.imm() as usize] = true);
         let (inputs, outputs) = before.map_or((&[][..], &[][..]), |before| (&before.inputs, &before.outputs));
         self.interface.inputs = self.declare_side(&entry.inputs, inputs, &is_read, Space::Input);
-        self.interface.outputs = self.declare_side(&entry.outputs, outputs, &vec![true; entry.outputs.len()], Space::Output);
+        self.interface.outputs =
+            self.declare_side(&entry.outputs, outputs, &vec![true; entry.outputs.len()], Space::Output);
         self.keep_unused_variables();
     }
 
-    fn declare_side(&mut self, varyings: &[Varying], before: &[Varying], is_needed: &[bool], space: Space) -> Vec<Option<Place>> {
+    fn declare_side(
+        &mut self,
+        varyings: &[Varying],
+        before: &[Varying],
+        is_needed: &[bool],
+        space: Space,
+    ) -> Vec<Option<Place>> {
         let is_together = |a: &Varying, b: &Varying| a.global == b.global;
-        let before: HashMap<u32, &[Varying]> = before.chunk_by(is_together).map(|group| (group[0].global, group)).collect();
+        let before: HashMap<u32, &[Varying]> =
+            before.chunk_by(is_together).map(|group| (group[0].global, group)).collect();
         let is_same = |(now, before): (&Varying, &Varying)| {
             now == before || (now.slot == Slot::Position && *now == Varying { invariant: true, ..before.clone() })
         };
         let mut places = Vec::new();
         for group in varyings.chunk_by(is_together) {
             let global = group[0].global;
-            let is_unchanged = before.get(&global).is_some_and(|before| before.len() == group.len() && group.iter().zip(*before).all(is_same));
+            let is_unchanged = before
+                .get(&global)
+                .is_some_and(|before| before.len() == group.len() && group.iter().zip(*before).all(is_same));
             if !is_needed[places.len()..][..group.len()].contains(&true) {
                 places.extend(group.iter().map(|_| None));
             } else if is_unchanged && self.module.decls.globals[global as usize].origin.is_some() {
@@ -69,13 +79,18 @@ impl<'d> FunctionWriter<'_, 'd> {
     fn keep_unused_variables(&mut self) {
         let (Some(source), Some((_, before))) = (self.module.source, self.original_entry()) else { return };
         let (options, globals) = (self.module.options, &self.module.decls.globals);
-        let by_origin: HashMap<u32, u32> = (0..).zip(globals).filter_map(|(index, global)| Some((global.origin?, index))).collect();
+        let by_origin: HashMap<u32, u32> =
+            (0..).zip(globals).filter_map(|(index, global)| Some((global.origin?, index))).collect();
         for &id in self.original_variables() {
             let index = by_origin.get(&id);
             let is_input = source.definition(id).is_some_and(|variable| variable.get(3) == StorageClass::Input as u32);
             let is_kept = match index.map(|&index| (index, globals[index as usize].space)) {
                 None => is_input && options.preserve_interface,
-                Some((index, Space::Input | Space::Output)) if !self.function.entry.memory_interface.contains(&index) => false,
+                Some((index, Space::Input | Space::Output))
+                    if !self.function.entry.memory_interface.contains(&index) =>
+                {
+                    false
+                }
                 Some((_, Space::Output)) => true,
                 // It may be what asks for sample shading.
                 Some((_, Space::Input)) => options.preserve_interface || before.stage == Stage::Fragment,

@@ -72,7 +72,8 @@ impl FunctionWriter<'_, '_> {
 
     /// Decorates what was `made`, if it comes from a pointer whose descriptor can differ between lanes.
     pub(super) fn mark_non_uniform(&mut self, made: Typed, pointer: Value) -> Typed {
-        let Some(pick) = folding::chain(self.body, pointer).find(|&step| self.body[step].flags.contains(Flags::NON_UNIFORM))
+        let Some(pick) =
+            folding::chain(self.body, pointer).find(|&step| self.body[step].flags.contains(Flags::NON_UNIFORM))
         else {
             return made;
         };
@@ -139,7 +140,8 @@ impl FunctionWriter<'_, '_> {
 
     fn memory_operands(&mut self, value: Value) -> Vec<u32> {
         let inst = self.body[value];
-        let (access, (space, ty)) = (self.stated_access(value, Access::from_imm(inst.imm())), self.pointee(inst.arg(0)));
+        let (access, (space, ty)) =
+            (self.stated_access(value, Access::from_imm(inst.imm())), self.pointee(inst.arg(0)));
         if access == Access::PLAIN && space != Space::Physical {
             return Vec::new();
         }

@@ -32,7 +32,9 @@ use sections::{Id, Section};
 use source::Source;
 use spirv::{Capability, Decoration, Op as Spv, StorageClass};
 use values::Typed;
-use wavesmith_ir::{Body, Class, Error, Flags, Function, Location, Module, Modes, Op, Scalar, Space, Type, Value, Workspace};
+use wavesmith_ir::{
+    Body, Class, Error, Flags, Function, Location, Modes, Module, Op, Scalar, Space, Type, Value, Workspace,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct WriteOptions {
@@ -177,7 +179,8 @@ impl<'a, 'd> FunctionWriter<'a, 'd> {
     /// A module that only stores a type must not come to compute with it, since its device may be unable to.
     fn check_arithmetic(&self, value: Value) -> Result<(), Error> {
         use Op::*;
-        let (op, types) = (self.body[value].op, self.body.args(value).iter().chain([&value]).map(|&arg| self.body.ty(arg)));
+        let (op, types) =
+            (self.body[value].op, self.body.args(value).iter().chain([&value]).map(|&arg| self.body.ty(arg)));
         let is_allowed = |ty: &Type| match op {
             Load | Store | Input | Output | Opaque => true,
             Repack | FromAddress | ToAddress | Select | Extract | Insert | Construct => *ty == Type::I64,

@@ -11,7 +11,9 @@ use wavesmith_ir::{Error, Op, Value};
 
 impl FunctionWriter<'_, '_> {
     pub(super) fn opaque(&mut self, value: Value) -> Result<Typed, Error> {
-        let Some(source) = self.module.source else { return Err(Error::new("an opaque instruction has lost its origin")) };
+        let Some(source) = self.module.source else {
+            return Err(Error::new("an opaque instruction has lost its origin"));
+        };
         let inst = source.instruction(self.body[value].imm());
         let kinds = grammar::classify(inst).map_err(|fault| fault.into_error(&source.origin.words))?;
         let (mut args, mut result, mut words) = (self.body.args(value), Typed::default(), Vec::new());
@@ -40,7 +42,8 @@ impl FunctionWriter<'_, '_> {
     /// Takes from `args` what the reader made of the origin's `id`.
     fn opaque_operand(&mut self, id: u32, args: &mut &[Value]) -> Id {
         let source = self.module.source();
-        let is_declaration = |op: Spv| op.is_type() || op.is_constant() || matches!(op, Spv::String | Spv::ExtInstImport);
+        let is_declaration =
+            |op: Spv| op.is_type() || op.is_constant() || matches!(op, Spv::String | Spv::ExtInstImport);
         let definition = source.definition(id).expect("the reader has checked it");
         let is_global_undef = definition.op() == Some(Spv::Undef) && definition.at < source.first_function;
         if definition.op().is_some_and(is_declaration) || is_global_undef {
@@ -48,8 +51,10 @@ impl FunctionWriter<'_, '_> {
         }
         let mut next = || *args.split_off_first().expect("the reader gave it an operand");
         let (first, kind) = (next(), source.definition(definition.get(1)).and_then(|ty| ty.op()));
-        let is_handle =
-            matches!(kind, Some(Spv::TypeImage | Spv::TypeSampler | Spv::TypeSampledImage | Spv::TypeAccelerationStructureKHR));
+        let is_handle = matches!(
+            kind,
+            Some(Spv::TypeImage | Spv::TypeSampler | Spv::TypeSampledImage | Spv::TypeAccelerationStructureKHR)
+        );
         let sampler = is_handle.then(next).filter(|_| kind == Some(Spv::TypeSampledImage));
         match self.module.decls.types.pointee(self.body.ty(first)) {
             Some(_) if is_handle => self.handle(first, sampler).id,
@@ -64,7 +69,8 @@ impl FunctionWriter<'_, '_> {
     /// Whether an instruction may end its block.
     pub(super) fn may_stop(&self, value: Value) -> bool {
         let inst = &self.body[value];
-        let original = self.module.source.filter(|_| inst.op == Op::Opaque).and_then(|source| source.instruction(inst.imm()).op());
+        let original =
+            self.module.source.filter(|_| inst.op == Op::Opaque).and_then(|source| source.instruction(inst.imm()).op());
         inst.op == Op::Terminate || original.is_some_and(is_terminator)
     }
 }

@@ -36,8 +36,12 @@ impl FunctionWriter<'_, '_> {
         Ok(match inst.op {
             Construct | Extract | Insert | ExtractDynamic | InsertDynamic => self.composite(value),
             Select => self.select(value),
-            Member | Element | FromAddress | ToAddress | ArrayLength | Load | Store | Atomic | Barrier => self.memory(value),
-            Builtin | Input | InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset | Output => self.interface(value),
+            Member | Element | FromAddress | ToAddress | ArrayLength | Load | Store | Atomic | Barrier => {
+                self.memory(value)
+            }
+            Builtin | Input | InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset | Output => {
+                self.interface(value)
+            }
             Terminate | Demote | IsHelper => self.lane_state(value),
             Opaque => self.opaque(value)?,
             UMulHigh | SMulHigh | FrexpMantissa | FrexpExponent => self.part_of_pair(value),
@@ -92,7 +96,11 @@ impl FunctionWriter<'_, '_> {
         if let Some(glsl) = glsl {
             (operands[0], operands[1]) = (self.module.out.glsl(), glsl as u32);
         }
-        Some(self.compute_as(core.unwrap_or(Spv::ExtInst), ty, &operands[2 * usize::from(glsl.is_none())..2 + args.len()]))
+        Some(self.compute_as(
+            core.unwrap_or(Spv::ExtInst),
+            ty,
+            &operands[2 * usize::from(glsl.is_none())..2 + args.len()],
+        ))
     }
 
     /// A number of either sign, but not the pointer that an address may still be.

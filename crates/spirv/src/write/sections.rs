@@ -209,10 +209,11 @@ impl Sections {
 
     /// The header, capabilities and extensions, and then the memory model.
     fn preamble(&mut self, source: Option<&Source>, version: u8, vulkan_memory_model: bool) -> [Section; 2] {
-        self.require(Capability::Shader);
+        self.capabilities.extend(source.is_none().then_some(Capability::Shader));
         self.capabilities.extend(vulkan_memory_model.then_some(Capability::VulkanMemoryModel));
         let is_physical = self.capabilities.contains(&Capability::PhysicalStorageBufferAddresses);
-        let inherited = |op| source.iter().flat_map(|source| &source.requirements).filter(move |inst| inst.op() == Some(op));
+        let inherited =
+            |op| source.iter().flat_map(|source| &source.requirements).filter(move |inst| inst.op() == Some(op));
         self.capabilities.retain(|&capability| !source.is_some_and(|source| source.has(capability)));
         let header = vec![spirv::MAGIC_NUMBER, 1 << 16 | u32::from(version) << 8, 0, self.bound(), 0];
         let mut head = Section { words: header, overflowed: false };
@@ -230,10 +231,29 @@ impl Sections {
         [head, model]
     }
 
-    pub fn assemble(mut self, source: Option<&Source>, version: u8, vulkan_memory_model: bool) -> Result<Vec<u32>, Error> {
+    pub fn assemble(
+        mut self,
+        source: Option<&Source>,
+        version: u8,
+        vulkan_memory_model: bool,
+    ) -> Result<Vec<u32>, Error> {
         let [mut module, model] = self.preamble(source, version, vulkan_memory_model);
-        let Self { sets, entry_points, modes, strings, sources, names, history, decorations, declarations, functions, .. } = self;
-        for section in [sets, model, entry_points, modes, strings, sources, names, history, decorations, declarations, functions] {
+        let Self {
+            sets,
+            entry_points,
+            modes,
+            strings,
+            sources,
+            names,
+            history,
+            decorations,
+            declarations,
+            functions,
+            ..
+        } = self;
+        for section in
+            [sets, model, entry_points, modes, strings, sources, names, history, decorations, declarations, functions]
+        {
             module.append(section);
         }
         let overflow = module.overflowed.then(|| "a composite or a name is too long for one SPIR-V instruction".into());

@@ -33,7 +33,12 @@ impl FunctionWriter<'_, '_> {
         Some(self.compute_as(opcode?, ty, &operands))
     }
 
-    fn reduction(&mut self, Reduction { op, scan, cluster }: Reduction, ty: Type, operands: &mut Vec<u32>) -> Option<Spv> {
+    fn reduction(
+        &mut self,
+        Reduction { op, scan, cluster }: Reduction,
+        ty: Type,
+        operands: &mut Vec<u32>,
+    ) -> Option<Spv> {
         let opcode = match (op, ty.scalar()) {
             (Op::And, Scalar::Bool) => Spv::GroupNonUniformLogicalAnd,
             (Op::Or, Scalar::Bool) => Spv::GroupNonUniformLogicalOr,

@@ -86,12 +86,15 @@ impl FunctionWriter<'_, '_> {
                 }
                 _ => return None,
             },
-            _ if inst.ty.is_vector() && self.body.args(value).iter().all(|&lane| self.body.constant(lane) == Some(0)) => {
+            _ if inst.ty.is_vector()
+                && self.body.args(value).iter().all(|&lane| self.body.constant(lane) == Some(0)) =>
+            {
                 self.module.out.declare(Spv::ConstantNull, Some(ty), &[])
             }
             _ => {
                 let parts = (0..).zip(self.body.args(value));
-                let parts: Option<Vec<Id>> = parts.map(|(at, &part)| self.constant(part, self.module.out.part(ty, at))).collect();
+                let parts: Option<Vec<Id>> =
+                    parts.map(|(at, &part)| self.constant(part, self.module.out.part(ty, at))).collect();
                 self.module.composite(ty, &parts?)
             }
         };
@@ -120,7 +123,9 @@ impl FunctionWriter<'_, '_> {
         }
         let lanes = (0..ir.lanes() as usize).map(|at| self.body.constant(lane(at)).unwrap_or(0));
         let (wide, bits): (_, Vec<u64>) = match ir.scalar() {
-            Scalar::I64 => (Type::vector(Scalar::I32, 2), lanes.flat_map(|bits| [bits & 0xffff_ffff, bits >> 32]).collect()),
+            Scalar::I64 => {
+                (Type::vector(Scalar::I32, 2), lanes.flat_map(|bits| [bits & 0xffff_ffff, bits >> 32]).collect())
+            }
             Scalar::F16 => {
                 let widen = |bits| eval::from_f64(Scalar::F32, eval::to_f64(Scalar::F16, bits));
                 (ir.with_scalar(Scalar::F32), lanes.map(widen).collect())

@@ -24,7 +24,9 @@ impl FunctionWriter<'_, '_> {
         }
         let place = |varying: &Varying| match slot_builtin(varying.slot) {
             None => (self.located_variable(varying.ty, std::slice::from_ref(varying), space), Vec::new()),
-            Some((builtin, element)) => (self.builtin_varying(builtin, varying, all, space), element.into_iter().collect()),
+            Some((builtin, element)) => {
+                (self.builtin_varying(builtin, varying, all, space), element.into_iter().collect())
+            }
         };
         group.iter().map(place).collect()
     }
@@ -102,7 +104,10 @@ impl FunctionWriter<'_, '_> {
             (is_rasterised && varying.interpolation == Interpolation::Linear, Decoration::NoPerspective),
             (is_rasterised && varying.sampling == Sampling::Centroid, Decoration::Centroid),
             (is_rasterised && varying.sampling == Sampling::Sample, Decoration::Sample),
-            (varying.invariant || (varying.slot == Slot::Position && self.module.source.is_some()), Decoration::Invariant),
+            (
+                varying.invariant || (varying.slot == Slot::Position && self.module.source.is_some()),
+                Decoration::Invariant,
+            ),
             (varying.relaxed, Decoration::RelaxedPrecision),
         ];
         qualifiers.into_iter().filter(|row| row.0).map(|row| (row.1, None)).collect()
@@ -139,7 +144,9 @@ impl FunctionWriter<'_, '_> {
         }
         match capability(builtin, class) {
             // An origin may have an extension in place of these.
-            Some(needed @ (Capability::ShaderLayer | Capability::ShaderViewportIndex | Capability::Geometry)) => self.module.inherit(needed),
+            Some(needed @ (Capability::ShaderLayer | Capability::ShaderViewportIndex | Capability::Geometry)) => {
+                self.module.inherit(needed)
+            }
             needed => needed.into_iter().for_each(|needed| self.module.out.require(needed)),
         }
         decorations.push((Decoration::BuiltIn, Some(builtin as u32)));

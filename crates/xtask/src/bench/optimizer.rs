@@ -50,7 +50,8 @@ pub fn run(args: &Args) -> Result<()> {
         let radv = Radv::start(&Chip::GFX1100, Wave::W64)?;
         Saved::open(&Chip::GFX1100, &radv.version).map(|saved| (radv, saved))
     };
-    let mut bench = Bench { args, compiler: Compiler::new(), peer: SpirvOpt::open()?, radv: args.aco.then(start).transpose()? };
+    let mut bench =
+        Bench { args, compiler: Compiler::new(), peer: SpirvOpt::open()?, radv: args.aco.then(start).transpose()? };
     let build = if cfg!(debug_assertions) { "; OUR BUILD HAS ASSERTIONS ON, so its times mean little" } else { "" };
     println!("Against SPIRV-Tools {}{build}\n", bench.peer.version()?);
     let measure = |path: &PathBuf| bench.module(path).map_err(|error| error.context(path.display().to_string()));
@@ -62,14 +63,16 @@ pub fn run(args: &Args) -> Result<()> {
 impl Bench<'_> {
     fn module(&mut self, path: &Path) -> Result<Row> {
         let (words, options) = (Shader::load(path)?.words, Options::default());
-        let ours = timing::least_of(self.args.repeat, || self.compiler.optimize(&words, &options, &SpirvOptions::default()));
+        let ours =
+            timing::least_of(self.args.repeat, || self.compiler.optimize(&words, &options, &SpirvOptions::default()));
         let mut output = Ok(Vec::new());
         let theirs = timing::least_of(self.args.repeat, || output = self.peer.optimize(&words));
         let optimized = self.compiler.optimize(&words, &options, &SpirvOptions::default())?;
         ensure!(optimized.warnings.is_empty(), "{}", optimized.warnings.join("; "));
         let [our_size, their_size] = [&optimized.words, &output?].map(|words| stripped_size(words));
         let aco = self.aco_instructions(&optimized.words).zip(self.aco_instructions(&words));
-        let values = [Some(ours.cpu * 1e3), Some(theirs.cpu / ours.cpu), Some(our_size? / their_size?), aco.map(|(a, b)| a / b)];
+        let values =
+            [Some(ours.cpu * 1e3), Some(theirs.cpu / ours.cpu), Some(our_size? / their_size?), aco.map(|(a, b)| a / b)];
         Ok(Row { file: path.to_owned(), values })
     }
 

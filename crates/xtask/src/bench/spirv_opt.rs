@@ -47,7 +47,8 @@ impl SpirvOpt {
             self.0.get::<unsafe extern "C" fn(Handle, bool)>(b"spvOptimizerOptionsSetRunValidator")?(options, false);
             call(b"spvOptimizerRegisterPerformancePasses", optimizer)?;
             let mut binary = null_mut();
-            let status = self.0.get::<Run>(b"spvOptimizerRun")?(optimizer, words.as_ptr(), words.len(), &mut binary, options);
+            let status =
+                self.0.get::<Run>(b"spvOptimizerRun")?(optimizer, words.as_ptr(), words.len(), &mut binary, options);
             call(b"spvOptimizerOptionsDestroy", options)?;
             call(b"spvOptimizerDestroy", optimizer)?;
             ensure!(status == 0, "spirv-opt failed with status {status}");

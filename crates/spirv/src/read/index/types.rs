@@ -175,7 +175,8 @@ impl Index {
         match op {
             TypeFloat => inst.words.len() > 3,
             TypeVector | TypeMatrix => {
-                inst.get(3) > 4 || self.type_named(inst.get(2)).is_ok_and(|part| self[part].holds.contains(Holds::OPAQUE))
+                inst.get(3) > 4
+                    || self.type_named(inst.get(2)).is_ok_and(|part| self[part].holds.contains(Holds::OPAQUE))
             }
             TypeVoid | TypeBool | TypeInt | TypeImage | TypeSampler | TypeSampledImage | TypeArray
             | TypeRuntimeArray | TypeStruct | TypePointer | TypeForwardPointer | TypeFunction => false,

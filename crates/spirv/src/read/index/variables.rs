@@ -73,8 +73,15 @@ impl Index {
                 );
                 ensure!(self[ty].size <= MAX_VARIABLE_SIZE, "a variable holds more than {MAX_VARIABLE_SIZE} scalars");
             }
-            RayPayloadKHR | IncomingRayPayloadKHR | CallableDataKHR | IncomingCallableDataKHR | HitAttributeKHR
-            | ShaderRecordBufferKHR | TaskPayloadWorkgroupEXT | HitObjectAttributeNV | HitObjectAttributeEXT
+            RayPayloadKHR
+            | IncomingRayPayloadKHR
+            | CallableDataKHR
+            | IncomingCallableDataKHR
+            | HitAttributeKHR
+            | ShaderRecordBufferKHR
+            | TaskPayloadWorkgroupEXT
+            | HitObjectAttributeNV
+            | HitObjectAttributeEXT
                 if self.keeps_origin => {}
             _ => return Err(unsupported("the storage class ", Some(class), class as u32)),
         }

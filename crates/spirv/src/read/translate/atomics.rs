@@ -66,7 +66,9 @@ impl Translator<'_, '_> {
             Home::Texel { .. } => Semantics::IMAGE,
             Home::Memory { space: Space::Workgroup, .. } => Semantics::WORKGROUP,
             Home::Memory { space: Space::Storage | Space::Physical, .. } => Semantics::BUFFER,
-            Home::Memory { space: Space::Opaque | Space::Output, .. } => return Err(refusal!("this atomic is not supported")),
+            Home::Memory { space: Space::Opaque | Space::Output, .. } => {
+                return Err(refusal!("this atomic is not supported"));
+            }
             _ => bail!("an atomic needs workgroup memory, a storage buffer or an image"),
         };
         let mode = Atomic { op, scope }.imm();

@@ -261,7 +261,10 @@ impl<'a> Translator<'a, '_> {
             return self.set_var(var, id);
         }
         let arm = &self.plan.arms[arm as usize];
-        refuse_unless!(arm.parent == NONE && !arm.built, "a pointer or a handle can only be returned at a function's one end");
+        refuse_unless!(
+            arm.parent == NONE && !arm.built,
+            "a pointer or a handle can only be returned at a function's one end"
+        );
         let place = self.place(id)?;
         let is_shared = |space| !matches!(space, Space::Private | Space::Constant);
         let may_leave = matches!(place.home, Home::Handle { .. })

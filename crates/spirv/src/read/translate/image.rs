@@ -222,8 +222,14 @@ impl Translator<'_, '_> {
         let data = self.operand(inst, 3)?;
         args[Data] = Some(self.fit_texels(data, Type::vector(image.texel, self.b.ty(data).lanes()), image)?);
         self.precision = Flags::empty();
-        self.emit_image(Op::ImageStore, Type::VOID, &args, qualify(access, Space::Handle, traits).0.imm(), Flags::empty())
-            .map(drop)
+        self.emit_image(
+            Op::ImageStore,
+            Type::VOID,
+            &args,
+            qualify(access, Space::Handle, traits).0.imm(),
+            Flags::empty(),
+        )
+        .map(drop)
     }
 
     /// `texel` holds the image, the coordinate and the sample; `data` the value and the comparator, if any.

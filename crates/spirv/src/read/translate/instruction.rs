@@ -16,9 +16,9 @@ impl Translator<'_, '_> {
             return self.opaque(inst);
         }
         match self.modelled(op, inst) {
-            Err(fault) if fault.is_unsupported && self.index.keeps_origin => self.opaque(inst).map_err(|other| {
-                if other.is_unsupported { fault } else { other }
-            }),
+            Err(fault) if fault.is_unsupported && self.index.keeps_origin => {
+                self.opaque(inst).map_err(|other| if other.is_unsupported { fault } else { other })
+            }
             result => result,
         }
     }

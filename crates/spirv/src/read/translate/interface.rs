@@ -161,7 +161,10 @@ impl Translator<'_, '_> {
     fn leaf(&mut self, source: TypeRef, placement: Placement, walk: &mut Walk) -> Result<Leaf> {
         let (ty, stage) = (self.index[source].ir, self.b.entry.stage);
         refuse_unless!(!placement.traits.contains(Traits::PER_VERTEX), "per-vertex fragment inputs are not supported");
-        refuse_unless!(!placement.traits.contains(Traits::PER_PRIMITIVE), "mesh shading is not supported (PerPrimitiveEXT)");
+        refuse_unless!(
+            !placement.traits.contains(Traits::PER_PRIMITIVE),
+            "mesh shading is not supported (PerPrimitiveEXT)"
+        );
         let is_used = self.index.variables[walk.variable].used;
         let slot = match placement.builtin {
             None => {

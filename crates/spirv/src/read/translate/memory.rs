@@ -12,30 +12,30 @@ use wavesmith_ir::{Access, Flags, Op, Scope, Space, Type, Value};
 /// Adds what the declarations say to what an instruction says. The flags are those of a read.
 #[inline]
 pub fn qualify(mut access: Access, space: Space, traits: Traits) -> (Access, Flags) {
-        match space {
-            Space::Private => return (Access::PLAIN, Flags::empty()),
-            Space::Constant | Space::Uniform | Space::PushConstant => return (Access::PLAIN, Flags::READ_ONLY),
-            Space::Physical => {}
-            _ => access.align_log2 = 0,
-        }
-        let is_shared = space == Space::Workgroup;
-        if access.volatile || traits.intersects(Traits::COHERENT | Traits::VOLATILE) {
-            let least = if access.volatile { Scope::QueueFamily } else { Scope::Device };
-            access.coherent = access.coherent.max(if is_shared { Scope::Workgroup } else { least });
-        }
-        let volatile =
-            access.volatile || traits.contains(Traits::VOLATILE) || (!is_shared && access.coherent > Scope::Invocation);
-        let read_only = traits & (Traits::NON_WRITABLE | Traits::ALIASED) == Traits::NON_WRITABLE;
-        (
-            access,
-            if volatile {
-                Flags::VOLATILE
-            } else if read_only {
-                Flags::READ_ONLY
-            } else {
-                Flags::empty()
-            },
-        )
+    match space {
+        Space::Private => return (Access::PLAIN, Flags::empty()),
+        Space::Constant | Space::Uniform | Space::PushConstant => return (Access::PLAIN, Flags::READ_ONLY),
+        Space::Physical => {}
+        _ => access.align_log2 = 0,
+    }
+    let is_shared = space == Space::Workgroup;
+    if access.volatile || traits.intersects(Traits::COHERENT | Traits::VOLATILE) {
+        let least = if access.volatile { Scope::QueueFamily } else { Scope::Device };
+        access.coherent = access.coherent.max(if is_shared { Scope::Workgroup } else { least });
+    }
+    let volatile =
+        access.volatile || traits.contains(Traits::VOLATILE) || (!is_shared && access.coherent > Scope::Invocation);
+    let read_only = traits & (Traits::NON_WRITABLE | Traits::ALIASED) == Traits::NON_WRITABLE;
+    (
+        access,
+        if volatile {
+            Flags::VOLATILE
+        } else if read_only {
+            Flags::READ_ONLY
+        } else {
+            Flags::empty()
+        },
+    )
 }
 
 impl Translator<'_, '_> {

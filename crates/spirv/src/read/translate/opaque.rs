@@ -23,9 +23,19 @@ impl Translator<'_, '_> {
             ExtInst | ExtInstWithForwardRefsKHR if self.index.ids.get(inst.get(3)).kind != Kind::GlslSet => {
                 self.index.ids.get(inst.get(3)).kind == Kind::Other
             }
-            ControlBarrier | MemoryBarrier | FmaKHR | PtrAccessChain | InBoundsPtrAccessChain | PtrEqual
-            | PtrNotEqual | SubgroupBallotKHR | SubgroupFirstInvocationKHR | SubgroupReadInvocationKHR
-            | SubgroupAllKHR | SubgroupAnyKHR | SubgroupAllEqualKHR => true,
+            ControlBarrier
+            | MemoryBarrier
+            | FmaKHR
+            | PtrAccessChain
+            | InBoundsPtrAccessChain
+            | PtrEqual
+            | PtrNotEqual
+            | SubgroupBallotKHR
+            | SubgroupFirstInvocationKHR
+            | SubgroupReadInvocationKHR
+            | SubgroupAllKHR
+            | SubgroupAnyKHR
+            | SubgroupAllEqualKHR => true,
             FConvert if self.has_rounding_mode(inst.get(2)) => true,
             _ if opcodes::from_atomic(op).is_some() => self.is_ordered(inst, if op == AtomicStore { 1 } else { 3 }),
             _ => self.index.has_opaque_types && inst.rest(1).iter().any(|&id| self.has_opaque_type(id)),

@@ -76,7 +76,10 @@ impl Translator<'_, '_> {
             Form::Undef => self.b.undef(ty),
             Form::Null => {
                 let is_open = self.index[source].holds.contains(Holds::OPEN_ARRAY);
-                refuse_unless!(!is_open, "a null array whose length is an open specialisation constant can only be stored");
+                refuse_unless!(
+                    !is_open,
+                    "a null array whose length is an open specialisation constant can only be stored"
+                );
                 self.zero(ty)
             }
             Form::Parts { count, .. } => self
@@ -203,7 +206,12 @@ impl Translator<'_, '_> {
 
     pub(super) fn check_stage(&self, op: Op) -> Result<()> {
         let stage = self.b.entry.stage;
-        refuse_unless!(op.is_allowed_in(stage), "the operation `{}` is not supported in a {} shader", op.name(), stage.name());
+        refuse_unless!(
+            op.is_allowed_in(stage),
+            "the operation `{}` is not supported in a {} shader",
+            op.name(),
+            stage.name()
+        );
         Ok(())
     }
 

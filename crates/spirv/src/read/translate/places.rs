@@ -122,7 +122,10 @@ impl Translator<'_, '_> {
     /// `id` has the type of the pointer.
     fn physical_place(&mut self, address: Value, ty: TypeRef, id: u32) -> Result<Place> {
         let lacks_layout = self.index[ty].holds.intersects(Holds::NO_DATA | Holds::NO_LAYOUT | Holds::BARE_MATRIX);
-        refuse_unless!(!lacks_layout, "what a physical pointer points at lacks an offset or a stride, or holds a boolean");
+        refuse_unless!(
+            !lacks_layout,
+            "what a physical pointer points at lacks an offset or a stride, or holds a boolean"
+        );
         let pointer = self.b.decls.types.pointer(Space::Physical, self.index[ty].ir);
         let origin = if self.index.keeps_origin { self.words[self.index.ids.get(id).at as usize + 1] } else { 0 };
         let pointer = self.b.build(Draft::new(Op::FromAddress, pointer, &[address]).imm(origin));
