@@ -160,7 +160,11 @@ impl Bench<'_> {
             file: path.to_owned(),
             entry: request.stages[0].entry.clone(),
             stage,
-            spirv_instructions: request.stages.iter().map(|stage| shaders::instructions(&stage.words).count() as u32).sum(),
+            spirv_instructions: request
+                .stages
+                .iter()
+                .map(|stage| shaders::instructions(&stage.words).count() as u32)
+                .sum(),
             ours: Measurement::of_ours(ours, time)?,
             radv: Err(String::new()),
             passes: Vec::new(),
