@@ -7,7 +7,7 @@ use wavesmith::Error;
 
 use crate::arguments::misuse;
 use crate::inputs::Input;
-use crate::output::write_file;
+use crate::output::write_files;
 
 /// The file that `-o` names, unless it names a folder.
 pub fn one_file<'a>(inputs: &[PathBuf], output: &'a Path) -> anyhow::Result<Option<&'a Path>> {
@@ -60,8 +60,6 @@ impl Files {
             }
             self.outputs.insert(path.clone(), input.to_owned());
         }
-        outputs.iter().try_for_each(|(path, bytes)| {
-            write_file(path, bytes).map_err(|error| Error::new(format!("cannot write {}: {error}", path.display())))
-        })
+        write_files(outputs)
     }
 }

@@ -3,42 +3,53 @@
 mod arguments;
 mod batch;
 mod compile;
+mod depfile;
+mod examples;
 mod files;
 mod inputs;
 mod inspect;
 mod opt;
 mod output;
 mod run;
+mod site;
 mod stats;
-mod table;
 mod test;
 mod variant;
+mod warnings;
 
 use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use output::Console;
 
 /// Compiles GPU shaders to AMD machine code, and reports what they cost
 #[derive(Parser)]
-#[command(name = "wavesmith", version)]
+#[command(name = "wavesmith", version, after_help = examples::MAIN)]
 enum Command {
     /// Compile shaders to machine code
+    #[command(after_help = examples::COMPILE)]
     Compile(compile::Args),
-    /// Report each shader's instructions, registers and occupancy
+    /// Report each shader's cost, or compare it with a baseline
+    #[command(after_help = examples::STATS)]
     Stats(stats::Args),
     /// Optimise SPIR-V
+    #[command(after_help = examples::OPT)]
     Opt(opt::Args),
     /// Run a shader or an HSA code object without a GPU
+    #[command(after_help = examples::RUN)]
     Run(Box<run::Args>),
     /// Run AmberScript tests without a GPU
+    #[command(after_help = examples::TEST)]
     Test(test::Args),
     /// Print the instructions in an AMD GPU ELF file
     Disasm(inspect::DisasmArgs),
     /// List the GPUs that --gpu accepts
     Gpus,
+    /// Print a script that completes this command's options in a shell
+    #[command(after_help = examples::COMPLETIONS)]
+    Completions { shell: clap_complete::Shell },
 }
 
 fn main() -> ExitCode {
@@ -51,6 +62,7 @@ fn main() -> ExitCode {
         Command::Run(args) => run::run(&args, &mut console),
         Command::Disasm(args) => inspect::disasm(&args, &mut console),
         Command::Gpus => inspect::gpus(&mut console),
+        Command::Completions { shell } => inspect::completions(Command::command(), shell, &mut console),
     };
     if let Err(error) = result {
         if let Some(misuse) = error.downcast_ref::<clap::Error>() {

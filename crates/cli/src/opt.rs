@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use wavesmith::{Chip, Compiler, Language, Options, Source, SpirvOptions};
+use wavesmith::{Chip, Compiler, Language, Options, Source, SpirvOptions, Translation};
 
 use crate::arguments::{Jobs, ShaderArgs};
 use crate::batch;
+use crate::depfile::{Depfile, DepfileArgs};
 use crate::files::{Files, one_file, output_name};
 use crate::inputs::{self, Input};
 use crate::output::{Console, describe};
@@ -66,6 +67,8 @@ pub struct Args {
     #[command(flatten)]
     shader: ShaderArgs,
     #[command(flatten)]
+    depfile: DepfileArgs,
+    #[command(flatten)]
     jobs: Jobs,
 }
 
@@ -86,18 +89,20 @@ pub fn run(args: &Args, console: &mut Console) -> Result<()> {
     };
     let inputs = inputs::shaders(&args.inputs, &args.shader.variant, &options);
     let variant = Variant::new(&args.shader.variant, &inputs, &options)?;
-    let mut files = Files::new(&inputs);
+    let (mut files, mut depfile) = (Files::new(&inputs), Depfile::new(&args.depfile, &args.shader));
     let work = |compiler: &mut Compiler, input: &Input| {
         let source = Source::read(&input.path)?;
-        Ok((source.language, variant.optimize(compiler, &input.path, &source.to_spirv(&options)?, &options, &output)?))
+        let Translation { spirv, headers } = source.translate(&options)?;
+        Ok((source.language, headers, variant.optimize(compiler, &input.path, &spirv, &options, &output)?))
     };
     batch::run(&inputs, &args.jobs, work, |input, result| {
-        let done = result.and_then(|(language, optimized)| {
+        let done = result.and_then(|(language, headers, optimized)| {
+            let path = file.map_or_else(|| args.output.join(output_name(&input.relative, "spv")), Path::to_owned);
+            depfile.add(optimized.iter().map(|_| path.clone()).collect(), &input.path, headers);
             let Some(optimized) = optimized else { return Ok(()) };
             for warning in &optimized.warnings {
                 console.note(format_args!("warning: {}: {warning}", input.path.display()));
             }
-            let path = file.map_or_else(|| args.output.join(output_name(&input.relative, "spv")), Path::to_owned);
             if language == Language::Spirv {
                 files.release(&input.path, &path);
             }
@@ -107,5 +112,6 @@ pub fn run(args: &Args, console: &mut Console) -> Result<()> {
         done.unwrap_or_else(|error| console.fail(describe(&input.path, &error)));
         Ok(())
     })?;
+    depfile.write(&mut files, console)?;
     variant.report(console)
 }

@@ -1,149 +1,223 @@
-//! `stats`: what each shader costs on each GPU, under the Vulkan ABI.
+//! `stats`: what each shader costs on each GPU, and how that compares with a baseline.
 
 use std::path::PathBuf;
 
-use anyhow::Result;
-use serde::Serialize;
-use wavesmith::{Abi, Chip, Compiler, Error, Options, Source, Statistics};
+use anyhow::{Result, anyhow};
+use wavesmith::{Chip, Compiler, Error, Options, Shader, Source, Stage};
+use wavesmith_report::html::{self, Part};
+use wavesmith_report::{Baseline, Comparison, Failure, Report, Row, Sources, Style, Threshold, Thresholds};
 
 use crate::arguments::{DEFAULT_GPU, Jobs, ShaderArgs, parse_gpu};
+use crate::batch;
+use crate::files::Files;
 use crate::inputs::{self, Input};
 use crate::output::{Console, describe};
+use crate::site::Site;
 use crate::variant::Variant;
-use crate::{batch, table};
+use crate::warnings::{WarningArgs, Warnings};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// SPIR-V, GLSL, WGSL, HLSL or Slang files, or folders to search
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
-    /// The form of the report
-    #[arg(long, default_value = "table")]
-    format: Format,
+    /// The form of the report [default: as FILE's extension says, or else table]
+    #[arg(long)]
+    format: Option<Format>,
+    /// Write the report to this file [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Compare with an earlier JSON report, and fail if a shader is worse than the thresholds allow
+    #[arg(long, value_name = "OLD.json")]
+    baseline: Option<PathBuf>,
+    /// How much worse a shader may become: a number, a percentage or `off`
+    /// [default: no lost wave, no more spills or scratch, instructions=5%, cycles=5%]
+    #[arg(long = "threshold", value_name = "METRIC=LIMIT", requires = "baseline")]
+    thresholds: Vec<Threshold>,
+    /// Also write a report to browse, with source beside machine code, to this folder
+    #[arg(long, value_name = "DIR")]
+    html: Option<PathBuf>,
     /// A GPU to report on; repeat it for several
     #[arg(long = "gpu", value_name = "NAME", default_value = DEFAULT_GPU, value_parser = parse_gpu)]
     gpus: Vec<&'static Chip>,
     #[command(flatten)]
     shader: ShaderArgs,
     #[command(flatten)]
+    warnings: WarningArgs,
+    #[command(flatten)]
     jobs: Jobs,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
+    /// Aligned text; with --baseline, the comparison
     Table,
+    /// The same for a pull request
+    Markdown,
+    /// Everything; it can serve as a baseline
     Json,
+    /// A row for each shader
+    Csv,
+    /// CSV with the columns of Radeon GPU Analyzer's statistics
+    Rga,
 }
 
-#[derive(Serialize)]
-struct Report {
-    format: u32,
-    abi: Abi,
-    shaders: Vec<Row>,
-    errors: Vec<Failure>,
+/// What the work on each input shares.
+struct Survey<'a> {
+    args: &'a Args,
+    options: &'a Options,
+    variant: &'a Variant<'a>,
+    baseline: Option<&'a Baseline>,
 }
 
-#[derive(Serialize)]
-struct Row {
-    file: String,
-    entry: String,
-    stage: &'static str,
-    gpu: &'static str,
-    wave: u32,
-    #[serde(flatten)]
-    cost: Statistics,
-}
-
-#[derive(Serialize)]
-struct Failure {
-    file: String,
-    message: String,
+/// What one input gave.
+#[derive(Default)]
+struct Measured {
+    rows: Vec<Row>,
+    errors: Vec<Error>,
+    sources: Sources,
+    /// For the HTML report: a part for each row, and for each source file.
+    pages: Vec<Part>,
+    texts: Vec<Part>,
 }
 
 pub fn run(args: &Args, console: &mut Console) -> Result<()> {
-    let options = Options { abi: Abi::Vulkan, ..args.shader.options(args.gpus[0])? };
+    let options = Options { abi: Report::ABI, annotate: true, ..args.shader.options(args.gpus[0])? };
     let inputs = inputs::shaders(&args.inputs, &args.shader.variant, &options);
     let variant = Variant::new(&args.shader.variant, &inputs, &options)?;
-    let mut report = Report { format: 1, abi: options.abi, shaders: Vec::new(), errors: Vec::new() };
-    let work = |compiler: &mut Compiler, input: &Input| measure(compiler, &variant, input, &args.gpus, &options);
+    let baseline = args.read_baseline(&inputs)?;
+    let survey = Survey { args, options: &options, variant: &variant, baseline: baseline.as_ref() };
+    let (mut report, mut warnings) = (Report::default(), Warnings::new(&args.warnings));
+    let mut site = args.html.as_deref().map(Site::new);
+    let work = |compiler: &mut Compiler, input: &Input| survey.measure(compiler, input);
     batch::run(&inputs, &args.jobs, work, |input, measured| {
-        let (rows, errors) = measured.unwrap_or_else(|error| (Vec::new(), vec![error]));
-        report.shaders.extend(rows);
+        let Measured { rows, mut errors, sources, pages, texts } =
+            measured.unwrap_or_else(|error| Measured { errors: vec![error], ..Measured::default() });
+        for row in &rows {
+            let is_known = |kind| row.change.as_ref().is_some_and(|change| change.had_warning(kind));
+            let new = row.warnings.iter().filter(|warning| !is_known(warning.kind));
+            errors.extend(warnings.tell(console, &input.path, new).err());
+        }
         for error in errors {
             console.fail(describe(&input.path, &error));
             report.errors.push(Failure { file: input.path.display().to_string(), message: error.to_string() });
         }
-        Ok(())
+        if args.format() == Format::Json {
+            report.remember(&sources);
+        }
+        report.shaders.extend(rows);
+        site.as_mut().map_or(Ok(()), |site| site.add(pages, texts))
     })?;
     variant.report(console)?;
-    match args.format {
-        Format::Json => console.print(serde_json::to_string_pretty(&report)? + "\n")?,
-        Format::Table if report.shaders.is_empty() => {}
-        Format::Table => console.print(as_table(&report))?,
+
+    let comparison = baseline.as_ref().map(|baseline| baseline.conclude(&report));
+    if let Some(site) = site {
+        site.finish(&report, comparison.as_ref())?;
     }
-    Ok(())
+    let delivered = args.deliver(&report, comparison.as_ref(), &inputs, console);
+    // Even if the reader has gone, the verdict stands.
+    comparison.and_then(|comparison| comparison.failure()).into_iter().for_each(|failure| console.fail(failure));
+    delivered
 }
 
-/// A GPU that refuses the shader does not hide the others' figures.
-fn measure(
-    compiler: &mut Compiler,
-    variant: &Variant,
-    input: &Input,
-    gpus: &[&'static Chip],
-    options: &Options,
-) -> Result<(Vec<Row>, Vec<Error>), Error> {
-    let source = Source::read(&input.path)?;
-    let spirv = source.to_spirv(options)?;
-    let (mut rows, mut errors) = (Vec::new(), Vec::new());
-    for &gpu in gpus {
-        match variant.compile(compiler, &input.path, &spirv, &Options { gpu, ..options.clone() }) {
-            Ok(shaders) => rows.extend(shaders.into_iter().map(|shader| Row {
-                file: input.path.display().to_string(),
-                stage: shader.stage.name(),
-                gpu: gpu.name,
-                wave: shader.wave.lanes(),
-                cost: shader.statistics(),
-                entry: shader.layout.entry,
-            })),
-            Err(error) => errors.push((gpu, error)),
+impl Args {
+    fn format(&self) -> Format {
+        let extension = self.output.as_ref().and_then(|path| path.extension()).unwrap_or_default();
+        let implied = [("json", Format::Json), ("csv", Format::Csv), ("md", Format::Markdown)];
+        let implied = implied.into_iter().find(|(known, _)| extension.eq_ignore_ascii_case(known));
+        self.format.or(implied.map(|(_, format)| format)).unwrap_or(Format::Table)
+    }
+
+    fn read_baseline(&self, inputs: &[Input]) -> Result<Option<Baseline>> {
+        let Some(path) = &self.baseline else { return Ok(None) };
+        let thresholds = Thresholds::default().with(&self.thresholds);
+        let read = wavesmith::read_text(path).and_then(|text| Baseline::parse(&text, path, thresholds));
+        let mut baseline = read.map_err(|error| anyhow!(describe(path, &error)))?;
+        baseline.align(inputs.iter().map(|input| input.path.display().to_string()));
+        Ok(Some(baseline))
+    }
+
+    fn deliver(
+        &self,
+        report: &Report,
+        comparison: Option<&Comparison>,
+        inputs: &[Input],
+        console: &mut Console,
+    ) -> Result<()> {
+        let prose = |style| comparison.map_or_else(|| report.table(style), |comparison| comparison.summary(style));
+        let text = match self.format() {
+            Format::Table => prose(Style::Text),
+            Format::Markdown => prose(Style::Markdown),
+            Format::Json => report.json(comparison),
+            Format::Csv => report.csv(),
+            Format::Rga => report.rga_csv(),
+        };
+        // A log always says why the check failed.
+        if comparison.is_some()
+            && (self.output.is_some() || ![Format::Table, Format::Markdown].contains(&self.format()))
+        {
+            console.note(prose(Style::Text).trim_end());
+        }
+        match &self.output {
+            Some(path) => Ok(Files::new(inputs).write(path, &[(path.clone(), text.as_bytes())])?),
+            None => Ok(console.print(text)?),
         }
     }
-    if rows.is_empty() && errors.iter().all(|(_, error)| *error == errors[0].1) {
-        return Err(errors.remove(0).1);
-    }
-    let named =
-        |(gpu, error): (&Chip, Error)| Error { message: format!("on {}: {}", gpu.name, error.message), ..error };
-    Ok((rows, errors.into_iter().map(named).collect()))
 }
 
-type Column = (&'static str, fn(&Row) -> String);
+impl Survey<'_> {
+    fn measure(&self, compiler: &mut Compiler, input: &Input) -> Result<Measured, Error> {
+        let source = Source::read(&input.path)?;
+        let translation = source.translate(self.options)?;
+        let (shaders, errors) = self.compile(compiler, input, &translation.spirv)?;
+        let sources = Sources::gather(&source, &translation, &shaders);
+        let measure = |shader: &Shader| {
+            let mut row = Row::new(input.path.display().to_string(), shader, &sources);
+            row.position_only =
+                self.position_only(compiler, &translation.spirv, shader).map(|shader| shader.statistics());
+            row.change = self.baseline.and_then(|baseline| baseline.compare(&row, &sources));
+            row
+        };
+        let rows: Vec<Row> = shaders.iter().map(measure).collect();
+        let (mut pages, mut texts) = (Vec::new(), Vec::new());
+        if self.args.html.is_some() {
+            texts = html::source_parts(&sources);
+            pages.extend(
+                rows.iter().zip(&shaders).map(|(row, shader)| html::shader_part(row, shader, &sources, &texts)),
+            );
+        }
+        Ok(Measured { rows, errors, sources, pages, texts })
+    }
 
-const TEXT_COLUMNS: usize = 4;
-const COLUMNS: &[Column] = &[
-    ("file", |row| row.file.clone()),
-    ("entry", |row| row.entry.escape_debug().to_string()),
-    ("stage", |row| row.stage.to_owned()),
-    ("gpu", |row| row.gpu.to_owned()),
-    ("wave", |row| row.wave.to_string()),
-    ("instructions", |row| row.cost.instructions.to_string()),
-    ("bytes", |row| row.cost.code_bytes.to_string()),
-    ("vgprs", |row| row.cost.vgprs.to_string()),
-    ("sgprs", |row| row.cost.sgprs.to_string()),
-    ("spills", |row| (row.cost.vgpr_spills + row.cost.sgpr_spills).to_string()),
-    ("scratch", |row| row.cost.scratch_bytes.to_string()),
-    ("lds", |row| row.cost.lds_bytes.to_string()),
-    ("waves", |row| row.cost.waves_per_simd.to_string()),
-    ("limited by", |row| row.cost.limited_by.to_string()),
-    ("cycles", |row| row.cost.cycles.to_string()),
-];
+    /// A GPU that refuses the shader does not hide the others' figures.
+    fn compile(
+        &self,
+        compiler: &mut Compiler,
+        input: &Input,
+        spirv: &[u32],
+    ) -> Result<(Vec<Shader>, Vec<Error>), Error> {
+        let (mut shaders, mut errors) = (Vec::new(), Vec::new());
+        for &gpu in &self.args.gpus {
+            match self.variant.compile(compiler, &input.path, spirv, &Options { gpu, ..self.options.clone() }) {
+                Ok(compiled) => shaders.extend(compiled),
+                Err(error) => errors.push((gpu, error)),
+            }
+        }
+        if errors.len() == self.args.gpus.len() && errors.iter().all(|(_, error)| *error == errors[0].1) {
+            return Err(errors.remove(0).1);
+        }
+        let named =
+            |(gpu, error): (&Chip, Error)| Error { message: format!("on {}: {}", gpu.name, error.message), ..error };
+        Ok((shaders, errors.into_iter().map(named).collect()))
+    }
 
-fn as_table(report: &Report) -> String {
-    let heading = COLUMNS.iter().map(|(name, _)| name.to_string()).collect();
-    let rows = report.shaders.iter().map(|row| COLUMNS.iter().map(|(_, cell)| cell(row)).collect());
-    let rows: Vec<_> = [heading].into_iter().chain(rows).collect();
-    format!(
-        "{}ABI: {}. Waves are per SIMD; cycles are an estimate.\n",
-        table::render(&rows, TEXT_COLUMNS),
-        report.abi.name()
-    )
+    /// `None` where there is no such variant, which is no fault of the full shader's.
+    fn position_only(&self, compiler: &mut Compiler, spirv: &[u32], full: &Shader) -> Option<Shader> {
+        if full.stage != Stage::Vertex || self.options.position_only {
+            return None;
+        }
+        let (gpu, stage, entry) = (full.chip, Some(full.stage), Some(full.layout.entry.clone()));
+        let options = Options { gpu, stage, entry, position_only: true, annotate: false, ..self.options.clone() };
+        compiler.compile(spirv, &options).ok()?.pop()
+    }
 }

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::Serialize;
 use wavesmith::ir::Module;
 use wavesmith::spirv::entry_points;
@@ -173,7 +173,7 @@ impl<'a> Variant<'a> {
         let Some(path) = self.args.needs.as_deref().filter(|_| !shaders.is_empty()) else { return Ok(()) };
         anyhow::ensure!(!self.is_input(path), "{} would replace an input", path.display());
         let json = serde_json::to_string_pretty(&Report { format: 1, shaders })? + "\n";
-        write_file(path, json.as_bytes()).with_context(|| format!("cannot write {}", path.display()))
+        Ok(write_file(path, json.as_bytes())?)
     }
 
     fn is_input(&self, path: &Path) -> bool {

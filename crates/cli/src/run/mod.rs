@@ -16,7 +16,7 @@ use wavesmith_runner::emu::{self, Memory, Trace};
 use wavesmith_runner::{Device, Emulator, Interpreter, Job, Shader, Work};
 
 use crate::arguments::{DEFAULT_GPU, Jobs, Processor, ShaderArgs, misuse, parse_abi, parse_device};
-use crate::output::{Console, describe, write_file};
+use crate::output::{Console, describe, write_files};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -132,7 +132,7 @@ pub fn run(args: &Args, console: &mut Console) -> Result<()> {
     let first = read(&args.inputs[0])?;
     let is_object = first.starts_with(b"\x7fELF");
     let files = threads.install(|| if is_object { kernel::run(args, &first) } else { args.run_shaders(console) })?;
-    files.iter().try_for_each(|(path, bytes)| write_file(path, bytes).with_context(|| path.display().to_string()))
+    Ok(write_files(&files)?)
 }
 
 impl Args {

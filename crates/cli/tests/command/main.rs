@@ -1,7 +1,9 @@
 //! Runs the built command as a user would, each test in a folder of its own.
 
+mod baseline;
 mod cases;
 mod compile;
+mod outputs;
 mod run;
 mod sources;
 mod stats;

@@ -1,0 +1,122 @@
+//! What a report says of one entry point on one GPU. The field names are those of the JSON.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize, Serializer};
+use wavesmith::isa::{Unit, UnitCycles};
+use wavesmith::{Shader, Statistics};
+
+use crate::{Change, Sources, Style};
+
+/// Tells a shader from every other in its report.
+#[derive(Clone, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
+pub struct Name {
+    pub file: String,
+    pub entry: String,
+    pub stage: String,
+    pub gpu: String,
+}
+
+#[derive(Serialize)]
+pub struct Row {
+    #[serde(flatten)]
+    pub name: Name,
+    pub wave: u32,
+    #[serde(flatten)]
+    pub cost: Statistics,
+    /// Only of a compute shader.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub workgroup_size: Option<[u32; 3]>,
+    #[serde(serialize_with = "by_unit")]
+    pub shortest_path: UnitCycles,
+    #[serde(serialize_with = "by_unit")]
+    pub longest_path: UnitCycles,
+    pub has_loops: bool,
+    /// The cost of a vertex shader that computes nothing but its position.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub position_only: Option<Statistics>,
+    pub peak: Peak,
+    pub warnings: Vec<Remark>,
+    /// The hash of each source file's text.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub sources: BTreeMap<String, String>,
+    /// Set if the baseline has this shader.
+    #[serde(skip)]
+    pub change: Option<Change>,
+}
+
+/// Where the most VGPRs are live.
+#[derive(Serialize)]
+pub struct Peak {
+    pub live_vgprs: u32,
+    /// `file:line`.
+    pub place: Option<String>,
+    #[serde(skip)]
+    pub text: String,
+}
+
+#[derive(Serialize)]
+pub struct Remark {
+    pub kind: &'static str,
+    pub place: Option<String>,
+    pub message: String,
+}
+
+impl Remark {
+    /// A shader's warnings.
+    pub fn about(shader: &Shader) -> Vec<Self> {
+        let remark = |warning: &wavesmith::Warning| Self {
+            kind: warning.kind.name(),
+            place: warning.location.map(|location| shader.annotations.place(location)),
+            message: warning.message.clone(),
+        };
+        shader.annotations.warnings.iter().map(remark).collect()
+    }
+}
+
+impl Name {
+    pub(crate) fn describe(&self, style: Style) -> String {
+        let [file, entry] = [&self.file, &self.entry].map(|words| style.quote(words));
+        // A baseline may hold anything, even here.
+        let [stage, gpu] = [&self.stage, &self.gpu].map(|word| word.replace(|c: char| !c.is_alphanumeric(), "?"));
+        format!("{file} ({entry}, {stage}, {gpu})")
+    }
+}
+
+impl Row {
+    /// `shader` should have been compiled with `annotate`, or it has no peak and no warnings.
+    pub fn new(file: String, shader: &Shader, sources: &Sources) -> Self {
+        let (notes, paths) = (&shader.annotations, shader.paths());
+        let peak = notes.peak().copied().unwrap_or_default();
+        let (entry, stage, gpu) = (shader.layout.entry.clone(), shader.stage.name().into(), shader.chip.name.into());
+        Self {
+            name: Name { file, entry, stage, gpu },
+            wave: shader.wave.lanes(),
+            cost: shader.statistics(),
+            workgroup_size: (shader.stage == wavesmith::Stage::Compute).then_some(shader.layout.workgroup_size),
+            shortest_path: paths.shortest,
+            longest_path: paths.longest,
+            has_loops: paths.has_loops,
+            position_only: None,
+            peak: Peak {
+                live_vgprs: peak.vgprs,
+                place: peak.location.map(|location| notes.place(location)),
+                text: excerpt(peak.location.and_then(|location| sources.line(notes, location))),
+            },
+            warnings: Remark::about(shader),
+            sources: sources.files.iter().map(|file| (file.name.clone(), file.hash.clone())).collect(),
+            change: None,
+        }
+    }
+}
+
+/// As much of a source line as is worth quoting.
+pub(crate) fn excerpt(line: Option<&str>) -> String {
+    const BYTES: usize = 120;
+    let line = line.unwrap_or_default().trim();
+    if line.len() <= BYTES { line.to_owned() } else { format!("{}...", &line[..line.floor_char_boundary(BYTES)]) }
+}
+
+fn by_unit<S: Serializer>(cycles: &UnitCycles, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(Unit::ALL.map(Unit::name).into_iter().zip(cycles))
+}
