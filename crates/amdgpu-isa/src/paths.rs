@@ -2,8 +2,9 @@
 //!
 //! Every branch is taken to be free to go either way, and each unit has its own worst path, so the figures are bounds.
 //! The longest path makes one trip round each loop: a jump back to a loop's head goes on from any of its exits.
+//! A wave of a vertex shader may have no vertices and skip everything, so there a path must export a position.
 
-use crate::{Chip, DecodeError, Family, Flags, Inst, Op, Wave, decode_all};
+use crate::{Chip, DecodeError, Family, Fields, Flags, Inst, Op, Wave, decode_all};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Unit {
@@ -55,7 +56,10 @@ struct Block {
     successors: Vec<usize>,
     /// The program ends here.
     is_last: bool,
+    exports_position: bool,
 }
+
+const POSITION_TARGET: u8 = 12;
 
 impl Paths {
     pub fn of(chip: &Chip, wave: Wave, code: &[u32]) -> Result<Self, DecodeError> {
@@ -71,12 +75,13 @@ impl Paths {
 fn blocks(chip: &Chip, wave: Wave, code: &[u32]) -> Result<Vec<Block>, DecodeError> {
     // Each instruction's start, unit and cycles; and each way out of a block: its dword, a target, and whether it may
     // fall through.
-    let (mut steps, mut exits) = (Vec::with_capacity(code.len()), Vec::new());
+    let (mut steps, mut exits, mut positions) = (Vec::with_capacity(code.len()), Vec::new(), Vec::new());
     let mut computed = ComputedTarget::default();
     for (start, inst) in decode_all(chip, wave, code) {
         let inst = inst?;
         steps.push((start, Unit::of(inst.op), chip.timing(wave, inst.op).issue));
         computed.follow(start, &inst);
+        positions.extend(matches!(inst.fields, Fields::Export { target: POSITION_TARGET, .. }).then_some(start));
         match (inst.op, inst.branch_distance()) {
             (Op::s_endpgm, _) => exits.push((start, None, false)),
             (Op::s_setpc_b64, _) => exits.push((start, computed.target.take(), false)),
@@ -98,6 +103,7 @@ fn blocks(chip: &Chip, wave: Wave, code: &[u32]) -> Result<Vec<Block>, DecodeErr
             blocks[block_at(start)].cycles[unit as usize] += u32::from(cycles);
         }
     }
+    positions.into_iter().for_each(|start| blocks[block_at(start)].exports_position = true);
     for (at, target, may_fall_through) in exits {
         let block = &mut blocks[block_at(at)];
         block.successors.truncate(usize::from(may_fall_through));
@@ -184,14 +190,20 @@ fn unwind(blocks: &mut Vec<Block>, mut back_edges: Vec<(usize, usize)>) -> Vec<u
 
 /// Edges to a block that comes later in `order` are left out.
 fn extreme(blocks: &[Block], order: &[usize], choose: fn(u32, u32) -> u32) -> UnitCycles {
-    let mut to_end: Vec<Option<UnitCycles>> = vec![None; blocks.len()];
+    // From each block to the end: by any path, and by one that exports a position.
+    let mut to_end: Vec<[Option<UnitCycles>; 2]> = vec![[None; 2]; blocks.len()];
     for &index in order {
-        let Block { cycles, successors, is_last } = &blocks[index];
-        let ways = successors.iter().filter_map(|&next| to_end[next]).chain(is_last.then(UnitCycles::default));
-        let rest = ways.reduce(|a, b| std::array::from_fn(|unit| choose(a[unit], b[unit])));
-        to_end[index] = rest.map(|rest| std::array::from_fn(|unit| rest[unit].saturating_add(cycles[unit])));
+        let Block { cycles, successors, is_last, exports_position } = &blocks[index];
+        let [any, exporting] = [0, 1].map(|kind| {
+            let stop = (*is_last && kind == 0).then(UnitCycles::default);
+            let ways = successors.iter().filter_map(|&next| to_end[next][kind]).chain(stop);
+            let rest = ways.reduce(|a, b| std::array::from_fn(|unit| choose(a[unit], b[unit])));
+            rest.map(|rest| std::array::from_fn(|unit| rest[unit].saturating_add(cycles[unit])))
+        });
+        to_end[index] = [any, if *exports_position { any } else { exporting }];
     }
-    to_end[0].unwrap_or_default()
+    let [any, exporting] = to_end[0];
+    exporting.or(any).unwrap_or_default()
 }
 
 #[cfg(test)]

@@ -45,7 +45,7 @@ mod variant;
 pub use compiler::Compiler;
 pub use needs::{Needs, UsedAttribute, UsedBinding, Uses};
 pub use optimize::{Optimized, SpirvOptions};
-pub use options::{Options, read_state};
+pub use options::{Options, parse_state, read_state};
 pub use source::{Language, Source, Translation, read_file, read_text};
 pub use variant::{Findings, LinkError, can_precede_rasterisation};
 

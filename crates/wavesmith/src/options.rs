@@ -95,8 +95,18 @@ impl Options {
 
 /// Reads pipeline state from a TOML file.
 pub fn read_state(path: &Path) -> Result<PipelineState, Error> {
-    let text = read_text(path)?;
-    let state: PipelineState = toml::from_str(&text).map_err(|error| {
+    parse_state(&read_text(path)?, path)
+}
+
+/// Reads pipeline state from TOML text, which `path` names in errors.
+///
+/// ```
+/// assert_eq!(wavesmith::parse_state("samples = 4", "state".as_ref())?.samples, 4);
+/// assert!(wavesmith::parse_state("samples = 3", "state".as_ref()).is_err());
+/// # Ok::<(), wavesmith::Error>(())
+/// ```
+pub fn parse_state(text: &str, path: &Path) -> Result<PipelineState, Error> {
+    let state: PipelineState = toml::from_str(text).map_err(|error| {
         let line = error.span().map(|span| 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count());
         Error { message: error.message().to_owned(), place: line.map(|line| format!("{}:{line}", path.display())) }
     })?;

@@ -5,8 +5,10 @@ mod bench;
 pub mod conformance;
 pub mod driver;
 mod generated;
+mod lines;
 pub mod llvm;
 mod optimized;
+mod mutate;
 mod round_trip;
 pub mod shaders;
 pub mod tools;
@@ -34,6 +36,10 @@ enum Task {
     Generated(generated::Args),
     /// Reads shaders, writes them back as SPIR-V and validates that with spirv-val
     RoundTrip(round_trip::Args),
+    /// Compiles and optimises damaged SPIR-V, which must give no panic, hang or runaway memory
+    Mutate(mutate::Args),
+    /// Compares the code of shaders with and without their source lines
+    Lines(shaders::Args),
     /// Validates a folder of shaders with spirv-val, so that a check never blames us for a bad input
     Inputs(shaders::Args),
     /// Checks our machine code, listings and ELF files against LLVM's assembler and disassembler
@@ -60,6 +66,8 @@ fn main() -> anyhow::Result<()> {
         Task::Verify(args) => verify::run(&args),
         Task::Generated(args) => generated::run(&args),
         Task::RoundTrip(args) => round_trip::run(&args),
+        Task::Mutate(args) => mutate::run(&args),
+        Task::Lines(args) => lines::run(&args),
         Task::Inputs(args) => shaders::validate(&args),
         Task::Llvm(check) => llvm::run(&check),
         Task::Conformance(suite) => conformance::run(&suite),

@@ -56,6 +56,7 @@ fn a_vertex_shader_has_its_position_only_cost_beside_the_full_one() {
     let (full, alone) = (shaders(""), shaders("--position-only"));
     assert_eq!(full[0]["position_only"]["instructions"], alone[0]["instructions"]);
     assert!(alone[0]["instructions"].as_u64() < full[0]["instructions"].as_u64());
+    assert_eq!(full[0]["shortest_path"]["smem"], full[0]["longest_path"]["smem"]);
     assert!(full[1]["position_only"].is_null() && alone[0]["position_only"].is_null());
 }
 

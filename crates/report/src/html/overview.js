@@ -4,7 +4,7 @@
  *   cell: (shader: Shader) => HTMLElement}} Column */
 
 /** @param {Shader} shader */
-function status(shader) {
+function standing(shader) {
   if (shader.over.length > 0) return "failed";
   return shader.verdict ?? "added";
 }
@@ -36,7 +36,7 @@ function metricColumn(title, metric, width, byChange) {
 /** @param {() => boolean} byChange @returns {Column[]} */
 function columns(byChange) {
   const numbers = new Map(report.shaders.map((shader, index) => [shader, index]));
-  const statuses = ["same", "better", "added", "worse", "failed"];
+  const standings = ["same", "better", "added", "worse", "failed"];
   /** @type {Record<string, string>} */
   const colours = { same: "faint", better: "better", added: "notice", worse: "worse", failed: "worse over" };
   /** @type {Column} */
@@ -52,8 +52,14 @@ function columns(byChange) {
   const change = {
     title: "change",
     width: "80px",
-    key: (shader) => statuses.indexOf(status(shader)),
-    cell: (shader) => span(colours[status(shader)], status(shader)),
+    key: (shader) => standings.indexOf(standing(shader)),
+    cell: (shader) => span(colours[standing(shader)], standing(shader)),
+  };
+  /** Leaves the room of a column of zeros to the file names. @param {string} title @param {string} metric */
+  const ifUsed = (title, metric) => {
+    const at = report.metrics.indexOf(metric);
+    const isUsed = report.shaders.some((shader) => shader.figures[at] || shader.before?.[at]);
+    return isUsed ? [metricColumn(title, metric, "76px", byChange)] : [];
   };
   return [
     file,
@@ -61,13 +67,13 @@ function columns(byChange) {
     plainColumn("stage", "80px", (shader) => shader.name.stage),
     plainColumn("gpu", "76px", (shader) => shader.name.gpu),
     ...(report.comparison ? [change] : []),
-    metricColumn("instructions", "instructions", "116px", byChange),
-    metricColumn("cycles", "cycles", "116px", byChange),
+    metricColumn("instructions", "instructions", "108px", byChange),
+    metricColumn("cycles", "cycles", "108px", byChange),
     metricColumn("VGPRs", "vgprs", "76px", byChange),
-    metricColumn("SGPRs", "sgprs", "76px", byChange),
-    metricColumn("spills", "vgpr_spills", "64px", byChange),
-    metricColumn("scratch", "scratch_bytes", "80px", byChange),
-    metricColumn("LDS", "lds_bytes", "80px", byChange),
+    metricColumn("SGPRs", "sgprs", "68px", byChange),
+    ...ifUsed("spills", "vgpr_spills"),
+    ...ifUsed("scratch", "scratch_bytes"),
+    ...ifUsed("LDS", "lds_bytes"),
     metricColumn("waves", "waves_per_simd", "70px", byChange),
     plainColumn("limited by", "92px", (shader) => shader.limit),
     plainColumn("warnings", "92px", (shader) => shader.warnings, "number notice"),

@@ -19,11 +19,12 @@ const ROW_HEIGHT = 22;
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
- * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @param {Partial<HTMLElement> & Record<string, unknown>} properties
  * @param {Child[]} children
  */
 function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
+  const made = document.createElement(tag);
+  Object.assign(made, properties);
   made.append(...children.filter((child) => child !== null && child !== false));
   return made;
 }
