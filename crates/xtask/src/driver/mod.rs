@@ -81,7 +81,7 @@ impl Vulkan {
     fn start(&self) -> Result<Worker> {
         let mut command = Command::new(std::env::current_exe()?);
         command.arg("driver-worker").args(self.manifest.is_some().then_some("--any"));
-        command.env("LP_NUM_THREADS", "0").env("MESA_SHADER_CACHE_DISABLE", "true");
+        command.env("LP_NUM_THREADS", "0").env("MESA_SHADER_CACHE_DIR", tools::home().join("lavapipe"));
         // LLVM's optimiser takes minutes over some shaders, and the quick sampler filters 8-bit formats in 8 bits.
         command.env("GALLIVM_PERF", "nopt,no_aos_sampling");
         let installed = tools::home().join("conda/share/vulkan/icd.d/lvp_icd.x86_64.json");
