@@ -2,6 +2,7 @@
 
 use spirv::{ExecutionModel, Op as Spv};
 use std::borrow::Cow;
+use std::sync::LazyLock;
 use wavesmith_ir::{Error, Stage};
 
 /// A boxed error keeps the results on hot paths in registers.
@@ -96,22 +97,8 @@ pub(crate) fn header(words: &[u32]) -> Result<u32> {
 }
 
 /// `Spv::from_u32` searches hundreds of ranges, which would take a tenth of the reader's time.
-static COMMON_OPCODES: [Option<Spv>; 256] = {
-    use Spv::*;
-    #[rustfmt::skip]
-    let common = [
-        Name, MemberName, Line, Decorate, MemberDecorate, TypePointer, TypeStruct, Constant, ConstantComposite, Variable,
-        FunctionParameter, FunctionCall, Label, Phi, SelectionMerge, LoopMerge, Branch, BranchConditional, ReturnValue,
-        Load, Store, AccessChain, CompositeExtract, CompositeConstruct, VectorShuffle, ExtInst, Bitcast, Select,
-        FAdd, FSub, FMul, FDiv, VectorTimesScalar, Dot, IAdd, IMul, UDiv, BitwiseAnd, ShiftRightLogical, ULessThan,
-    ];
-    let (mut table, mut index) = ([None; 256], 0);
-    while index < common.len() {
-        table[common[index] as usize] = Some(common[index]);
-        index += 1;
-    }
-    table
-};
+static CORE_OPCODES: LazyLock<[Option<Spv>; 512]> =
+    LazyLock::new(|| std::array::from_fn(|op| Spv::from_u32(op as u32)));
 
 /// One instruction. `words[0]` holds its length and opcode.
 #[derive(Clone, Copy)]
@@ -131,7 +118,7 @@ impl<'w> Instruction<'w> {
     #[inline]
     pub fn op(self) -> Option<Spv> {
         let number = self.words[0] & 0xffff;
-        COMMON_OPCODES.get(number as usize).copied().flatten().or_else(|| Spv::from_u32(number))
+        CORE_OPCODES.get(number as usize).copied().unwrap_or_else(|| Spv::from_u32(number))
     }
 
     /// Where the next instruction starts.

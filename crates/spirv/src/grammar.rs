@@ -13,6 +13,8 @@ pub enum Word {
     Literal,
 }
 
+pub type Kinds = smallvec::SmallVec<Word, 16>;
+
 /// The library's own look-up is a linear search.
 static OPERANDS: LazyLock<Vec<(u32, &[LogicalOperand])>> = LazyLock::new(|| {
     let mut rows: Vec<_> = INSTRUCTION_TABLE.iter().map(|row| (row.opcode as u32, row.operands)).collect();
@@ -26,17 +28,17 @@ fn operands(opcode: u32) -> Result<&'static [LogicalOperand]> {
 }
 
 /// What each word of an instruction is, after its first.
-pub fn classify(inst: Instruction) -> Result<Vec<Word>> {
-    let mut kinds = Vec::with_capacity(inst.words.len());
+pub fn classify(inst: Instruction) -> Result<Kinds> {
+    let mut kinds = Kinds::new();
     walk(operands(inst.words[0] & 0xffff)?, inst, &mut kinds)?;
     ensure!(kinds.len() < inst.words.len(), "an operand is missing");
     ensure!(kinds.len() + 1 == inst.words.len(), "there are too many operands");
     Ok(kinds)
 }
 
-fn walk(operands: &[LogicalOperand], inst: Instruction, kinds: &mut Vec<Word>) -> Result<()> {
+fn walk(operands: &[LogicalOperand], inst: Instruction, kinds: &mut Kinds) -> Result<()> {
     for operand in operands {
-        let is_left = |kinds: &Vec<Word>| kinds.len() + 1 < inst.words.len();
+        let is_left = |kinds: &Kinds| kinds.len() + 1 < inst.words.len();
         match operand.quantifier {
             OperandQuantifier::ZeroOrOne if !is_left(kinds) => {}
             OperandQuantifier::ZeroOrMore => {
@@ -50,7 +52,7 @@ fn walk(operands: &[LogicalOperand], inst: Instruction, kinds: &mut Vec<Word>) -
     Ok(())
 }
 
-fn take(kind: OperandKind, inst: Instruction, kinds: &mut Vec<Word>) -> Result<()> {
+fn take(kind: OperandKind, inst: Instruction, kinds: &mut Kinds) -> Result<()> {
     use OperandKind::*;
     let (index, end) = (kinds.len() + 1, inst.words.len() - 1);
     let word = inst.word(index)?;

@@ -3,6 +3,7 @@
 mod baseline;
 mod cases;
 mod compile;
+mod opt;
 mod outputs;
 mod run;
 mod sources;

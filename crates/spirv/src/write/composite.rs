@@ -2,7 +2,7 @@
 
 use super::FunctionWriter;
 use super::folding::{self, Form};
-use super::sections::Id;
+use super::sections::{Id, Words};
 use super::values::Typed;
 use spirv::Op as Spv;
 use wavesmith_ir::{Op, Scalar, Type, Value};
@@ -38,7 +38,7 @@ impl FunctionWriter<'_, '_> {
     fn extract(&mut self, value: Value) -> Typed {
         let whole = self.typed(folding::root(self.body, value));
         let steps = folding::chain(self.body, value).map(|step| self.body[step].imm());
-        let mut operands: Vec<u32> = steps.chain([whole.id]).collect();
+        let mut operands: Words = steps.chain([whole.id]).collect();
         operands.reverse();
         let ty = operands[1..].iter().fold(whole.ty, |ty, &index| self.module.out.part(ty, index));
         self.compute_as(Spv::CompositeExtract, ty, &operands)
@@ -46,7 +46,7 @@ impl FunctionWriter<'_, '_> {
 
     pub(super) fn construct_by_parts(&mut self, value: Value, ty: Id) -> Typed {
         let parts = (0..).zip(self.body.args(value));
-        let parts: Vec<Id> = parts.map(|(at, &part)| self.id_as(part, self.module.out.part(ty, at))).collect();
+        let parts: Words = parts.map(|(at, &part)| self.id_as(part, self.module.out.part(ty, at))).collect();
         self.compute_as(Spv::CompositeConstruct, ty, &parts)
     }
 
@@ -54,9 +54,9 @@ impl FunctionWriter<'_, '_> {
         let (body, ir) = (self.body, self.body.ty(value));
         match self.folding.form(value) {
             Form::Pieces => {
-                let pieces: Vec<Value> = folding::pieces(body, value).collect();
+                let pieces: smallvec::SmallVec<Value, 4> = folding::pieces(body, value).collect();
                 let ty = self.like(ir, &pieces);
-                let pieces: Vec<Id> = pieces.into_iter().map(|piece| self.with_sign_of(piece, ty)).collect();
+                let pieces: Words = pieces.into_iter().map(|piece| self.with_sign_of(piece, ty)).collect();
                 self.compute_as(Spv::CompositeConstruct, ty, &pieces)
             }
             Form::Inserts(base) => folding::replaced(body, value, base).fold(self.typed(base), |whole, (at, lane)| {
@@ -70,7 +70,7 @@ impl FunctionWriter<'_, '_> {
     fn shuffle(&mut self, value: Value, first: Value, second: Option<Value>) -> Typed {
         let (body, lanes) = (self.body, self.body.args(value));
         let (ty, split) = (self.like(body.ty(value), &[first]), body.ty(first).lanes());
-        let mut operands = vec![self.with_sign_of(first, ty); 2];
+        let mut operands = Words::from([self.with_sign_of(first, ty); 2]);
         if let Some(second) = second {
             operands[1] = self.with_sign_of(second, ty);
         } else if lanes.iter().any(|&lane| body[lane].op == Op::Const) {

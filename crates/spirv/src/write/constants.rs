@@ -2,27 +2,43 @@
 
 use super::declarations::Declarer;
 use super::operation::opcode;
-use super::sections::Id;
+use super::sections::{Id, Sections};
 use super::values::Typed;
 use spirv::{Decoration, Op as Spv};
 use wavesmith_ir::{Length, Spec, SpecKind, Type};
 
 impl Declarer<'_> {
-    /// The opcode, among those for false, for true and for numbers, and the words of a scalar constant.
-    pub fn literal(&self, ty: Id, bits: u64, ops: [Spv; 3]) -> (Spv, Vec<u32>) {
-        match self.out.declaration(ty).get(2) {
-            None => (ops[usize::from(bits != 0)], Vec::new()),
-            Some(64) => (ops[2], vec![bits as u32, (bits >> 32) as u32]),
+    /// Hands `declare` the opcode, among those for false, for true and for numbers, and the words of a scalar constant.
+    fn literal(
+        &mut self,
+        ty: Id,
+        bits: u64,
+        ops: [Spv; 3],
+        declare: fn(&mut Sections, Spv, Option<Id>, &[u32]) -> Id,
+    ) -> Id {
+        let (op, words) = match self.out.declaration(ty).get(2) {
+            None => (ops[usize::from(bits != 0)], &[][..]),
+            Some(64) => (ops[2], &[bits as u32, (bits >> 32) as u32][..]),
             Some(&width @ (8 | 16)) if self.out.is_signed(ty) => {
-                (ops[2], vec![((bits as i32) << (32 - width) >> (32 - width)) as u32])
+                (ops[2], &[((bits as i32) << (32 - width) >> (32 - width)) as u32][..])
             }
-            Some(_) => (ops[2], vec![bits as u32]),
-        }
+            Some(_) => (ops[2], &[bits as u32][..]),
+        };
+        declare(&mut self.out, op, Some(ty), words)
     }
 
     pub fn scalar_as(&mut self, ty: Id, bits: u64) -> Id {
-        let (op, words) = self.literal(ty, bits, [Spv::ConstantFalse, Spv::ConstantTrue, Spv::Constant]);
-        self.out.declare(op, Some(ty), &words)
+        self.literal(ty, bits, [Spv::ConstantFalse, Spv::ConstantTrue, Spv::Constant], Sections::declare)
+    }
+
+    /// A new specialisation constant, still without its id.
+    pub fn open_scalar(&mut self, ty: Id, default: u64) -> Id {
+        self.literal(
+            ty,
+            default,
+            [Spv::SpecConstantFalse, Spv::SpecConstantTrue, Spv::SpecConstant],
+            Sections::declare_new,
+        )
     }
 
     pub fn scalar(&mut self, ty: Type, bits: u64) -> Id {
@@ -31,8 +47,12 @@ impl Declarer<'_> {
     }
 
     pub fn u32(&mut self, value: u32) -> Id {
-        let ty = self.ty(Type::I32);
-        self.out.declare(Spv::Constant, Some(ty), &[value])
+        if let Some(&id) = self.small_numbers.get(value as usize).filter(|&&id| id != 0) {
+            return id;
+        }
+        let id = self.scalar(Type::I32, value.into());
+        self.small_numbers.get_mut(value as usize).into_iter().for_each(|known| *known = id);
+        id
     }
 
     pub fn undefined(&mut self, ty: Id) -> Id {
@@ -91,9 +111,7 @@ impl Declarer<'_> {
             SpecKind::Literal(bits) => self.scalar_as(ty, bits),
             SpecKind::Opaque => self.out.fail("an opaque constant has lost its origin"),
             SpecKind::Open { id: spec_id, default } => {
-                let (op, words) =
-                    self.literal(ty, default, [Spv::SpecConstantFalse, Spv::SpecConstantTrue, Spv::SpecConstant]);
-                let id = self.out.declare_new(op, Some(ty), &words);
+                let id = self.open_scalar(ty, default);
                 self.out.decorate(id, Decoration::SpecId, &[spec_id]);
                 id
             }

@@ -5,7 +5,7 @@
 //! puts its results in variables, raises its target's flag and breaks as far as it can; after each merge on the way, a
 //! test of the flag breaks again.
 
-use super::sections::Id;
+use super::sections::{Id, Words};
 use super::values::Typed;
 use super::{FunctionWriter, folding};
 use spirv::{LoopControl, Op as Spv};
@@ -43,9 +43,9 @@ struct Construct {
     back_edge_operands: Vec<usize>,
     continue_operand: usize,
     /// The types of the results, which the first edge decides.
-    types: Vec<Id>,
+    types: Words,
     /// The blocks that branch to the merge, with the results that each brings.
-    edges: Vec<(Id, Vec<Id>)>,
+    edges: Vec<(Id, Words)>,
     /// The flag of the exits from afar, and a variable for each result.
     far: Option<(Typed, Vec<Typed>)>,
     /// The depths of the outer constructs to which exits are on their way through this one's merge.
@@ -196,7 +196,7 @@ impl FunctionWriter<'_, '_> {
             header: 0,
             back_edge_operands: Vec::new(),
             continue_operand: 0,
-            types: Vec::new(),
+            types: Words::new(),
             edges: Vec::new(),
             far: None,
             passing: Vec::new(),
@@ -240,7 +240,7 @@ impl FunctionWriter<'_, '_> {
     }
 
     /// The types of a construct's results. If they are still to be decided, they suit the values on `edge`.
-    fn result_types(&mut self, depth: usize, edge: Option<usize>) -> Vec<Id> {
+    fn result_types(&mut self, depth: usize, edge: Option<usize>) -> Words {
         let body = self.body;
         if self.flow.open[depth].types.is_empty() {
             let results = body.merges(body[self.flow.open[depth].opener].end());
@@ -252,7 +252,7 @@ impl FunctionWriter<'_, '_> {
     }
 
     /// What a construct's results are on one of its edges.
-    fn results(&mut self, depth: usize, edge: usize) -> Vec<Id> {
+    fn results(&mut self, depth: usize, edge: usize) -> Words {
         let (body, types) = (self.body, self.result_types(depth, Some(edge)));
         let results = body.merges(body[self.flow.open[depth].opener].end());
         results.zip(types).map(|(result, ty)| self.id_as(body.args(result)[edge], ty)).collect()
@@ -269,7 +269,7 @@ impl FunctionWriter<'_, '_> {
         }
     }
 
-    fn branch_to_merge(&mut self, depth: usize, results: Vec<Id>) {
+    fn branch_to_merge(&mut self, depth: usize, results: Words) {
         let from = self.end_block(Spv::Branch, &[self.flow.open[depth].merge]);
         self.flow.open[depth].edges.extend(from.map(|from| (from, results)));
     }
@@ -350,9 +350,11 @@ impl FunctionWriter<'_, '_> {
         }
         self.begin_merge(construct.merge);
         for ((index, result), &ty) in self.body.merges(end).enumerate().zip(&construct.types).filter(|_| is_reached) {
-            let operands: Vec<u32> =
-                construct.edges.iter().flat_map(|(from, results)| [results[index], *from]).collect();
-            self.values[result.index()] = self.compute_as(Spv::Phi, ty, &operands);
+            let operands: Words = construct.edges.iter().flat_map(|(from, results)| [results[index], *from]).collect();
+            self.values[result.index()] = match operands[..] {
+                [id, _] => Typed { id, ty },
+                _ => self.compute_as(Spv::Phi, ty, &operands),
+            };
         }
         for target in construct.passing {
             let flag = self.far_variables(target).0;

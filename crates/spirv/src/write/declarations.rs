@@ -21,6 +21,8 @@ pub struct Declarer<'d> {
     pub types: HashMap<(Type, Option<Space>), Id>,
     /// By numeric type and sign.
     pub numbers: Vec<Id>,
+    /// The constants that index most members.
+    pub small_numbers: [Id; 32],
     /// A bit for each scalar type that the origin cannot compute with.
     storage_only: u8,
     /// These three have an entry for each of the declarations'.
@@ -59,10 +61,11 @@ impl<'d> Declarer<'d> {
             source,
             options,
             version: source.map_or(6, Source::version),
-            out: Sections::default(),
+            out: Sections::new(),
             imports: Imports::default(),
             types: HashMap::new(),
             numbers: vec![0; 2 * Type::VOID.index()],
+            small_numbers: [0; _],
             storage_only: Scalar::ALL
                 .iter()
                 .fold(0, |bits, &scalar| bits | u8::from(is_lacking(scalar)) << scalar as u8),

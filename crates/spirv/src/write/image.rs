@@ -1,7 +1,7 @@
 //! Image operations. Their handles are loaded, and combined, in each block that uses them.
 
 use super::FunctionWriter;
-use super::sections::Id;
+use super::sections::Words;
 use super::values::Typed;
 use spirv::{Capability, Decoration, ImageOperands, Op as Spv, StorageClass};
 use wavesmith_ir::ImageOperand::*;
@@ -16,7 +16,7 @@ impl FunctionWriter<'_, '_> {
         if inst.op == Op::ImageAtomic {
             return self.image_atomic(Atomic::from_imm(inst.imm() >> 16), pointer, image, &args);
         }
-        let mut operands = vec![self.handle(pointer, args[Sampler]).id];
+        let mut operands = Words::from([self.handle(pointer, args[Sampler]).id]);
         operands.extend([Coordinate, Reference, Component].into_iter().filter_map(|role| Some(self.id(args[role]?))));
         let compares = args[Reference].is_some();
         let opcode = match inst.op {
@@ -79,7 +79,7 @@ impl FunctionWriter<'_, '_> {
         self.mark_non_uniform(made, pointer)
     }
 
-    fn image_operands(&mut self, value: Value, image: ImageType, args: &ImageArgs) -> Vec<u32> {
+    fn image_operands(&mut self, value: Value, image: ImageType, args: &ImageArgs) -> Words {
         let op = self.body[value].op;
         let is_constant = args[Offset].is_some_and(|offset| self.body[offset].floats());
         let roles = [
@@ -91,7 +91,7 @@ impl FunctionWriter<'_, '_> {
             (SampleIndex, ImageOperands::SAMPLE),
             (MinLod, ImageOperands::MIN_LOD),
         ];
-        let (mut mask, mut words) = (ImageOperands::NONE, vec![0]);
+        let (mut mask, mut words) = (ImageOperands::NONE, Words::from([0]));
         for (role, bit) in roles {
             if let Some(operand) = args[role] {
                 mask |= bit;
@@ -115,10 +115,10 @@ impl FunctionWriter<'_, '_> {
             mask |= self.texel_access(value, &mut words);
         }
         words[0] = mask.bits();
-        if mask.is_empty() { Vec::new() } else { words }
+        if mask.is_empty() { Words::new() } else { words }
     }
 
-    fn texel_access(&mut self, value: Value, words: &mut Vec<u32>) -> ImageOperands {
+    fn texel_access(&mut self, value: Value, words: &mut Words) -> ImageOperands {
         let (inst, pointer) = (self.body[value], self.body.args(value)[0]);
         let access = self.stated_access(value, Access::from_imm(inst.imm() >> 16));
         let (is_coherent, mut mask) = (access.coherent > Scope::Invocation, ImageOperands::NONE);
@@ -141,7 +141,7 @@ impl FunctionWriter<'_, '_> {
         mask
     }
 
-    fn image_query(&mut self, value: Value, image: ImageType, args: &ImageArgs, mut operands: Vec<Id>) -> Typed {
+    fn image_query(&mut self, value: Value, image: ImageType, args: &ImageArgs, mut operands: Words) -> Typed {
         self.module.out.require(Capability::ImageQuery);
         let has_levels = !image.storage && !image.dimension.is_multisampled() && image.dimension != Dimension::Buffer;
         let opcode = match self.body[value].op {

@@ -1,7 +1,7 @@
 //! Copies declarations from the origin, with their names and decorations, as the code comes to need them.
 
 use super::declarations::Declarer;
-use super::sections::Id;
+use super::sections::{Id, Words};
 use super::source::{Source, decoration_of};
 use crate::binary::{Instruction, Result};
 use crate::grammar::{self, Word};
@@ -107,7 +107,13 @@ impl<'d> Declarer<'d> {
             let ty = self.import(inst.words[1]);
             return Ok(self.scalar_as(ty, bits));
         }
-        let (mut ty, mut operands, mut is_open) = (None, Vec::new(), false);
+        if let Some(&default) = source.defaults.get(&id) {
+            let ty = self.import(inst.words[1]);
+            let copy = self.open_scalar(ty, default);
+            self.annotate(id, copy, dress);
+            return Ok(copy);
+        }
+        let (mut ty, mut operands, mut is_open) = (None, Words::new(), false);
         for (kind, &word) in grammar::classify(inst)?.into_iter().zip(inst.rest(1)) {
             match kind {
                 Word::ResultType => ty = Some(self.import(word)),
@@ -122,19 +128,15 @@ impl<'d> Declarer<'d> {
                 Word::Literal => operands.push(word),
             }
         }
-        if let (Some(ty), Some(&default)) = (ty, source.defaults.get(&id)) {
-            (op, operands) =
-                self.literal(ty, default, [Spv::SpecConstantFalse, Spv::SpecConstantTrue, Spv::SpecConstant]);
-        } else if op == Spv::SpecConstantComposite && !is_open {
+        if op == Spv::SpecConstantComposite && !is_open {
             op = Spv::ConstantComposite;
         }
-        if op != Spv::TypeStruct && (dress == Dress::Bare || source.decorations(id).next().is_none()) {
+        // Other types must be unique, and have no decoration that means anything.
+        let is_unique = op.is_type() && !matches!(op, Spv::TypeArray | Spv::TypeRuntimeArray | Spv::TypePointer);
+        if op != Spv::TypeStruct && (is_unique || dress == Dress::Bare || source.decorations(id).next().is_none()) {
             return Ok(self.out.declare(op, ty, &operands));
         }
-        let is_unique =
-            op.is_type() && !matches!(op, Spv::TypeStruct | Spv::TypeArray | Spv::TypeRuntimeArray | Spv::TypePointer);
-        let copy =
-            if is_unique { self.out.declare(op, ty, &operands) } else { self.out.declare_new(op, ty, &operands) };
+        let copy = self.out.declare_new(op, ty, &operands);
         self.annotate(id, copy, dress);
         Ok(copy)
     }
@@ -183,27 +185,28 @@ impl<'d> Declarer<'d> {
 
     /// Gives `copy` the names and decorations of the origin's `id`.
     pub fn annotate(&mut self, id: u32, copy: Id, dress: Dress) {
-        let source = self.source();
-        for &inst in source.annotations(id) {
-            let (op, mut words) = (inst.op().unwrap_or(Spv::Nop), [&[copy], inst.rest(2)].concat());
+        let annotations = self.source().annotations(id);
+        for &inst in annotations {
+            let (op, operands) = (inst.op().unwrap_or(Spv::Nop), inst.rest(2));
             let Some(decoration) = decoration_of(inst) else {
-                self.out.names.push(op, &words);
+                self.out.names.push_parts(op, &[copy], operands);
                 continue;
             };
             if (dress == Dress::Bare && !suits_values(decoration)) || self.is_dropped_feedback(decoration) {
                 continue;
+            } else if op == Spv::DecorateId {
+                let ids: Vec<Id> = inst.rest(3).iter().map(|&id| self.import(id)).collect();
+                self.out.decorations.push_parts(op, &[copy, inst.get(2)], &ids);
+                continue;
             }
-            if op == Spv::DecorateId {
-                words.iter_mut().skip(2).for_each(|word| *word = self.import(*word));
-            }
-            self.out.annotate(op, &words);
+            self.out.decorations.push_parts(op, &[copy], operands);
             // Then every variant of the shader gives the same position on a driver too.
-            if (self.imports.in_output || op == Spv::MemberDecorate)
-                && decoration == [Decoration::BuiltIn as u32, BuiltIn::Position as u32]
-            {
-                words.pop();
-                *words.last_mut().expect("it has a decoration") = Decoration::Invariant as u32;
-                self.out.annotate(op, &words);
+            let is_position = decoration == [Decoration::BuiltIn as u32, BuiltIn::Position as u32];
+            if is_position && (self.imports.in_output || op == Spv::MemberDecorate) {
+                let invariant = [&operands[..operands.len() - 2], &[Decoration::Invariant as u32]].concat();
+                if !annotations.iter().any(|other| other.op() == Some(op) && other.rest(2) == invariant) {
+                    self.out.decorations.push_parts(op, &[copy], &invariant);
+                }
             }
         }
     }

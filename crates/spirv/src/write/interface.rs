@@ -106,7 +106,7 @@ impl<'d> FunctionWriter<'_, 'd> {
     }
 
     fn pointer_to(&mut self, (variable, path): Place) -> Typed {
-        let path: Vec<_> = path.into_iter().map(|index| (index, self.module.u32(index))).collect();
+        let path = path.into_iter().map(|index| (index, self.module.u32(index))).collect();
         self.access_chain(variable, &path)
     }
 

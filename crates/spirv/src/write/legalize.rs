@@ -7,6 +7,9 @@ use wavesmith_ir::{
 
 /// Nothing is simplified on the way, since the rules would bring back what is taken out.
 pub fn legalize(workspace: &mut Workspace, decls: &mut Declarations, function: Function) -> Result<Function, Error> {
+    if function.body.iter().all(|(value, _)| is_legal(decls, &function.body, value)) {
+        return Ok(function);
+    }
     let mut b = Builder::new(workspace, decls, function.entry, Target { simplify: false, ..Target::SPIRV });
     Rebuilder::new(&mut b, &function.body).run(&mut Legalize)?;
     let legal = b.finish();
@@ -19,7 +22,7 @@ struct Legalize;
 impl Rewrite for Legalize {
     fn instruction(&mut self, rebuilder: &mut Rebuilder, source: Value) -> Result<Option<Value>, Error> {
         let (body, inst) = (rebuilder.source, rebuilder.source[source]);
-        if !inst.op.is_componentwise() && !inst.op.is_library() {
+        if is_legal(rebuilder.b.decls, body, source) {
             return Ok(None);
         }
         let mut args: Vec<Value> = body.args(source).iter().map(|&arg| rebuilder.get(arg)).collect();
@@ -28,14 +31,39 @@ impl Rewrite for Legalize {
             let count = args.len();
             args[operands_by_lane(inst.op, count)].iter_mut().for_each(|arg| *arg = spread(b, *arg, inst.ty));
         }
-        // A count that SPIR-V gave is in range, or has kept its own mask.
-        let may_wrap = matches!(inst.op, Op::Shl | Op::LShr | Op::AShr) && b.decls.origin.is_none();
-        if may_wrap && !is_below(body, inst.arg(1), inst.ty.bits()) {
+        if needs_mask(b.decls, body, source) {
             args[1] = b.with_bits(Op::And, args[1], (inst.ty.bits() - 1).into());
         }
         let draft = Draft { op: inst.op, ty: inst.ty, args: &args, imm: inst.imm(), flags: inst.flags };
         Ok(Some(replacement(b, draft).unwrap_or_else(|| b.build(draft))))
     }
+}
+
+/// May be false for an instruction that then turns out to need nothing.
+#[inline]
+fn is_legal(decls: &Declarations, body: &Body, value: Value) -> bool {
+    use Op::*;
+    let (inst, args) = (&body[value], body.args(value));
+    let is_spread = || args[operands_by_lane(inst.op, args.len())].iter().all(|&arg| body.ty(arg).is_vector());
+    let is_written_so = match inst.op {
+        Saturate | Reciprocal | Join | HighHalf | FConvertToZero => false,
+        Scale | Dot | Any | All => !body.ty(args[0]).is_scalar(),
+        Repack => body.ty(args[0]) != inst.ty,
+        Derivative | UBitExtract | SBitExtract | BitInsert | BitCount | BitReverse | FindLsb | FindUMsb | FindSMsb => {
+            body.ty(args[0]).bits() == 32
+        }
+        _ => !needs_mask(decls, body, value),
+    };
+    is_written_so && (!inst.ty.is_vector() || !inst.op.is_componentwise() || is_spread())
+}
+
+/// A shift's count that SPIR-V gave is in range, or has kept its own mask.
+#[inline]
+fn needs_mask(decls: &Declarations, body: &Body, value: Value) -> bool {
+    let inst = &body[value];
+    matches!(inst.op, Op::Shl | Op::LShr | Op::AShr)
+        && decls.origin.is_none()
+        && !is_below(body, inst.arg(1), inst.ty.bits())
 }
 
 /// The operands of a component-wise operation that SPIR-V wants as vectors.

@@ -2,13 +2,16 @@
 
 use super::FunctionWriter;
 use super::folding;
-use super::sections::Id;
+use super::sections::{Id, Words};
 use super::values::Typed;
 use crate::opcodes;
 use spirv::{Capability, Decoration, MemoryAccess, MemorySemantics, Op as Spv};
 use wavesmith_ir::{
     Access, Atomic, AtomicOp, Barrier, Dimension, Flags, Op, Scope, Semantics, Space, Type, TypeDef, Value,
 };
+
+/// The steps of an access chain: the number of a member, if it picks one, and the id of its index.
+pub type Path = smallvec::SmallVec<(u32, Id), 6>;
 
 impl FunctionWriter<'_, '_> {
     pub(super) fn memory(&mut self, value: Value) -> Typed {
@@ -38,27 +41,27 @@ impl FunctionWriter<'_, '_> {
     }
 
     fn pointer(&mut self, value: Value) -> Typed {
-        let body = self.body;
-        let index = |step: Value| match body[step].op {
-            Op::Member => (body[step].imm(), self.module.u32(body[step].imm())),
-            _ => (0, self.number(body[step].arg(1))),
-        };
-        let mut path: Vec<_> = folding::chain(body, value).map(index).collect();
+        let (body, mut path) = (self.body, Path::new());
+        for step in folding::chain(body, value) {
+            path.push(match body[step].op {
+                Op::Member => (body[step].imm(), self.module.u32(body[step].imm())),
+                _ => (0, self.number(body[step].arg(1))),
+            });
+        }
         path.reverse();
         let base = self.typed(folding::root(body, value));
         let pointer = self.access_chain(base, &path);
         self.mark_non_uniform(pointer, value)
     }
 
-    /// Each step of `path` is the number of a member, if it picks one, and the id of its index.
-    pub(super) fn access_chain(&mut self, base: Typed, path: &[(u32, Id)]) -> Typed {
+    pub(super) fn access_chain(&mut self, base: Typed, path: &Path) -> Typed {
         if path.is_empty() {
             return base;
         }
         let (class, whole) = self.module.out.pointee(base.ty);
         let part = path.iter().fold(whole, |ty, step| self.module.out.part(ty, step.0));
         let ty = self.module.pointer(class, part);
-        let operands: Vec<Id> = [base.id].into_iter().chain(path.iter().map(|step| step.1)).collect();
+        let operands: Words = [base.id].into_iter().chain(path.iter().map(|step| step.1)).collect();
         self.compute_as(Spv::AccessChain, ty, &operands)
     }
 

@@ -80,6 +80,7 @@ struct FunctionWriter<'a, 'd> {
     function: &'a Function,
     body: &'a Body,
     folding: Folding,
+    has_storage_only_values: bool,
     /// Zero for a value that has not been written.
     values: Vec<Typed>,
     /// The function's variables, and then the rest of its first block and all its other blocks.
@@ -97,13 +98,14 @@ struct FunctionWriter<'a, 'd> {
 impl<'a, 'd> FunctionWriter<'a, 'd> {
     fn new(module: &'a mut Declarer<'d>, function: &'a Function) -> Self {
         Self {
+            has_storage_only_values: function.body.iter().any(|(_, inst)| module.is_storage_only(inst.ty)),
             module,
             function,
             body: &function.body,
             folding: Folding::new(&function.body),
             values: vec![Typed::default(); function.body.len()],
             variables: Section::default(),
-            code: Section::default(),
+            code: Section::with_capacity(5 * function.body.len()),
             block: None,
             flow: control::Flow::default(),
             interface: interface::Interface::default(),
@@ -149,7 +151,9 @@ impl<'a, 'd> FunctionWriter<'a, 'd> {
                 None => self.emit(Spv::NoLine, &[]),
             }
         }
-        self.check_arithmetic(value)?;
+        if self.has_storage_only_values {
+            self.check_arithmetic(value)?;
+        }
         let (inst, first_new) = (self.body[value], self.module.out.bound());
         let result = self.operation(value)?;
         self.values[value.index()] = result;

@@ -182,7 +182,7 @@ impl FunctionWriter<'_, '_> {
         }
         let stop = |this: &mut Self| match inst.op {
             Op::Demote => this.emit(Spv::DemoteToHelperInvocation, &[]),
-            _ if source.is_some_and(|source| source.uses_kill) => _ = this.end_block(Spv::Kill, &[]),
+            _ if source.is_some_and(|source| !source.terminates) => _ = this.end_block(Spv::Kill, &[]),
             _ => _ = this.end_block(Spv::TerminateInvocation, &[]),
         };
         if inst.op == Op::IsHelper {

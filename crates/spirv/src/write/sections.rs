@@ -2,12 +2,16 @@
 
 use super::source::Source;
 use crate::binary::Instruction;
-use hashbrown::HashMap;
+use hashbrown::{DefaultHashBuilder, HashTable};
 use spirv::{AddressingModel, Capability, Decoration, MemoryModel, Op as Spv, StorageClass};
 use std::collections::BTreeSet;
+use std::hash::BuildHasher;
+use std::ops::Range;
 use wavesmith_ir::Error;
 
 pub type Id = u32;
+/// The operands of one instruction.
+pub type Words = smallvec::SmallVec<u32, 12>;
 
 #[derive(Default)]
 pub struct Section {
@@ -17,6 +21,10 @@ pub struct Section {
 }
 
 impl Section {
+    pub fn with_capacity(words: usize) -> Self {
+        Self { words: Vec::with_capacity(words), overflowed: false }
+    }
+
     pub fn push(&mut self, op: Spv, operands: &[u32]) {
         self.push_parts(op, &[], operands);
     }
@@ -25,7 +33,8 @@ impl Section {
     pub fn push_parts(&mut self, op: Spv, head: &[u32], tail: &[u32]) {
         let length = 1 + head.len() + tail.len();
         self.words.push((length as u32) << 16 | op as u32);
-        self.words.extend(head.iter().chain(tail));
+        self.words.extend_from_slice(head);
+        self.words.extend_from_slice(tail);
         self.overflowed |= length > usize::from(u16::MAX);
     }
 
@@ -57,19 +66,28 @@ pub struct Sections {
     pub sources: Section,
     pub names: Section,
     pub history: Section,
-    decorations: Section,
+    pub decorations: Section,
     pub declarations: Section,
     pub functions: Section,
     /// Where each declaration starts, by its id.
     positions: Vec<Option<u32>>,
-    /// The types, constants, strings and decorations so far, by their words.
-    known: HashMap<Box<[u32]>, Id>,
-    key: Vec<u32>,
+    /// The types, constants, strings and decorations so far, each with its hash and the place of its words in `keys`.
+    known: HashTable<(u64, Range<usize>, Id)>,
+    keys: Vec<u32>,
+    hasher: DefaultHashBuilder,
     /// The first thing that could not be written.
     failure: Option<String>,
 }
 
 impl Sections {
+    /// With room for a typical module.
+    pub fn new() -> Self {
+        let [names, decorations, declarations] = [512; 3].map(Section::with_capacity);
+        let (positions, known, keys) =
+            (Vec::with_capacity(512), HashTable::with_capacity(112), Vec::with_capacity(512));
+        Self { names, decorations, declarations, positions, known, keys, ..Self::default() }
+    }
+
     pub fn id(&mut self) -> Id {
         self.last_id += 1;
         self.last_id
@@ -97,13 +115,18 @@ impl Sections {
     /// What `make` gave when it was first asked for these words.
     #[inline]
     fn once(&mut self, op: Spv, ty: Option<Id>, operands: &[u32], make: impl FnOnce(&mut Self) -> Id) -> Id {
-        self.key.clear();
-        self.key.extend([op as u32, ty.unwrap_or(0)].iter().chain(operands));
-        self.known.get(&self.key[..]).copied().unwrap_or_else(|| {
-            let (key, id) = (self.key[..].into(), make(self));
-            self.known.insert(key, id);
-            id
-        })
+        let start = self.keys.len();
+        self.keys.extend([op as u32, ty.unwrap_or(0)]);
+        self.keys.extend_from_slice(operands);
+        let key = start..self.keys.len();
+        let hash = self.hasher.hash_one(&self.keys[start..]);
+        if let Some(&(.., id)) = self.known.find(hash, |entry| self.keys[entry.1.clone()] == self.keys[start..]) {
+            self.keys.truncate(start);
+            return id;
+        }
+        let id = make(self);
+        self.known.insert_unique(hash, (hash, key, id), |entry| entry.0);
+        id
     }
 
     pub fn instruction_set(&mut self, name: &[u32]) -> Id {
@@ -186,7 +209,7 @@ impl Sections {
     }
 
     /// Does nothing if the decoration is there already.
-    pub fn annotate(&mut self, op: Spv, operands: &[u32]) {
+    fn annotate(&mut self, op: Spv, operands: &[u32]) {
         self.once(op, None, operands, |this| {
             this.decorations.push(op, operands);
             0
@@ -194,7 +217,7 @@ impl Sections {
     }
 
     pub fn decorate(&mut self, id: Id, decoration: Decoration, operands: &[u32]) {
-        self.annotate(Spv::Decorate, &[&[id, decoration as u32], operands].concat());
+        self.annotate(Spv::Decorate, &[id, decoration as u32].iter().chain(operands).copied().collect::<Words>());
     }
 
     pub fn decorate_member(&mut self, id: Id, member: u32, decoration: Decoration, operands: &[u32]) {
@@ -251,11 +274,10 @@ impl Sections {
             functions,
             ..
         } = self;
-        for section in
-            [sets, model, entry_points, modes, strings, sources, names, history, decorations, declarations, functions]
-        {
-            module.append(section);
-        }
+        let rest =
+            [sets, model, entry_points, modes, strings, sources, names, history, decorations, declarations, functions];
+        module.words.reserve(rest.iter().map(Section::len).sum());
+        rest.into_iter().for_each(|section| module.append(section));
         let overflow = module.overflowed.then(|| "a composite or a name is too long for one SPIR-V instruction".into());
         self.failure.or(overflow).map_or(Ok(module.words), |message| Err(Error::new(message)))
     }

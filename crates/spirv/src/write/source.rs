@@ -22,7 +22,8 @@ pub struct Source<'o> {
     /// The constant that is decorated as the workgroup size.
     pub workgroup_size: Option<u32>,
     pub first_function: u32,
-    pub uses_kill: bool,
+    /// Without this, it stops lanes only with `OpKill`.
+    pub terminates: bool,
     /// It has a minimum, a maximum or a clamp that is defined for NaN.
     pub minds_nan: bool,
 }
@@ -44,7 +45,7 @@ impl<'o> Source<'o> {
             aggregates: origin.aggregates.iter().rev().copied().collect(),
             workgroup_size: None,
             first_function: u32::MAX,
-            uses_kill: false,
+            terminates: false,
             minds_nan: false,
         };
         instructions(&origin.words, HEADER_WORDS).map_while(Result::ok).for_each(|inst| source.note(inst));
@@ -73,7 +74,7 @@ impl<'o> Source<'o> {
                 self.late_pointers.insert(inst.get(1), inst);
             }
             Function => self.first_function = self.first_function.min(inst.at),
-            Kill => self.uses_kill = true,
+            TerminateInvocation => self.terminates = true,
             ExtInst => self.minds_nan |= (Glsl::NMin as u32..=Glsl::NClamp as u32).contains(&inst.get(4)),
             _ => {}
         }

@@ -1,7 +1,7 @@
 //! Subgroup operations.
 
 use super::FunctionWriter;
-use super::sections::Id;
+use super::sections::Words;
 use super::values::Typed;
 use crate::opcodes;
 use spirv::{Capability, GroupOperation, Op as Spv};
@@ -15,7 +15,7 @@ impl FunctionWriter<'_, '_> {
         let carries = inst.op.is_componentwise();
         let ty = self.like(inst.ty, &args[..usize::from(carries)]);
         let operand = |(index, &arg)| if carries && index == 0 { self.id_as(arg, ty) } else { self.unsigned(arg) };
-        let mut operands: Vec<Id> = args.iter().enumerate().map(operand).collect();
+        let mut operands: Words = args.iter().enumerate().map(operand).collect();
         if let Some(opcode) = opcodes::to_unscoped(inst.op) {
             return Some(self.compute_as(opcode, ty, &operands));
         }
@@ -33,12 +33,7 @@ impl FunctionWriter<'_, '_> {
         Some(self.compute_as(opcode?, ty, &operands))
     }
 
-    fn reduction(
-        &mut self,
-        Reduction { op, scan, cluster }: Reduction,
-        ty: Type,
-        operands: &mut Vec<u32>,
-    ) -> Option<Spv> {
+    fn reduction(&mut self, Reduction { op, scan, cluster }: Reduction, ty: Type, operands: &mut Words) -> Option<Spv> {
         let opcode = match (op, ty.scalar()) {
             (Op::And, Scalar::Bool) => Spv::GroupNonUniformLogicalAnd,
             (Op::Or, Scalar::Bool) => Spv::GroupNonUniformLogicalOr,

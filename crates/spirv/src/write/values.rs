@@ -4,7 +4,7 @@
 //! SPIR-V type that it came with, and is converted only for an instruction that insists on another.
 
 use super::FunctionWriter;
-use super::sections::Id;
+use super::sections::{Id, Words};
 use spirv::Op as Spv;
 use wavesmith_ir::{Op, Scalar, Type, Value, eval};
 
@@ -93,7 +93,7 @@ impl FunctionWriter<'_, '_> {
             }
             _ => {
                 let parts = (0..).zip(self.body.args(value));
-                let parts: Option<Vec<Id>> =
+                let parts: Option<Words> =
                     parts.map(|(at, &part)| self.constant(part, self.module.out.part(ty, at))).collect();
                 self.module.composite(ty, &parts?)
             }
@@ -179,7 +179,7 @@ impl FunctionWriter<'_, '_> {
             let part = self.compute_as(Spv::CompositeExtract, self.module.out.part(from.ty, index), &[from.id, index]);
             self.convert(part, types.part(ir, index).expect("a composite"), self.module.out.part(to, index))
         };
-        let parts: Vec<Id> = (0..count).map(&mut convert).collect();
+        let parts: Words = (0..count).map(&mut convert).collect();
         self.compute_as(Spv::CompositeConstruct, to, &parts).id
     }
 }

@@ -1,7 +1,7 @@
 use crate::assembler::assemble;
 use crate::control_flow::{CALLEE, CALLER, LOOP, SWITCH};
 use crate::declarations::{GRAPHICS, SPECS, TABLE, USE_SPECS, USE_TABLE};
-use crate::{TARGETS, assert_refused, for_machine, read, shader};
+use crate::{TARGETS, assert_refused, for_machine, read, shader, with_origin};
 use wavesmith_spirv::{ReadOptions, write};
 
 #[test]
@@ -122,6 +122,7 @@ fn mutated_modules_are_refused_or_well_formed() {
                 _ => random.u32(..words[3]),
             };
         }
+        _ = with_origin(&words).map(|module| write(&module));
         let target = TARGETS[random.usize(..TARGETS.len())];
         if let Ok(module) = read(&words, &ReadOptions { open_specs: !target.scalar, ..ReadOptions::new(target) }) {
             accepted += usize::from(write(&module).is_ok());

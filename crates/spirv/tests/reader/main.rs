@@ -4,6 +4,7 @@ mod assembler;
 mod bad_input;
 mod control_flow;
 mod declarations;
+mod origin;
 mod writer;
 
 use wavesmith_ir::interpret::{Interpreter, Options, SimpleHost};
@@ -18,7 +19,7 @@ const TARGETS: [Target; 3] = [Target::machine(32), Target::SPIRV, Target { simpl
 fn shader(declarations: &str, body: &str) -> Vec<u32> {
     let constants: String = (0..=10).chain([100]).map(|n| format!("%{n} = Constant %u32 {n}\n")).collect();
     assembler::assemble(&format!(
-        r#"Capability Shader
+        r#"Capability Shader; Capability Int64
         %glsl = ExtInstImport "GLSL.std.450"
         MemoryModel 0 1
         EntryPoint GLCompute %main "main" %local_index %data
@@ -52,6 +53,13 @@ fn read(words: &[u32], options: &ReadOptions) -> Result<Module, Error> {
     Ok(module)
 }
 
+fn with_origin(words: &[u32]) -> Result<Module, Error> {
+    let options = ReadOptions { open_specs: true, ..ReadOptions::new(Target::SPIRV) };
+    let module = Reader::default().read_with_origin(words, &options, &mut Workspace::default())?;
+    module.functions.iter().for_each(|function| verify(&module.decls, function, options.target).unwrap());
+    Ok(module)
+}
+
 fn for_machine(words: &[u32]) -> Module {
     read(words, &ReadOptions::new(TARGETS[0])).unwrap()
 }
@@ -72,6 +80,8 @@ fn assert_gives(words: &[u32], expected: [u32; INVOCATIONS]) {
         assert_eq!(interpret(&module), expected, "{module}");
         assert_eq!(interpret(&for_machine(&write(&module).unwrap())), expected, "written from {module}");
     }
+    let module = with_origin(words).unwrap();
+    assert_eq!(interpret(&for_machine(&write(&module).unwrap())), expected, "written from {module}");
 }
 
 #[track_caller]
