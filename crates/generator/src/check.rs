@@ -3,7 +3,8 @@
 use crate::Program;
 use crate::program::{INPUT_WORDS, OWN_WORDS, WORKGROUPS};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use wavesmith::{Abi, Chip, Wave};
+use wavesmith::spirv::{ReadOptions, Reader, write};
+use wavesmith::{Abi, Chip, Compiler, SpirvOptions, Wave};
 use wavesmith_ir::interpret::{Interpreter, Options, SimpleHost};
 use wavesmith_ir::{Builder, Error, Module, Rebuilder, Target, Workspace, verify};
 use wavesmith_opt::Optimizer;
@@ -50,7 +51,7 @@ fn run_on(program: &Program, chips: &[Machine], wave: Wave) -> Result<(), (Machi
 /// The seed picks the ABI, and whether to force spills.
 fn run(case: &Case, seed: u64, chip: Machine, wave: Wave) -> Result<(), Error> {
     let attempt = || {
-        let Some(chip) = chip else { return check_optimizer(case) };
+        let Some(chip) = chip else { return check_optimizer(case).and_then(|()| check_spirv_output(case)) };
         let mut emulator = Emulator::new(chip, wave, if seed.is_multiple_of(2) { Abi::Vulkan } else { Abi::Hsa });
         emulator.compiler.force_spills = seed.is_multiple_of(3);
         let wavesmith::Options { abi, force_spills, .. } = emulator.compiler;
@@ -125,9 +126,20 @@ fn check_optimizer(case: &Case) -> Result<(), Error> {
     Ok(())
 }
 
+/// Sends the program through `opt`, and reads what that writes.
+fn check_spirv_output(case: &Case) -> Result<(), Error> {
+    let output = SpirvOptions { preserve_bindings: true, ..SpirvOptions::default() };
+    let optimized = Compiler::new().optimize(&write(&case.module)?, &wavesmith::Options::default(), &output)?;
+    optimized.warnings.iter().try_for_each(|warning| Err(Error::new(warning)))?;
+    let reading = ReadOptions::new(Target { simplify: false, ..Target::SPIRV });
+    let module = Reader::default().read(&optimized.words, &reading, &mut Workspace::default())?;
+    let blame = |error| Error::new(format!("{error}, once written as:\n{module}"));
+    case.interpret(&module).and_then(|output| case.compare(&output)).map_err(blame)
+}
+
 /// Goes through SPIR-V, so the writer and the reader are tried too.
 fn check_machine_code(case: &Case, emulator: &Emulator) -> Result<(), Box<dyn std::error::Error>> {
-    let spirv = wavesmith::spirv::write(&case.module)?.iter().flat_map(|word| word.to_le_bytes()).collect();
+    let spirv = write(&case.module)?.iter().flat_map(|word| word.to_le_bytes()).collect();
     let mut memory = Memory::new();
     let buffers = [&case.input, &vec![0; case.expected.len()]]
         .map(|bytes| Buffer { address: memory.allocate(bytes), size: bytes.len() as u32 });

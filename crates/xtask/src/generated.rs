@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
-use wavesmith_generator::Failure;
+use wavesmith::ir::Module;
+use wavesmith_generator::{Failure, Program};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,10 +21,16 @@ pub struct Args {
     /// Saves each shrunk program in this folder, as SEED.spv
     #[arg(long)]
     save: Option<PathBuf>,
+    /// Saves every program instead, and runs none
+    #[arg(long, requires = "save")]
+    all: bool,
 }
 
 pub fn run(args: &Args) -> Result<()> {
     let seeds = (args.first..args.first.saturating_add(args.count)).into_par_iter();
+    if args.all {
+        return seeds.try_for_each(|seed| save(args, seed, &Program::generate(seed).module()));
+    }
     let failures = seeds.filter_map(|seed| wavesmith_generator::check(seed).err()).take_any(args.failures.max(1));
     let failed = failures.map(|failure| report(args, &failure)).collect::<Result<Vec<()>>>()?.len();
     ensure!(failed == 0, "{failed} programs failed");
@@ -33,13 +40,14 @@ pub fn run(args: &Args) -> Result<()> {
 
 fn report(args: &Args, failure: &Failure) -> Result<()> {
     println!("{failure}");
+    save(args, failure.seed, &failure.module)
+}
+
+fn save(args: &Args, seed: u64, module: &Module) -> Result<()> {
     if let Some(folder) = &args.save {
-        let words = wavesmith::spirv::write(&failure.module)?;
+        let words = wavesmith::spirv::write(module)?;
         std::fs::create_dir_all(folder)?;
-        std::fs::write(
-            folder.join(format!("{}.spv", failure.seed)),
-            words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>(),
-        )?;
+        std::fs::write(folder.join(format!("{seed}.spv")), crate::shaders::bytes(&words))?;
     }
     Ok(())
 }

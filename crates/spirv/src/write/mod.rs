@@ -33,7 +33,7 @@ use source::Source;
 use spirv::{Capability, Decoration, Op as Spv, StorageClass};
 use values::Typed;
 use wavesmith_ir::{
-    Body, Class, Error, Flags, Function, Location, Modes, Module, Op, Scalar, Space, Type, Value, Workspace,
+    Body, Class, Error, Flags, Function, Global, Location, Modes, Module, Op, Scalar, Space, Type, Value, Workspace,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -90,6 +90,8 @@ struct FunctionWriter<'a, 'd> {
     block: Option<Id>,
     flow: control::Flow,
     interface: interface::Interface,
+    /// The variable of each private global.
+    locals: hashbrown::HashMap<u32, Typed>,
     /// The handles that this block has made, by their image and sampler.
     handles: hashbrown::HashMap<(Value, Option<Value>), Typed>,
     location: Option<Location>,
@@ -109,6 +111,7 @@ impl<'a, 'd> FunctionWriter<'a, 'd> {
             block: None,
             flow: control::Flow::default(),
             interface: interface::Interface::default(),
+            locals: hashbrown::HashMap::new(),
             handles: hashbrown::HashMap::new(),
             location: None,
         }
@@ -204,6 +207,13 @@ impl<'a, 'd> FunctionWriter<'a, 'd> {
             let id = self.module.global(index);
             return self.list_variable(id);
         }
+        self.locals.get(&index).copied().unwrap_or_else(|| {
+            let variable = self.private_variable(global);
+            *self.locals.entry(index).or_insert(variable)
+        })
+    }
+
+    fn private_variable(&mut self, global: &Global) -> Typed {
         let original = self.module.source.zip(global.origin).and_then(|(source, id)| source.definition(id));
         let Some(original) = original else {
             let pointee = self.module.ty(global.ty);
