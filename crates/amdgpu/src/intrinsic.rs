@@ -62,6 +62,8 @@ pub enum Intrinsic {
     Dpp(u16),
     /// Lanes: `(value of up to 32 bits)`, from the lane that a `ds_swizzle_b32` pattern names.
     Swizzle(u16),
+    /// Lanes: `(value of up to 32 bits)`, from the same place in the other half of a wave64.
+    OtherHalf,
 
     /// Effect: turns every lane of the wave on. Only outside all constructs, before anything that differs by lane.
     EnableAllLanes,

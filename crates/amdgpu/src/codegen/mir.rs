@@ -344,6 +344,13 @@ impl Program {
         self.slots.push(slot);
     }
 
+    /// Makes the last instruction take the register of `accumulator`, which nothing else may use.
+    pub fn tie_last(&mut self, accumulator: Place) {
+        self.push_slots(accumulator, Type::B32);
+        let inst = self.insts.last_mut().expect("an instruction");
+        (inst.use_count, inst.traits) = (inst.use_count + 1, inst.traits | Traits::TIED);
+    }
+
     /// The first slot of the operand that an instruction with [`Traits::TIED`] overwrites: an image's first vector
     /// operand, or else the last operand.
     pub fn tied_slot(&self, inst: &Inst) -> usize {

@@ -63,12 +63,7 @@ impl CodeGenerator {
         let settings = &settings.for_program(program);
         liveness.run(program);
         stopwatch.lap("liveness");
-        scheduler.run(
-            program,
-            liveness,
-            settings,
-            settings.budget(liveness.peak(Bank::Vector), program.reserved_vgprs),
-        );
+        scheduler.run(program, liveness, settings, settings.scheduling_budget(program, liveness.peak(Bank::Vector)));
         stopwatch.lap("schedule");
         let spills = spill::spill(program, liveness, settings)?;
         stopwatch.lap("spill");
@@ -96,7 +91,26 @@ impl CodeGenerator {
     }
 }
 
+pub fn knob(index: usize, default: u32) -> u32 {
+    static KNOBS: std::sync::LazyLock<Vec<Option<u32>>> =
+        std::sync::LazyLock::new(|| (0..12).map(|index| std::env::var(format!("K{index}")).ok()?.parse().ok()).collect());
+    KNOBS[index].unwrap_or(default)
+}
+
 impl Settings {
+    /// The scheduler's budget. Loads that are in flight together hide more latency than one more wave does, so a
+    /// shader with many of them may give up a few waves for room.
+    fn scheduling_budget(&self, program: &mir::Program, peak: u32) -> [u32; 2] {
+        let is_load = |inst: &&mir::Inst| {
+            inst.traits.contains(mir::Traits::SLOW) && matches!(inst.kind, mir::Kind::Machine(op) if op.family().is_vmem())
+        };
+        let loaded: usize = program.insts.iter().filter(is_load).map(|inst| inst.defs().len()).sum();
+        let room = (loaded as u32 / knob(2, 4)).min(knob(3, 12));
+        let waves = |vgprs: u32| self.chip.waves_for_vgprs(self.wave, vgprs + program.reserved_vgprs);
+        let keeps_enough = waves(peak + room) >= knob(4, 8);
+        self.budget(if keeps_enough { peak + room } else { peak }, program.reserved_vgprs)
+    }
+
     /// Shared VGPRs are numbered after the wave's own, so some numbers must be left for them.
     fn for_program(&self, program: &mir::Program) -> Self {
         let left = if program.uses_shared_vgprs { self.chip.vgpr_granule(self.wave) } else { 0 };

@@ -34,7 +34,20 @@ impl Lowering<'_, '_, '_> {
                 })
             });
         }
-        Ok(())
+        self.read_repeated_flat_inputs()
+    }
+
+    /// A flat input that several branches read is read once before them all.
+    fn read_repeated_flat_inputs(&mut self) -> Result<(), Error> {
+        /// Each keeps up to four registers.
+        const MOST_INPUTS: usize = 8;
+        let source = self.cx.source;
+        let is_flat_input = |&read: &Value| source[read].op == Op::Input && is_flat(&self.b.entry.inputs[source[read].imm() as usize]);
+        let mut reads: Vec<Value> = self.cx.survey.interface.iter().copied().filter(is_flat_input).collect();
+        reads.sort_by_key(|&read| source[read].imm());
+        let inputs = reads.chunk_by(|&a, &b| source[a].imm() == source[b].imm());
+        let mut repeated = inputs.filter(|reads| reads.len() > 1).take(MOST_INPUTS).flatten();
+        repeated.try_for_each(|&read| self.fragment_input(read, &[]).map(drop))
     }
 
     fn declare_inputs(&mut self) -> Result<(), Error> {

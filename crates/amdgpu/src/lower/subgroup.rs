@@ -73,6 +73,21 @@ impl Lowering<'_, '_, '_> {
         }
     }
 
+    fn xor_move(&self, mask: u32) -> Option<Move> {
+        let swaps_halves = mask == 32 && self.cx.wave == Wave::W64 && self.cx.chip.supports(MachineOp::v_permlane64_b32);
+        if swaps_halves { Some(Move::Pattern(Intrinsic::OtherHalf)) } else { Move::xor(mask) }
+    }
+
+    /// Recognises a source lane that the shader has computed as `lane ^ mask` or `lane & !3 | index`.
+    fn pattern_of(&mut self, source: Value) -> Option<Move> {
+        let lane = self.lane_id();
+        if let Some((_, mask)) = self.b.constant_operand_of(source, Op::Xor).filter(|&(base, _)| base == lane) {
+            return self.xor_move(mask as u32);
+        }
+        let (base, index) = self.b.constant_operand_of(source, Op::Or).unwrap_or((source, 0));
+        (index < 4 && base == self.op(Op::And, lane, !3)).then(|| Move::in_quad(|_| index as u32))
+    }
+
     fn lane_move(&mut self, op: Op, imm: u32, operand: Value) -> Move {
         use Op::*;
         const ROW_ROTATE_RIGHT: u16 = 0x120;
@@ -82,9 +97,9 @@ impl Lowering<'_, '_, '_> {
             (Broadcast, _) | (Shuffle, Some(_)) => {
                 Some(Move::Lane(constant.map_or(operand, |lane| self.b.u32(lane % self.cx.wave.lanes()))))
             }
-            (Shuffle, None) => Some(Move::OwnChoice(operand)),
+            (Shuffle, None) => Some(self.pattern_of(operand).unwrap_or(Move::OwnChoice(operand))),
             (QuadSwap, _) => Move::xor(imm),
-            (ShuffleXor, Some(mask)) => Move::xor(mask),
+            (ShuffleXor, Some(mask)) => self.xor_move(mask),
             (QuadBroadcast, Some(lane)) => Some(Move::in_quad(|_| lane)),
             (Rotate, Some(delta)) if imm == 4 => Some(Move::in_quad(|lane| lane.wrapping_add(delta))),
             (Rotate, Some(delta @ 1..16)) if imm == 16 => {

@@ -13,6 +13,10 @@ struct Limits {
 }
 
 const PLAIN: Limits = Limits { trips: 32, size: 800, in_doubt: 1 };
+/// A few copies of a long body let its loads start together.
+const FEW: Limits = Limits { trips: 3, size: 1500, in_doubt: 1 };
+/// Copies of an inner loop save next to nothing.
+const NESTED: Limits = Limits { trips: 32, size: 160, in_doubt: 1 };
 /// Constant indices let an array live in registers.
 const INDEXING: Limits = Limits { trips: 64, size: 3000, in_doubt: 16 };
 const REQUESTED: Limits = Limits { trips: 1024, size: 20_000, in_doubt: 16 };
@@ -30,10 +34,10 @@ impl Unrolling {
     pub fn plan(function: &Function, loops: &[Loop], target: Target) -> Self {
         let mut sizes: Vec<u32> = loops.iter().map(|found| found.size).collect();
         let mut room = FUNCTION_SIZE.saturating_sub(function.body.len() as u32);
-        let mut plan = Vec::new();
+        let (mut plan, mut holds_loop) = (Vec::new(), vec![false; loops.len()]);
         for (index, found) in loops.iter().enumerate().rev() {
             let mut size = sizes[index].max(1);
-            if let Some(limits) = limits(function, found, target)
+            if let Some(limits) = limits(function, found, target, size, holds_loop[index])
                 && let limit = limits.trips.min(limits.size / size).min(room / size).max(1)
                 && let Some((most, test)) = trips::count(function, found, limit, limits.in_doubt)
                 && let copies = most + u32::from(test.is_late)
@@ -42,9 +46,12 @@ impl Unrolling {
                 room = room.saturating_sub(size * copies.saturating_sub(1));
                 size *= copies.max(1);
                 plan.push((found.opener, most));
+            } else {
+                holds_loop[index] = true;
             }
             if let Some(parent) = found.parent {
                 sizes[parent] += size;
+                holds_loop[parent] |= holds_loop[index];
             }
         }
         plan.reverse();
@@ -60,12 +67,15 @@ impl Unrolling {
     }
 }
 
-fn limits(function: &Function, found: &Loop, target: Target) -> Option<Limits> {
+fn limits(function: &Function, found: &Loop, target: Target, size: u32, holds_loop: bool) -> Option<Limits> {
     match function.body[found.opener].unroll() {
         Unroll::Never => None,
+        Unroll::Always if target.scalar && holds_loop && !found.indexes_private_memory => Some(PLAIN),
         Unroll::Always if !target.small => Some(REQUESTED),
         _ if !target.scalar => Some(ONCE),
-        _ => Some(if found.indexes_private_memory { INDEXING } else { PLAIN }),
+        _ if found.indexes_private_memory => Some(INDEXING),
+        _ if holds_loop => Some(NESTED),
+        _ => Some(if size * FEW.trips > PLAIN.size { FEW } else { PLAIN }),
     }
 }
 

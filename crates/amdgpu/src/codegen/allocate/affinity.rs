@@ -21,6 +21,7 @@ const CHAIN: usize = 4;
 #[derive(Default)]
 pub struct Affinities {
     entries: Vec<Entry>,
+    pub masks: super::masks::Masks,
 }
 
 /// The slot of the operand whose register the result should take.
@@ -36,7 +37,9 @@ pub fn accumulator(program: &Program, inst: &Inst) -> Option<usize> {
 impl Affinities {
     pub fn collect(&mut self, program: &Program) {
         reset(&mut self.entries, program.temps.len(), Entry { heir: Temp::NONE, defined_at: 0, wish: NOWHERE });
+        self.masks.reset(program);
         for (index, inst) in program.insts.iter().enumerate().rev() {
+            self.masks.note(program, inst);
             let dying = |slot: usize| program.slots[slot].temp().filter(|_| program.slots[slot].dies);
             if inst.kind == Kind::Copy {
                 for (heir, slot) in program.defs(inst).zip(inst.uses()) {

@@ -7,6 +7,7 @@
 mod affinity;
 mod file;
 mod groups;
+mod masks;
 
 use super::Settings;
 use super::liveness::Liveness;
@@ -223,9 +224,9 @@ impl Allocator {
         if let Some(wish) = self.affinities.wish(program, &self.file, temp, dwords, self.now) {
             return Some(wish);
         }
-        // The short encodings of comparisons, carries and selects name no mask but VCC.
-        let is_mask =
-            matches!(inst.kind, Kind::Machine(op) if op.row().dst[usize::from(slot > inst.defs().start)] == Type::Mask);
+        let is_mask = temp.bank() == Bank::Scalar
+            && (self.affinities.masks.deserves_vcc(temp)
+                || (program.slots[slot].dies && matches!(inst.kind, Kind::Machine(op) if op.family().is_valu())));
         let preferred =
             if is_mask { Some(VCC).filter(|_| self.file.last_mask != VCC) } else { accumulator.map(|slot| slot.code) };
         preferred

@@ -154,6 +154,12 @@ fn pack(members: &[Member], demand: &Demand, scalar: bool) -> (usize, u8) {
         Memory::Lds => (4, 0),
         _ => (4, 1),
     };
+    if is_group(first)
+        && first.address.memory == Memory::Global
+        && let Some(count) = descriptors_in_one_load(members, is_group)
+    {
+        return (count, most as u8);
+    }
     let mut dwords = u32::from(first.dwords);
     for (count, member) in members.iter().enumerate().skip(1) {
         let distance = member.address.offset - first.address.offset;
@@ -167,6 +173,17 @@ fn pack(members: &[Member], demand: &Demand, scalar: bool) -> (usize, u8) {
         dwords = dwords.max(end);
     }
     (members.len(), dwords as u8)
+}
+
+/// How many of the sorted `members` lie in the next 16 dwords, if they are descriptors that fill most of those and
+/// the table is known to reach that far.
+fn descriptors_in_one_load(members: &[Member], is_group: impl Fn(&Member) -> bool) -> Option<usize> {
+    let distance = |member: &Member| member.address.offset - members[0].address.offset;
+    let end = |member: &Member| distance(member) / 4 + u32::from(member.dwords);
+    let inside = &members[..members.iter().take_while(|member| end(member) <= 16).count()];
+    let is_worth = inside.len() > 1 && inside.iter().map(|member| u32::from(member.dwords)).sum::<u32>() >= 12;
+    let are_aligned = inside.iter().all(|member| is_group(member) && distance(member) % 16 == 0);
+    (is_worth && are_aligned && end(members.last()?) >= 16).then_some(inside.len())
 }
 
 /// The two-address LDS instructions count dwords in 8 bits each, or steps of 64 dwords.

@@ -102,7 +102,7 @@ impl Demand {
                 false
             }
             Some(Intrinsic::Image { op, .. }) => op.has(MachineFlags::DERIVATIVES),
-            Some(Intrinsic::Dpp(_) | Intrinsic::Swizzle(_)) => true,
+            Some(Intrinsic::Dpp(_) | Intrinsic::Swizzle(_) | Intrinsic::OtherHalf) => true,
             _ if matches!(code[value].op, Op::Derivative | Op::Shuffle) => true,
             _ => code[value].op.class() == Class::Lanes && entry.modes.contains(Modes::MAXIMAL_RECONVERGENCE),
         };

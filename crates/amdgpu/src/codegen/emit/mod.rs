@@ -209,7 +209,8 @@ impl Writer<'_> {
             self.push(Inst::new(mask_op(op, self.settings.wave), &[saved], &[mask]));
         }
         // The hardware's instruction does not name the accumulator that it is tied to.
-        for slot in operands.take(if op.family() == Family::Vintrp { 1 } else { Inst::MAX_SOURCES }) {
+        let is_tied_alu = inst.traits.contains(Traits::TIED) && op.family().is_valu();
+        for slot in operands.take(if is_tied_alu { op.row().src_count() } else { Inst::MAX_SOURCES }) {
             machine.push_src(self.operand(slot));
             if slot.code == Operand::LITERAL.code() {
                 machine.literal = slot.payload();

@@ -98,7 +98,8 @@ impl Schedule<'_> {
 
     /// Makes a load urgent, with all that it needs.
     fn hurry(&mut self, load: usize, effort: Effort) -> Result<(), Obstacle> {
-        let most = if effort == Effort::Usual { MOST_URGENT } else { 2 * MOST_URGENT };
+        let most = crate::codegen::knob(9, MOST_URGENT as u32) as usize;
+        let most = if effort == Effort::Usual { most } else { 2 * most };
         let outcome = self.gather_slice(load, most.saturating_sub(self.kept.urgent.len()).min(most * 2 / 3));
         let kept = &mut *self.kept;
         let Ok(growth) = outcome else {

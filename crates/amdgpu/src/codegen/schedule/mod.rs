@@ -134,7 +134,7 @@ impl Schedule<'_> {
             return if best.0 <= self.clock { best } else { head };
         }
         best = if best.0 <= head.0 { best } else { head };
-        let window = self.head + 1..self.block.end.min(self.head + WINDOW);
+        let window = self.head + 1..self.block.end.min(self.head + crate::codegen::knob(6, WINDOW as u32) as usize);
         for (index, &available) in window.clone().zip(&self.kept.graph.available[window]) {
             if available < best.0
                 && self.kept.graph.nodes[index].status == Status::Waiting
@@ -176,7 +176,7 @@ impl Schedule<'_> {
 
     /// Whether another scalar load would only make the code wait longer for those that are on their way.
     fn is_batch_closed(&self) -> bool {
-        self.open_batch.is_some_and(|(start, _)| self.clock > start + BATCH_CYCLES)
+        self.open_batch.is_some_and(|(start, _)| self.clock > start + crate::codegen::knob(7, BATCH_CYCLES))
     }
 
     #[inline]
@@ -234,7 +234,7 @@ impl Schedule<'_> {
             start = start.max(self.transcendental_free);
             (self.clock, self.transcendental_free) = (start + 1, start + u32::from(issue));
         } else if is_comparison(inst) {
-            self.open_mask = self.program.defs(inst).next().map(|mask| (mask, self.clock + MASK_PATIENCE));
+            self.open_mask = self.program.defs(inst).next().map(|mask| (mask, self.clock + crate::codegen::knob(8, MASK_PATIENCE)));
         }
         self.open_batch = self.open_batch.filter(|&(_, finished)| node.last_scalar_load < finished);
         if node.queue == Some(Queue::Scalar) {

@@ -22,7 +22,7 @@ impl Pressure {
             own.clear();
             own.extend(needed.iter().map(|needed| needed[bank].min(CEILING) as i16));
         }
-        self.budget = [0, 1].map(|bank| budget[bank].saturating_sub(SLACK[bank]) as i16);
+        self.budget = [0, 1].map(|bank| budget[bank].saturating_sub([SLACK[0], crate::codegen::knob(5, SLACK[1])][bank]) as i16);
         self.promised = [0; 2];
     }
 

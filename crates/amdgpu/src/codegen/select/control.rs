@@ -105,8 +105,8 @@ impl Selector<'_> {
     fn new_frame(&mut self, opener: Value) -> Frame {
         let masked = self.analysis.divergence.is_masked(opener);
         let end = self.program.new_label();
+        self.house_merges(self.code[opener].end());
         for result in self.code.function.body.merges(self.code[opener].end()) {
-            self.state.places[result.index()] = Some(self.new_home(result));
             if masked && self.code.ty(result) == Type::BOOL {
                 let first = self.first_mask(opener, result);
                 self.plan_copy(result, first);
@@ -132,14 +132,23 @@ impl Selector<'_> {
         self.state.frames.push(Frame { made: self.state.made.len(), ..frame });
     }
 
-    fn new_home(&mut self, merge: Value) -> Place {
-        self.program.new_temps(self.bank(merge), self.dwords(self.code.ty(merge)))
+    /// Gives temporaries to the parameters or the results that follow `mark`.
+    fn house_merges(&mut self, mark: Value) {
+        let mut previous = None;
+        for merge in self.code.function.body.merges(mark) {
+            if let Some(lower) = previous.take().filter(|&lower| self.may_share_register([lower, merge])) {
+                self.state.uppers[merge.index()] = self.state.places[lower.index()];
+            } else {
+                let home = self.program.new_temps(self.bank(merge), self.dwords(self.code.ty(merge)));
+                (self.state.places[merge.index()], previous) = (Some(home), Some(merge));
+            }
+        }
     }
 
     fn begin_block_or_loop(&mut self, opener: Value) {
         let mut frame = self.new_frame(opener);
+        self.house_merges(opener);
         for param in self.code.function.body.merges(opener) {
-            self.state.places[param.index()] = Some(self.new_home(param));
             self.plan_copy(param, Some(self.code[param].arg(0)));
         }
         self.copy_planned();
@@ -365,6 +374,11 @@ impl Selector<'_> {
 
     /// Adds to the next parallel copy. With no value, a mask is cleared.
     fn plan_copy(&mut self, merge: Value, value: Option<Value>) {
+        let previous = std::mem::replace(&mut self.state.last_copied, value);
+        if let Some((lower, upper)) = previous.zip(value).filter(|_| self.state.uppers[merge.index()].is_some()) {
+            let word = self.pack([lower, upper]);
+            return *self.state.copy_uses.last_mut().expect("the lower half comes just before") = word;
+        }
         let home = self.place(merge);
         for dword in 0..self.dwords(self.code.ty(merge)).into() {
             let source = value.map_or(FALSE, |value| self.slice(value, dword, 1));

@@ -3,7 +3,7 @@
 use super::Selector;
 use super::operands::Source;
 use crate::codegen::mir::{Bank, Kind, Place};
-use wavesmith_amdgpu_isa::{Family, Fields, Modifiers, Op as M, Type as MachineType};
+use wavesmith_amdgpu_isa::{Family, Features, Fields, Modifiers, Op as M, Type as MachineType};
 use wavesmith_ir::{Flags, FloatControls, Op, Scalar, Type, Value, eval};
 
 /// Picks the opcode for a float type from those for 16, 32 and 64 bits.
@@ -72,10 +72,10 @@ struct Term {
 impl Term {
     const ONE: Self = Self::plain(Place::Const(1f32.to_bits() as u64));
     /// Adding -0 changes nothing.
-    const NOTHING: Self = Self { source: Source { place: Place::Const(0), neg: true, abs: false }, half: None };
+    const NOTHING: Self = Self { source: Source { place: Place::Const(0), neg: true, abs: false, upper: false }, half: None };
 
     const fn plain(place: Place) -> Self {
-        Self { source: Source { place, neg: false, abs: false }, half: None }
+        Self { source: Source { place, neg: false, abs: false, upper: false }, half: None }
     }
 }
 
@@ -88,7 +88,7 @@ impl Source {
 impl Selector<'_> {
     /// A value under its negations and absolute values: `(value, neg, abs)`.
     #[inline]
-    fn peel(&self, mut value: Value) -> (Value, bool, bool) {
+    pub(super) fn peel(&self, mut value: Value) -> (Value, bool, bool) {
         let (mut neg, mut abs) = (false, false);
         loop {
             match self.code[value].op {
@@ -103,7 +103,9 @@ impl Selector<'_> {
     #[inline]
     pub(super) fn float_source(&mut self, value: Value) -> Source {
         let (value, neg, abs) = self.peel(value);
-        Source { place: self.place(value), neg, abs }
+        let reads_halves = self.code.ty(value) == Type::F16 && self.chip.has(Features::TRUE16);
+        let (place, upper) = if reads_halves { self.half(value) } else { (self.place(value), false) };
+        Source { place, neg, abs, upper }
     }
 
     pub(super) fn float(&mut self, value: Value) -> Option<Place> {
@@ -119,6 +121,7 @@ impl Selector<'_> {
                 let word = self.float_operation(conversion(inst.op, self.code.ty(args[0]), inst.ty)?, args);
                 return Some(self.move_to(word, 1, Bank::Scalar));
             }
+            Op::FConvert => self.mixed_conversion(value),
             Op::Saturate => return Some(self.saturate(args[0])),
             Op::FMin | Op::FMax => self.min_max(value),
             Op::UToF | Op::SToF if inst.ty == Type::F32 => self.byte_to_float(args[0]),
@@ -153,7 +156,8 @@ impl Selector<'_> {
         !self.code[value].flags.contains(Flags::EXACT) && !self.analysis.demand[value].feeds_position
     }
 
-    fn sum(&mut self, value: Value) -> Place {
+    /// The product that a sum can take in, whether it is negated, and the other term.
+    pub(super) fn fusable_product(&self, value: Value) -> Option<(Value, bool, (Value, bool))> {
         let inst = self.code[value];
         let terms = [(inst.arg(0), false), (inst.arg(1), inst.op == Op::FSub)];
         let product = |index: usize| {
@@ -163,9 +167,15 @@ impl Selector<'_> {
             fuses.then_some((uses.count, 1 - index, term, neg != terms[index].1))
         };
         let best = [product(0), product(1)].into_iter().flatten().min().filter(|_| self.may_fuse(value));
-        if let Some((_, other, product, negate)) = best {
+        best.map(|(_, other, product, negate)| (product, negate, terms[other]))
+    }
+
+    fn sum(&mut self, value: Value) -> Place {
+        let inst = self.code[value];
+        let terms = [(inst.arg(0), false), (inst.arg(1), inst.op == Op::FSub)];
+        if let Some((product, negate, addend)) = self.fusable_product(value) {
             let factors = self.code[product];
-            return self.multiply_add(inst.ty, Some((factors.arg(0), negate)), factors.arg(1), Some(terms[other]));
+            return self.multiply_add(inst.ty, Some((factors.arg(0), negate)), factors.arg(1), Some(addend));
         }
         for [(chain, negate), addend] in [terms, [terms[1], terms[0]]] {
             if !negate && self.may_start_chain(value, chain, addend.0) {
@@ -255,20 +265,11 @@ impl Selector<'_> {
         (is_absorbed && !self.code[inst.arg(0)].floats()).then(|| inst.arg(0))
     }
 
-    /// The dword whose upper half an `f16` is, if it comes from one.
-    fn word_above(&self, half: Value) -> Option<Value> {
-        let operand = |value: Value, op| (self.code[value].op == op).then(|| self.code[value].arg(0));
-        let shifted = operand(operand(half, Op::Bitcast)?, Op::Truncate)?;
-        operand(shifted, Op::LShr).filter(|&word| {
-            self.code.ty(word) == Type::I32 && self.code.constant(self.code[shifted].arg(1)) == Some(16)
-        })
-    }
-
     fn term(&mut self, (value, negate): (Value, bool)) -> Term {
         let mut term = Term { source: self.float_source(value).negated_if(negate), half: None };
         if let Some(half) = self.half_under(value) {
-            let word = self.word_above(half);
-            (term.source.place, term.half) = (self.place(word.unwrap_or(half)), Some(word.is_some()));
+            let (place, upper) = self.half(half);
+            (term.source.place, term.half) = (place, Some(upper));
         }
         term
     }
@@ -280,7 +281,49 @@ impl Selector<'_> {
         self.fused(ty, terms)
     }
 
-    fn fused(&mut self, ty: Type, mut terms: [Term; 3]) -> Place {
+    /// Converts between `f16` and `f32` with a mixed multiply-add, where that saves an instruction.
+    fn mixed_conversion(&mut self, value: Value) -> Option<Place> {
+        let operand = self.code[value].arg(0);
+        match (self.code.ty(operand), self.code.ty(value)) {
+            _ if !self.chip.supports(M::v_fma_mix_f32) => None,
+            (Type::F32, Type::F16) if self.is_narrowed_product(operand) => {
+                Some(self.narrow(M::v_fma_mixlo_f16, operand))
+            }
+            (Type::F16, Type::F32) if !self.chip.has(Features::TRUE16) => {
+                let upper = Term { half: Some(true), ..Term::plain(self.upper_half(operand)?) };
+                Some(self.fused(Type::F32, [Term::ONE, upper, Term::NOTHING]))
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether a product or a multiply-add may be made by its only user, which rounds it to `f16`.
+    fn is_narrowed_product(&self, wide: Value) -> bool {
+        let inst = &self.code[wide];
+        matches!(inst.op, Op::FMul | Op::Fma)
+            && self.analysis.demand[wide].count == 1
+            && self.may_reorder(wide)
+            && self.is_from_this_block(wide)
+            // An output modifier has changed the operand into the product, and other constants need a register.
+            && self.code.args(wide).iter().all(|&arg| !self.code[arg].floats())
+    }
+
+    /// Rounds an `f32` into one half of a register.
+    pub(super) fn narrow(&mut self, op: M, wide: Value) -> Place {
+        let mut terms = [Term::NOTHING, Term::ONE, Term::NOTHING];
+        let args = if self.is_narrowed_product(wide) { self.code.args(wide) } else { &[wide] };
+        for (term, &arg) in terms.iter_mut().zip(args) {
+            *term = self.term((arg, false));
+        }
+        self.multiply_terms(Type::F32, Some(op), terms)
+    }
+
+    fn fused(&mut self, ty: Type, terms: [Term; 3]) -> Place {
+        self.multiply_terms(ty, terms.iter().any(|term| term.half.is_some()).then_some(M::v_fma_mix_f32), terms)
+    }
+
+    /// `mixed` is the instruction, if it is one that converts.
+    fn multiply_terms(&mut self, ty: Type, mixed: Option<M>, mut terms: [Term; 3]) -> Place {
         let mut modifiers = Modifiers::default();
         for (index, term) in terms.iter().enumerate() {
             modifiers.opsel_hi |= u8::from(term.half.is_some()) << index;
@@ -295,7 +338,7 @@ impl Selector<'_> {
             }
             _ => {}
         }
-        let op = if modifiers.opsel_hi == 0 { by_width(ty, FMA) } else { M::v_fma_mix_f32 };
+        let op = mixed.unwrap_or_else(|| by_width(ty, FMA));
         self.valu_with(op, &terms.map(|term| term.source), modifiers)
     }
 

@@ -94,6 +94,11 @@ impl Selector<'_> {
         }
         self.flush_stores();
         self.fragment.helpers_until = None;
+        // Only exports are left, and the hardware takes none from a pixel that is not covered.
+        let is_export = matches!(self.code.intrinsic(value), Some(Intrinsic::Export { target: ..=target::DEPTH, .. }));
+        if is_export && self.fragment.early_exit.is_none() {
+            return self.fragment.live = None;
+        }
         let live = self.fragment.live.expect("the live lanes are tracked");
         self.set_exec(self.sized(M::s_mov_b32), &[live]);
         self.fragment.live = self.fragment.live.filter(|_| self.analysis.divergence.masked_kill);

@@ -96,6 +96,11 @@ impl Selector<'_> {
         self.lane_result(M::ds_swizzle_b32, Bank::Vector, &[data], Fields::Lds { offset: pattern, gds: false })
     }
 
+    pub(super) fn other_half(&mut self, data: Value) -> Place {
+        let data = self.vector(data);
+        self.lane_result(M::v_permlane64_b32, Bank::Vector, &[data], Fields::None)
+    }
+
     fn derivative(&mut self, data: Value, kind: Derivative) -> Place {
         let [from, to] = match kind {
             Derivative::FineX => [[0, 0, 2, 2], [1, 1, 3, 3]],

@@ -16,6 +16,13 @@ pub struct PendingStore {
     source: Value,
 }
 
+/// A 16-bit store that waits for the other half of its dword.
+#[derive(Clone, Copy)]
+pub struct PendingHalf {
+    address: Address,
+    store: Value,
+}
+
 /// By memory, then for 1 to 4 dwords, a byte, a short, a signed byte and a signed short.
 #[rustfmt::skip]
 const LOADS: [[M; 8]; 4] = [
@@ -74,6 +81,11 @@ impl Operands {
 }
 
 impl Address {
+    /// For a 16-bit access: that of the lower half of its dword.
+    fn dword(self) -> Self {
+        Self { offset: self.offset & !2, ..self }
+    }
+
     fn plus(self, bytes: u32) -> Self {
         Self { offset: self.offset.wrapping_add(bytes), ..self }
     }
@@ -160,7 +172,7 @@ impl Selector<'_> {
         self.lds_operands(address.base, excess, first | second << 8)
     }
 
-    /// The largest power of two that is known to divide an LDS address, up to 16.
+    /// The largest power of two that is known to divide an address within its memory, up to 16.
     fn alignment(&self, address: Address) -> u32 {
         let ones = address.base.map_or(0, |base| self.code.facts(base).ones);
         1 << (ones | address.offset | 16).trailing_zeros()
@@ -264,13 +276,18 @@ impl Selector<'_> {
             let distance = pending.address.offset.wrapping_sub(address.offset);
             pending.address.has_same_base(&address) && distance % 4 == 0 && distance >= bytes
         };
-        if ty.bits() < 32 || self.state.stores.len() >= MAX_PENDING_DWORDS || !self.state.stores.iter().all(joins) {
+        // Nothing says how a physical pointer is aligned.
+        let is_in_known_dword = memory != Memory::Global && self.alignment(address.dword()) >= 4;
+        if ty.bits() == 16 && is_in_known_dword && self.chip.supports(M::v_perm_b32) {
+            self.store_half(PendingHalf { address, store: value });
+            return Place::Undefined;
+        }
+        let is_full = self.state.stores.len() >= MAX_PENDING_DWORDS || !self.state.half_stores.is_empty();
+        if ty.bits() < 32 || is_full || !self.state.stores.iter().all(joins) {
             self.flush_stores();
         }
         if ty.bits() < 32 {
-            let (op, data) = (STORES[memory as usize][3 + ty.bits() as usize / 8], self.vector(data));
-            let operands = self.operands(op, address).with(&[data]);
-            self.push_write(op, &[], &operands, memory, Traits::empty());
+            self.store_narrow(address, data);
             return Place::Undefined;
         }
         for dword in 0..bytes / 4 {
@@ -280,14 +297,45 @@ impl Selector<'_> {
         Place::Undefined
     }
 
+    fn store_narrow(&mut self, address: Address, data: Value) {
+        let op = STORES[address.memory as usize][3 + self.code.ty(data).bits() as usize / 8];
+        let data = self.vector(data);
+        let operands = self.operands(op, address).with(&[data]);
+        self.push_write(op, &[], &operands, address.memory, Traits::empty());
+    }
+
+    fn store_half(&mut self, half: PendingHalf) {
+        let (address, state) = (half.address, &*self.state);
+        let clashes = |other: Address, own: Address| !other.has_same_base(&own) || other.offset == own.offset;
+        if state.stores.len() + state.half_stores.len() >= MAX_PENDING_DWORDS
+            || state.stores.iter().any(|other| clashes(other.address, address.dword()))
+            || state.half_stores.iter().any(|other| clashes(other.address, address))
+        {
+            self.flush_stores();
+        }
+        let halves = &mut self.state.half_stores;
+        let Some(index) = halves.iter().position(|other| other.address.dword() == address.dword()) else {
+            return halves.push(half);
+        };
+        let mut pair = [halves.remove(index), half];
+        pair.sort_by_key(|half| half.address.offset);
+        let data = self.pack(pair.map(|half| self.code.args(half.store)[3]));
+        self.state.stores.push(PendingStore { address: address.dword(), data, source: half.store });
+    }
+
     #[inline]
     pub(super) fn flush_stores(&mut self) {
-        if !self.state.stores.is_empty() {
+        if !self.state.stores.is_empty() || !self.state.half_stores.is_empty() {
             self.merge_stores();
         }
     }
 
     fn merge_stores(&mut self) {
+        for PendingHalf { address, store } in std::mem::take(&mut self.state.half_stores) {
+            let current = self.program.source.replace(store);
+            self.store_narrow(address, self.code.args(store)[3]);
+            self.program.source = current;
+        }
         let mut stores = std::mem::take(&mut self.state.stores);
         stores.sort_unstable_by_key(|store| store.address.offset);
         let (mut rest, current) = (&stores[..], self.program.source);

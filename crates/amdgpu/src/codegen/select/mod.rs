@@ -9,6 +9,7 @@ mod boolean;
 mod control;
 mod float;
 mod fragment;
+mod half;
 mod integer;
 mod lanes;
 mod memory;
@@ -27,6 +28,8 @@ use wavesmith_ir::{Error, Op, Stage, Type, Value};
 pub struct State {
     /// Where each value is; `None` while it is lazy.
     places: Vec<Option<Place>>,
+    /// For a 16-bit value that was made in the upper half of a register: that register. It is lazy otherwise.
+    uppers: Vec<Option<Place>>,
     /// The lazy values that have been made, in order.
     made: Vec<Value>,
     /// For each value made by one vector instruction: that instruction.
@@ -34,9 +37,12 @@ pub struct State {
     chunks: Vec<Option<Place>>,
     frames: Vec<control::Frame>,
     stores: Vec<memory::PendingStore>,
+    half_stores: Vec<memory::PendingHalf>,
     recent: operands::Recent,
     copy_defs: Vec<Place>,
     copy_uses: Vec<Place>,
+    /// The value of the last copy that was planned.
+    last_copied: Option<Value>,
 }
 
 pub struct Selector<'a> {
@@ -68,11 +74,13 @@ pub fn select(
 ) -> Result<(), Error> {
     program.clear();
     reset(&mut state.places, code.len(), None);
+    reset(&mut state.uppers, code.len(), None);
     reset(&mut state.producers, code.len(), u32::MAX);
     reset(&mut state.chunks, analysis.loads.chunks.len(), None);
     state.made.clear();
     state.frames.clear();
     state.stores.clear();
+    state.half_stores.clear();
     let (chip, wave) = (settings.chip, settings.wave);
     let fragment = fragment::Fragment::default();
     let entry = &code.function.entry;
@@ -135,9 +143,11 @@ impl Selector<'_> {
 
     /// `None` if the lowering left something that it should not have.
     fn instruction(&mut self, value: Value) -> Option<()> {
-        let inst = &self.code[value];
+        let inst = self.code[value];
         let (op, ty, first) = (inst.op, inst.ty, inst.arg(0));
         let place = match op {
+            _ if ty == Type::F16 && self.state.uppers[value.index()].is_some() => return Some(()),
+            _ if ty == Type::F16 && let Some(word) = self.pair_up(value) => word,
             Op::Const | Op::Undef => self.constant(value),
             Op::Block | Op::If | Op::Else | Op::Loop | Op::End | Op::Exit | Op::Terminate | Op::Demote => {
                 self.flush_stores();
@@ -194,8 +204,15 @@ impl Selector<'_> {
             }
             Intrinsic::Ballot => self.ballot(args[0]),
             Intrinsic::InverseBallot => self.scalar(args[0]),
-            Intrinsic::Dpp(control) => self.dpp(args[0], control),
-            Intrinsic::Swizzle(pattern) => self.swizzle(args[0], pattern),
+            Intrinsic::Dpp(_) | Intrinsic::Swizzle(_) | Intrinsic::OtherHalf => {
+                let moved = match intrinsic {
+                    Intrinsic::Dpp(control) => self.dpp(args[0], control),
+                    Intrinsic::Swizzle(pattern) => self.swizzle(args[0], pattern),
+                    _ => self.other_half(args[0]),
+                };
+                self.share_lane_move(value, moved);
+                moved
+            }
             Intrinsic::EnableAllLanes => {
                 self.set_exec(self.sized(M::s_mov_b32), &[Place::Const(u64::MAX)]);
                 self.state.recent.clear();

@@ -14,6 +14,8 @@ pub enum Derived {
     Repeated(Bank, u8),
     /// Each lane's value less that of its quad's first lane.
     QuadDifferences,
+    /// As the lower half of a word, with this as the upper.
+    Below(Place),
 }
 
 /// The last few copies and sums made in this block. Older ones are made again rather than kept in a register.
@@ -35,11 +37,13 @@ pub struct Source {
     pub place: Place,
     pub neg: bool,
     pub abs: bool,
+    /// A 16-bit operand is the upper half of its register.
+    pub upper: bool,
 }
 
 impl From<Place> for Source {
     fn from(place: Place) -> Self {
-        Self { place, neg: false, abs: false }
+        Self { place, neg: false, abs: false, upper: false }
     }
 }
 
@@ -67,6 +71,9 @@ impl Selector<'_> {
 
     fn make_lazy(&mut self, value: Value) -> Place {
         let place = match self.code[value].op {
+            _ if let Some(word) = self.state.uppers[value.index()] => {
+                self.valu(M::v_lshrrev_b32, [Place::Const(16), word])
+            }
             // A result may be given a constant that comes later in the stream.
             Op::Const | Op::Undef => return self.constant(value),
             Op::Construct | Op::Join | Op::Bitcast => self.gather(value, self.bank(value)),
@@ -247,11 +254,13 @@ impl Selector<'_> {
             let (mut place, ty) = (source.place, types[index]);
             modifiers.neg |= u8::from(source.neg) << index;
             modifiers.abs |= u8::from(source.abs) << index;
+            modifiers.opsel |= u8::from(source.upper) << index;
             if ty == MachineType::Mask {
                 place = self.move_to(place, self.wave.mask_dwords(), Bank::Scalar);
             }
             // The hardware takes any literal here, but LLVM's assembler and disassembler know only 16-bit ones.
-            if op == M::v_fma_mix_f32 && Self::literal_for(place, ty).flatten().is_some_and(|bits| bits > 0xffff) {
+            let is_mixed = matches!(op, M::v_fma_mix_f32 | M::v_fma_mixlo_f16 | M::v_fma_mixhi_f16);
+            if is_mixed && Self::literal_for(place, ty).flatten().is_some_and(|bits| bits > 0xffff) {
                 place = self.move_to(place, 1, Bank::Scalar);
             }
             let (reads, fits) = match Self::literal_for(place, ty) {
@@ -276,6 +285,9 @@ impl Selector<'_> {
     pub(super) fn alu(&mut self, value: Value, vector: M, scalar: Option<M>, modifiers: Modifiers) -> Place {
         use wavesmith_amdgpu_isa::Family;
         let args = self.code.args(value);
+        if vector == M::v_pack_b32_f16 && !self.is_scalar(value) && args.iter().all(|&arg| self.peel(arg).0 == arg) {
+            return self.pack([args[0], args[1]]);
+        }
         let is_packed = vector.family() == Family::Vop3p;
         let mut sources = [Source::from(Place::NONE); 3];
         for ((source, &arg), ty) in sources.iter_mut().zip(args).zip(vector.row().src) {
