@@ -94,6 +94,14 @@ impl Frequency {
         }
         loops.sort_unstable_by(|a, b| b.cmp(a));
         loops.dedup_by_key(|&mut (start, _)| start);
+        // A loop may be continued from the top of one inside it, and then holds all of that.
+        let mut outermost: Vec<(usize, usize)> = Vec::new();
+        for (start, last) in &mut loops {
+            while let Some((_, inner)) = outermost.pop_if(|&mut (inner, _)| inner <= *last) {
+                *last = inner.max(*last);
+            }
+            outermost.push((*start, *last));
+        }
         Ok(Self {
             loops,
             stub: ends.into_iter().rev().nth(1).filter(|&stub| code.len() - stub <= LONGEST_STUB),
@@ -122,8 +130,9 @@ impl Frequency {
             let outer = self.around(at + 1);
             // Lanes that disagree make a wave run both arms.
             let taken = if inst.op == Op::s_cbranch_execz { 0.75 } else { 0.5 };
-            // A branch out of a loop or to a stub leaves it open how often the rest runs.
-            if target + usize::from(outer.is_loop) <= outer.end && Some(target) != self.stub {
+            // A branch into a loop, out of one or to a stub leaves it open how often the rest runs.
+            let enters_loop = self.loops.last().is_some_and(|&(start, last)| start < target && target <= last);
+            if !enters_loop && target + usize::from(outer.is_loop) <= outer.end && Some(target) != self.stub {
                 self.open.push(Stretch { end: target, runs: outer.runs * taken, is_loop: false, ..outer });
             }
         }
@@ -320,5 +329,7 @@ mod tests {
         assert_eq!(busy(&[&work, &branch(Op::s_branch, -65), &work]), 8 * 64 + 64);
         let leaves = branch(Op::s_cbranch_scc0, 65);
         assert_eq!(busy(&[&work, &leaves, &work, &branch(Op::s_branch, -130), &work]), 8 * 128 + 64);
+        // The same loop with its test at the bottom.
+        assert_eq!(busy(&[&branch(Op::s_branch, 64), &work, &work, &branch(Op::s_cbranch_scc1, -129)]), 8 * 128);
     }
 }

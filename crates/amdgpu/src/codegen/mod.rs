@@ -25,6 +25,8 @@ use wavesmith_ir::{Error, Function, Stopwatch, Value};
 /// The registers that [`Settings::force_spills`] leaves to allocate.
 const FEW_VGPRS: u32 = 22;
 const FEW_SGPRS: u32 = 40;
+/// The most VGPRs beyond its needs for which a shader gives up waves.
+const MOST_LOAD_ROOM: u32 = 12;
 
 /// Keeps its buffers from one shader to the next.
 #[derive(Default)]
@@ -91,12 +93,6 @@ impl CodeGenerator {
     }
 }
 
-pub fn knob(index: usize, default: u32) -> u32 {
-    static KNOBS: std::sync::LazyLock<Vec<Option<u32>>> =
-        std::sync::LazyLock::new(|| (0..12).map(|index| std::env::var(format!("K{index}")).ok()?.parse().ok()).collect());
-    KNOBS[index].unwrap_or(default)
-}
-
 impl Settings {
     /// The scheduler's budget. Loads that are in flight together hide more latency than one more wave does, so a
     /// shader with many of them may give up a few waves for room.
@@ -105,9 +101,9 @@ impl Settings {
             inst.traits.contains(mir::Traits::SLOW) && matches!(inst.kind, mir::Kind::Machine(op) if op.family().is_vmem())
         };
         let loaded: usize = program.insts.iter().filter(is_load).map(|inst| inst.defs().len()).sum();
-        let room = (loaded as u32 / knob(2, 4)).min(knob(3, 12));
+        let room = (loaded as u32 / 4).min(MOST_LOAD_ROOM);
         let waves = |vgprs: u32| self.chip.waves_for_vgprs(self.wave, vgprs + program.reserved_vgprs);
-        let keeps_enough = waves(peak + room) >= knob(4, 8);
+        let keeps_enough = waves(peak + room) >= self.chip.max_waves_per_simd * 3 / 4;
         self.budget(if keeps_enough { peak + room } else { peak }, program.reserved_vgprs)
     }
 

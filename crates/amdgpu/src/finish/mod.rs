@@ -320,7 +320,7 @@ impl Walk<'_> {
     fn needed_soon(&self) -> Wait {
         const AHEAD: usize = 10;
         let is_alu = |inst: &&Inst| inst.op.family().is_valu() || inst.op.family().is_salu();
-        let ahead = self.assembly.insts[self.position + 1..].iter().take(crate::codegen::knob(10, AHEAD as u32) as usize).take_while(is_alu);
+        let ahead = self.assembly.insts[self.position + 1..].iter().take(AHEAD).take_while(is_alu);
         let ahead = ahead.filter(|inst| !matches!(inst.fields, Fields::Interpolate { .. }));
         ahead.fold(Wait::NONE, |wait, inst| wait.and(self.kept.state.counters.needed_by(inst, &inst.footprint())))
     }

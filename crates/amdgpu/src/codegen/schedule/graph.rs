@@ -5,7 +5,7 @@
 
 use super::loads::Queue;
 use super::{is_comparison, results};
-use crate::codegen::mir::{Bank, Inst, Kind, Program, SlotKind, Temp, Traits, reset};
+use crate::codegen::mir::{Bank, Inst, Kind, Program, SlotKind, Traits, reset};
 use std::ops::Range;
 use wavesmith_amdgpu_isa::{Family, Flags, Operand};
 
@@ -23,8 +23,6 @@ pub enum Status {
 pub struct Node {
     /// When the results of those of its producers that have been issued are there.
     pub earliest: u32,
-    /// The same for the scalar loads among them.
-    pub last_scalar_load: u32,
     /// A load that could not be made urgent is tried again when the head gets here.
     pub retry_at: u32,
     /// Its edges from its producers start here.
@@ -34,8 +32,7 @@ pub struct Node {
     pending: u32,
     pub status: Status,
     pub is_movable: bool,
-    /// A slower load needs it.
-    pub feeds_load: bool,
+    pub is_transcendental: bool,
     pub queue: Option<Queue>,
 }
 
@@ -115,14 +112,13 @@ impl Graph {
             let queue = Queue::of(inst);
             let mut node = Node {
                 earliest: 0,
-                last_scalar_load: 0,
                 retry_at: 0,
                 first_edge: self.edges.len() as u32,
                 last_user: NONE,
                 pending: 0,
                 status: Status::Waiting,
                 is_movable: is_movable(program, index, block.end),
-                feeds_load: false,
+                is_transcendental: inst.has(Flags::TRANSCENDENTAL),
                 queue: queue.filter(|_| inst.traits.contains(Traits::SLOW)),
             };
             let mut previous = NONE;
@@ -137,7 +133,7 @@ impl Graph {
                 } else if producer as usize >= block.start {
                     self.connect(producer, &mut node, true);
                 } else {
-                    node.await_result(&self.nodes[producer as usize], self.finished[producer as usize]);
+                    node.earliest = node.earliest.max(self.finished[producer as usize]);
                 }
             }
             if fence != NONE && node.is_movable && !ignores_fences(program, inst) {
@@ -192,22 +188,16 @@ impl Graph {
         self.nodes[index].status = Status::Issued;
         (self.available[index], self.finished[index]) = (UNAVAILABLE, finished);
         program.uses(&program.insts[index]).for_each(|temp| self.lives[temp.index()].uses_left -= 1);
-        let node = self.nodes[index];
-        let mut at = node.last_user;
+        let mut at = self.nodes[index].last_user;
         while let Some(&Edge { user, previous, carries_data, .. }) = self.edges.get(at as usize) {
             let waiting = &mut self.nodes[user as usize];
             waiting.pending -= 1;
             if carries_data {
-                waiting.await_result(&node, finished);
+                waiting.earliest = waiting.earliest.max(finished);
             }
             self.offer(user as usize);
             at = previous;
         }
-    }
-
-    /// Whether something in the block is yet to use it.
-    pub fn is_awaited(&self, temp: Temp) -> bool {
-        self.lives[temp.index()].uses_left > 0
     }
 
     /// By bank: how many more registers are in use after the instruction than before, if it is issued now.
@@ -219,15 +209,5 @@ impl Graph {
             growth[temp.bank() as usize] -= i16::from(life.uses_left == 1 && life.dies_before == self.end);
         }
         growth
-    }
-}
-
-impl Node {
-    #[inline]
-    fn await_result(&mut self, producer: &Self, finished: u32) {
-        self.earliest = self.earliest.max(finished);
-        if producer.queue == Some(Queue::Scalar) {
-            self.last_scalar_load = self.last_scalar_load.max(finished);
-        }
     }
 }

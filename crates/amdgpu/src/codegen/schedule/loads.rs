@@ -98,8 +98,7 @@ impl Schedule<'_> {
 
     /// Makes a load urgent, with all that it needs.
     fn hurry(&mut self, load: usize, effort: Effort) -> Result<(), Obstacle> {
-        let most = crate::codegen::knob(9, MOST_URGENT as u32) as usize;
-        let most = if effort == Effort::Usual { most } else { 2 * most };
+        let most = if effort == Effort::Usual { MOST_URGENT } else { 2 * MOST_URGENT };
         let outcome = self.gather_slice(load, most.saturating_sub(self.kept.urgent.len()).min(most * 2 / 3));
         let kept = &mut *self.kept;
         let Ok(growth) = outcome else {
@@ -121,7 +120,6 @@ impl Schedule<'_> {
         if !pressure.has_room(self.head..load, growth, true) {
             return Err(Obstacle::Registers);
         }
-        let is_slow = graph.nodes[load].queue == Some(Queue::Vector);
         graph.nodes[load].status = Status::Urgent;
         slice.push(load as u32);
         let mut done = 0;
@@ -132,7 +130,6 @@ impl Schedule<'_> {
             for edge in graph.edges_into(member as usize) {
                 let producer = graph.producer(edge);
                 let node = &mut graph.nodes[producer];
-                node.feeds_load |= is_slow;
                 if node.status != Status::Waiting {
                     continue;
                 } else if !node.is_movable {

@@ -10,22 +10,17 @@ mod pressure;
 
 use super::Settings;
 use super::liveness::Liveness;
-use super::mir::{Bank, Inst, Kind, Program, Temp, Traits};
+use super::mir::{Bank, Inst, Kind, Program, Traits};
 use graph::{Graph, Status, UNAVAILABLE};
 use loads::{Effort, Queue};
 use pressure::Pressure;
 use std::ops::Range;
-use wavesmith_amdgpu_isa::{Family, Flags, Timing};
+use wavesmith_amdgpu_isa::{Family, Timing};
 
 /// How far beyond the head an instruction is looked for that fills a stall.
 const WINDOW: usize = 48;
 /// A stall of more cycles than this is worth a harder look for loads.
 const LONG_STALL: u32 = 48;
-/// For this many cycles a comparison's mask is given the chance to be used before the next is made, so that both can
-/// have VCC and the short encodings.
-const MASK_PATIENCE: u32 = 12;
-/// Scalar loads that start within this many cycles of each other count as one batch.
-const BATCH_CYCLES: u32 = 12;
 
 /// The buffers of a [`Schedule`].
 #[derive(Default)]
@@ -48,10 +43,6 @@ struct Schedule<'a> {
     clock: u32,
     /// When the transcendental unit takes its next instruction.
     transcendental_free: u32,
-    /// The last comparison's mask, and when the wait for its use ends.
-    open_mask: Option<(Temp, u32)>,
-    /// The start and the end of the first scalar load that nothing has waited for yet. One wait serves all such loads.
-    open_batch: Option<(u32, u32)>,
     last_queue: Option<Queue>,
     /// How many of the block's loads are no longer waiting.
     settled_loads: usize,
@@ -75,8 +66,6 @@ impl Scheduler {
             head: 0,
             clock: 0,
             transcendental_free: 0,
-            open_mask: None,
-            open_batch: None,
             last_queue: None,
             settled_loads: 0,
             next_survey: 0,
@@ -134,7 +123,7 @@ impl Schedule<'_> {
             return if best.0 <= self.clock { best } else { head };
         }
         best = if best.0 <= head.0 { best } else { head };
-        let window = self.head + 1..self.block.end.min(self.head + crate::codegen::knob(6, WINDOW as u32) as usize);
+        let window = self.head + 1..self.block.end.min(self.head + WINDOW);
         for (index, &available) in window.clone().zip(&self.kept.graph.available[window]) {
             if available < best.0
                 && self.kept.graph.nodes[index].status == Status::Waiting
@@ -160,7 +149,6 @@ impl Schedule<'_> {
                 continue;
             }
             let rank = match node.queue {
-                Some(Queue::Scalar) if !node.feeds_load && self.is_batch_closed() => continue,
                 Some(_) if node.queue == self.last_queue => 0,
                 Some(Queue::Vector) => 3,
                 Some(_) => 1,
@@ -174,19 +162,9 @@ impl Schedule<'_> {
         (best.0, best.2)
     }
 
-    /// Whether another scalar load would only make the code wait longer for those that are on their way.
-    fn is_batch_closed(&self) -> bool {
-        self.open_batch.is_some_and(|(start, _)| self.clock > start + crate::codegen::knob(7, BATCH_CYCLES))
-    }
-
     #[inline]
     fn start_time(&self, index: usize, operands_ready: u32) -> u32 {
-        let inst = &self.program.insts[index];
-        let unit_free = match self.open_mask {
-            _ if inst.has(Flags::TRANSCENDENTAL) => self.transcendental_free,
-            Some((mask, until)) if is_comparison(inst) && self.kept.graph.is_awaited(mask) => until.min(self.clock + 6),
-            _ => 0,
-        };
+        let unit_free = if self.kept.graph.nodes[index].is_transcendental { self.transcendental_free } else { 0 };
         operands_ready.max(unit_free).max(self.clock)
     }
 
@@ -230,15 +208,9 @@ impl Schedule<'_> {
         let Timing { issue, latency } = self.timing(inst);
         let mut start = self.clock.max(node.earliest);
         self.clock = start + u32::from(issue);
-        if inst.has(Flags::TRANSCENDENTAL) {
+        if node.is_transcendental {
             start = start.max(self.transcendental_free);
             (self.clock, self.transcendental_free) = (start + 1, start + u32::from(issue));
-        } else if is_comparison(inst) {
-            self.open_mask = self.program.defs(inst).next().map(|mask| (mask, self.clock + crate::codegen::knob(8, MASK_PATIENCE)));
-        }
-        self.open_batch = self.open_batch.filter(|&(_, finished)| node.last_scalar_load < finished);
-        if node.queue == Some(Queue::Scalar) {
-            self.open_batch.get_or_insert((start, start + u32::from(latency)));
         }
         self.last_queue = node.queue;
         self.kept.graph.issue(self.program, index, start + u32::from(latency));

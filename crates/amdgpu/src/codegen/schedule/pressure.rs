@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 /// Left free by bank, so that the allocator seldom has to move values to make room for a group.
-const SLACK: [u32; 2] = [12, 3];
+const SLACK: [u32; 2] = [12, 2];
 /// Far more than any budget, and far from overflow.
 const CEILING: u32 = 1 << 12;
 
@@ -22,7 +22,7 @@ impl Pressure {
             own.clear();
             own.extend(needed.iter().map(|needed| needed[bank].min(CEILING) as i16));
         }
-        self.budget = [0, 1].map(|bank| budget[bank].saturating_sub([SLACK[0], crate::codegen::knob(5, SLACK[1])][bank]) as i16);
+        self.budget = [0, 1].map(|bank| budget[bank].saturating_sub(SLACK[bank]) as i16);
         self.promised = [0; 2];
     }
 

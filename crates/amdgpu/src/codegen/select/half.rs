@@ -99,10 +99,10 @@ impl Selector<'_> {
         let count = first.op.row().src_count();
         let (partner, second) = self.neighbours(value).find_map(|partner| {
             let second = self.form(partner).filter(|second| second.op == first.op)?;
-            let pairs = (0..count).map(|index| [first, second].map(|form| form.operands[index].0));
+            let mut pairs = (0..count).map(|index| [first, second].map(|form| form.operands[index].0));
             let is_apart =
                 |pair: &[Value; 2]| self.together(*pair).is_none() && !pair.iter().all(|&half| self.is_narrowing(half));
-            (pairs.filter(is_apart).count() <= crate::codegen::knob(0, 0) as usize).then_some((partner, second))
+            (!pairs.any(|pair| is_apart(&pair))).then_some((partner, second))
         })?;
         let mut sources = [Source::from(Place::NONE); 3];
         let mut modifiers = Modifiers { clamp: first.clamp, ..Modifiers::default() };
@@ -141,7 +141,6 @@ impl Selector<'_> {
         };
         merges.into_iter().all(|merge| is_half(merge) && !self.code.args(merge).contains(&merge))
             && self.chip.supports(M::v_pk_add_f16)
-            && crate::codegen::knob(1, 1) == 1
             && low.iter().zip(high).any(are_neighbours)
     }
 
