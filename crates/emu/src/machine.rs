@@ -1,6 +1,9 @@
 //! Runs the waves of one workgroup: fetch, check, execute.
 
 use std::fmt::Write;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use wavesmith_amdgpu_isa::Op;
 
 use crate::check::{Counters, Footprint, Hazards, Quads};
 use crate::program::Step;
@@ -18,13 +21,15 @@ pub struct Options {
     /// flow, which is undefined, need this off.
     pub checks_derivatives: bool,
     pub trace: Option<Trace>,
+    /// Counts the instructions that all waves run, without the hints `s_delay_alu` and `s_clause`.
+    pub executed: Option<AtomicU64>,
     /// Is shown each vertex of a draw, as its shader left it.
     pub vertex_sink: Option<std::sync::mpsc::Sender<crate::graphics::Vertex>>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { step_limit: 10_000_000, checks_derivatives: true, trace: None, vertex_sink: None }
+        Self { step_limit: 10_000_000, checks_derivatives: true, trace: None, executed: None, vertex_sink: None }
     }
 }
 
@@ -98,6 +103,9 @@ impl Machine<'_> {
             step = &resolved;
         }
 
+        if let Some(executed) = &self.options.executed {
+            executed.fetch_add(u64::from(!matches!(step.inst.op, Op::s_delay_alu | Op::s_clause)), Ordering::Relaxed);
+        }
         let exec = cx.wave.exec();
         cx.wave.executed += 1;
         checks.counters.step(&step.waits, &step.footprint, offset, cx.wave)?;

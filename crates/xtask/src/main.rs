@@ -26,6 +26,8 @@ enum Task {
     Bench(bench::Args),
     /// Compares our optimiser's time and output with spirv-opt's
     BenchOpt(bench::optimizer::Args),
+    /// Measures how time and memory grow with the size of a shader
+    BenchScaling(bench::scaling::Args),
     /// Optimises shaders, and validates the results with spirv-val
     Optimized(shaders::Args),
     #[command(hide = true)]
@@ -60,6 +62,7 @@ enum Task {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Bench(args) => bench::run(&args),
+        Task::BenchScaling(args) => bench::scaling::run(&args),
         Task::BenchOpt(args) => bench::optimizer::run(&args),
         Task::Optimized(args) => optimized::run(&args),
         Task::RadvWorker => bench::radv::serve(),

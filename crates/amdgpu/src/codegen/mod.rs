@@ -98,7 +98,8 @@ impl Settings {
     /// shader with many of them may give up a few waves for room.
     fn scheduling_budget(&self, program: &mir::Program, peak: u32) -> [u32; 2] {
         let is_load = |inst: &&mir::Inst| {
-            inst.traits.contains(mir::Traits::SLOW) && matches!(inst.kind, mir::Kind::Machine(op) if op.family().is_vmem())
+            inst.traits.contains(mir::Traits::SLOW)
+                && matches!(inst.kind, mir::Kind::Machine(op) if op.family().is_vmem())
         };
         let loaded: usize = program.insts.iter().filter(is_load).map(|inst| inst.defs().len()).sum();
         let room = (loaded as u32 / 4).min(MOST_LOAD_ROOM);

@@ -42,7 +42,8 @@ impl Lowering<'_, '_, '_> {
         /// Each keeps up to four registers.
         const MOST_INPUTS: usize = 8;
         let source = self.cx.source;
-        let is_flat_input = |&read: &Value| source[read].op == Op::Input && is_flat(&self.b.entry.inputs[source[read].imm() as usize]);
+        let is_flat_input =
+            |&read: &Value| source[read].op == Op::Input && is_flat(&self.b.entry.inputs[source[read].imm() as usize]);
         let mut reads: Vec<Value> = self.cx.survey.interface.iter().copied().filter(is_flat_input).collect();
         reads.sort_by_key(|&read| source[read].imm());
         let inputs = reads.chunk_by(|&a, &b| source[a].imm() == source[b].imm());

@@ -1,5 +1,6 @@
 //! `bench`: our compile time and code beside RADV's. `docs/performance.md` gives the method.
 
+mod chart;
 mod driver;
 mod interface;
 mod measurement;
@@ -7,6 +8,7 @@ pub mod optimizer;
 pub mod radv;
 mod report;
 mod saved;
+pub mod scaling;
 mod spirv_opt;
 mod timing;
 
@@ -20,6 +22,7 @@ use crate::shaders::{self, Shader};
 use interface::Interface;
 use measurement::Measurement;
 use radv::{Answer, Radv, Request, Stage};
+pub use report::geometric_mean;
 use saved::Saved;
 use timing::Time;
 
@@ -50,6 +53,9 @@ pub struct Args {
     /// Write both compilers' listings of each shader into this folder
     #[arg(long, value_name = "FOLDER")]
     listings: Option<PathBuf>,
+    /// Draw the subsets' code beside ACO's, as SVG
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
 }
 
 /// One entry point, compiled by both.
@@ -94,15 +100,19 @@ pub fn run(args: &Args) -> Result<()> {
             }
         }
     }
-    let peak_memory = peak_memory()?;
+    // Modules are loaded one at a time, so this bounds what any one of them takes.
+    let peak_memory = memory("VmHWM")?;
     if let Some(path) = &args.json {
         std::fs::write(path, serde_json::to_string_pretty(&rows)?)?;
+    }
+    if let Some(path) = &args.chart {
+        std::fs::write(path, chart::draw(&rows, args.gpu.name)?)?;
     }
     let reused = if args.reuse { " (results of earlier runs)" } else { "" };
     let build = if cfg!(debug_assertions) { "; OUR BUILD HAS ASSERTIONS ON, so its times mean little" } else { "" };
     println!("{}, against RADV of {}{reused}{build}\n", args.gpu.name, bench.radv.version);
     report::print(&rows, &failures, args);
-    println!("Peak memory of the whole run, RADV apart: {peak_memory}");
+    println!("Peak memory of the whole run, RADV apart: {peak_memory} KiB");
     anyhow::ensure!(rows.iter().any(|row| row.radv.is_ok()), "no shader was compiled by both");
     Ok(())
 }
@@ -220,10 +230,9 @@ impl Bench<'_> {
     }
 }
 
-/// Modules are loaded one at a time, so this bounds what any one of them takes.
-fn peak_memory() -> Result<String> {
+/// A figure of this process in KiB, such as `VmHWM`, its peak resident size.
+fn memory(field: &str) -> Result<u64> {
     let status = std::fs::read_to_string("/proc/self/status")?;
-    let peak =
-        status.lines().find_map(|line| line.strip_prefix("VmHWM:")).context("the kernel gives no peak memory")?;
-    Ok(peak.trim().to_owned())
+    let line = status.lines().find_map(|line| line.strip_prefix(field)).context("the kernel gives no memory sizes")?;
+    Ok(line.trim_matches(|character: char| !character.is_ascii_digit()).parse()?)
 }

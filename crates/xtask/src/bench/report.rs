@@ -10,20 +10,26 @@ pub type Ratio = fn(&Measurement, &Measurement) -> f64;
 
 const SPEED_UP: Ratio = |ours, radv| radv.time.cpu / ours.time.cpu;
 const WALL_SPEED_UP: Ratio = |ours, radv| radv.time.wall / ours.time.wall;
-const INSTRUCTIONS: Ratio = |ours, radv| f64::from(ours.instructions) / f64::from(radv.instructions);
-const CODE_BYTES: Ratio = |ours, radv| f64::from(ours.code_bytes) / f64::from(radv.code_bytes);
+pub const INSTRUCTIONS: Ratio = |ours, radv| f64::from(ours.instructions) / f64::from(radv.instructions);
+pub const CODE_BYTES: Ratio = |ours, radv| f64::from(ours.code_bytes) / f64::from(radv.code_bytes);
 const WAVES: Ratio = |ours, radv| ours.waves_per_simd / radv.waves_per_simd;
-const CYCLES: Ratio = |ours, radv| ours.cycles as f64 / radv.cycles as f64;
+pub const CYCLES: Ratio = |ours, radv| ours.cycles as f64 / radv.cycles as f64;
 const BUSY_CYCLES: Ratio = |ours, radv| ours.busy_cycles as f64 / radv.busy_cycles as f64;
 
 /// A ratio says little about a shader with no more instructions than this.
 const SMALL: u32 = 100;
+/// With this many times fewer instructions, ACO has found that the shader's result does not depend on most of it.
+const FOLDED: u32 = 10;
 
 /// A row with RADV's measurement of it.
 pub type Pair<'a> = (&'a Row, &'a Measurement);
 
+pub fn pairs(rows: &[Row]) -> Vec<Pair<'_>> {
+    rows.iter().filter_map(|row| Some((row, row.radv.as_ref().ok()?))).collect()
+}
+
 pub fn print(rows: &[Row], failures: &[(PathBuf, String)], args: &Args) {
-    let pairs: Vec<Pair> = rows.iter().filter_map(|row| Some((row, row.radv.as_ref().ok()?))).collect();
+    let pairs = pairs(rows);
     print_means(&pairs);
     print_correlations(&pairs);
     let times = |(row, radv): Pair| format!("{:.2} ms against {:.2}", 1e3 * row.ours.time.cpu, 1e3 * radv.time.cpu);
@@ -51,7 +57,10 @@ pub fn groups<'a>(pairs: &[Pair<'a>]) -> [Vec<(&'a str, Vec<Pair<'a>>)>; 3] {
     let judged: Vec<Pair> = pairs.iter().copied().filter(|pair| pair.0.stage != "vertex").collect();
     judged.iter().for_each(|&pair| subsets.entry(pair.0.subset()).or_default().push(pair));
     pairs.iter().for_each(|&pair| stages.entry(pair.0.stage).or_default().push(pair));
-    let whole = Some(("all but lone vertex", judged)).filter(|(_, group)| !group.is_empty());
+    let is_folded = |(row, radv): &Pair| row.ours.instructions > FOLDED * radv.instructions;
+    let unfolded = Vec::from_iter(judged.iter().copied().filter(|pair| !is_folded(pair)));
+    let unfolded = Some(("less what ACO folds", unfolded)).filter(|(_, group)| group.len() < judged.len());
+    let whole = [("all but lone vertex", judged)].into_iter().chain(unfolded).filter(|(_, group)| !group.is_empty());
     [Vec::from_iter(subsets), Vec::from_iter(stages), Vec::from_iter(whole)]
 }
 
@@ -111,7 +120,7 @@ fn rank_correlation(points: &[[u64; 2]]) -> f64 {
     dot(&x, &y) / (dot(&x, &x) * dot(&y, &y)).sqrt()
 }
 
-fn geometric_mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
+pub fn geometric_mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
     let count = values.len() as f64;
     (values.map(f64::ln).sum::<f64>() / count).exp()
 }

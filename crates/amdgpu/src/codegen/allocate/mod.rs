@@ -53,6 +53,9 @@ pub struct Allocator {
     now: u32,
 }
 
+/// For how many instructions a load is taken to be on its way.
+const IN_FLIGHT: u32 = 32;
+
 fn no_room() -> Error {
     Error::new("internal error: the register allocator ran out of registers")
 }
@@ -93,6 +96,10 @@ impl Allocator {
                 }
                 for slot in program.slots[inst.defs()].iter().filter(|slot| slot.dies) {
                     self.file.release(slot.code);
+                    if inst.traits.contains(Traits::SLOW) {
+                        // The load writes it all the same, so the next to do so would have to wait.
+                        self.file.promised_until[usize::from(slot.code)] = self.now + IN_FLIGHT;
+                    }
                 }
             }
             let exits = Bank::BOTH.map(|bank| {

@@ -72,7 +72,8 @@ struct Term {
 impl Term {
     const ONE: Self = Self::plain(Place::Const(1f32.to_bits() as u64));
     /// Adding -0 changes nothing.
-    const NOTHING: Self = Self { source: Source { place: Place::Const(0), neg: true, abs: false, upper: false }, half: None };
+    const NOTHING: Self =
+        Self { source: Source { place: Place::Const(0), neg: true, abs: false, upper: false }, half: None };
 
     const fn plain(place: Place) -> Self {
         Self { source: Source { place, neg: false, abs: false, upper: false }, half: None }

@@ -122,7 +122,8 @@ impl Selector<'_> {
     pub(super) fn share_lane_move(&mut self, value: Value, result: Place) {
         let data = |value: Value| self.known_half(self.code.args(value)[0]);
         let Some((word, false)) = data(value).filter(|_| self.code.ty(value) == Type::F16) else { return };
-        let is_alike = |&next: &Value| self.code[next].imm() == self.code[value].imm() && data(next) == Some((word, true));
+        let is_alike =
+            |&next: &Value| self.code[next].imm() == self.code[value].imm() && data(next) == Some((word, true));
         let partner = self.neighbours(value).find(is_alike);
         if let Some(partner) = partner {
             self.state.uppers[partner.index()] = Some(result);
@@ -167,11 +168,14 @@ impl Selector<'_> {
         match values.map(|value| self.half(value)) {
             [(low, false), (high, true)] if low == high => low,
             [(low, false), (Place::Undefined, _)] => low,
-            [(Place::Const(low), false), (Place::Const(high), false)] => Place::Const(low & 0xffff | (high & 0xffff) << 16),
+            [(Place::Const(low), false), (Place::Const(high), false)] => {
+                Place::Const(low & 0xffff | (high & 0xffff) << 16)
+            }
             [(low, low_is_upper), (high, high_is_upper)] => {
                 // The short way is arithmetic, which may change a NaN or flush a denormal.
                 let entry = &self.code.function.entry;
-                let flushes = [Scalar::F16, Scalar::F64].map(|of| entry.controls(of).contains(FloatControls::DENORM_FLUSH));
+                let flushes =
+                    [Scalar::F16, Scalar::F64].map(|of| entry.controls(of).contains(FloatControls::DENORM_FLUSH));
                 let is_computed = |value: Value| self.code.ty(value) == Type::F16 && self.is_from_this_block(value);
                 let is_arithmetic = values.into_iter().all(is_computed) && flushes == [false; 2];
                 if is_arithmetic && self.chip.supports(M::v_pack_b32_f16) {

@@ -147,7 +147,11 @@ impl Selector<'_> {
         let (op, ty, first) = (inst.op, inst.ty, inst.arg(0));
         let place = match op {
             _ if ty == Type::F16 && self.state.uppers[value.index()].is_some() => return Some(()),
-            _ if ty == Type::F16 && let Some(word) = self.pair_up(value) => word,
+            _ if ty == Type::F16
+                && let Some(word) = self.pair_up(value) =>
+            {
+                word
+            }
             Op::Const | Op::Undef => self.constant(value),
             Op::Block | Op::If | Op::Else | Op::Loop | Op::End | Op::Exit | Op::Terminate | Op::Demote => {
                 self.flush_stores();

@@ -2,6 +2,7 @@
 
 mod before_after;
 mod data;
+mod executed;
 mod expectation;
 mod program;
 mod scene;
@@ -59,6 +60,9 @@ pub struct Args {
     /// bit. With `--linked`, the same of each pair's depth pass
     #[arg(long, group = "rewrite")]
     position_only: bool,
+    /// Counts the instructions that our code and ACO's run instead
+    #[arg(long, conflicts_with_all = ["rewrite", "lavapipe", "ir", "variants"])]
+    executed: bool,
     /// Interprets the optimised IR instead of emulating machine code
     #[arg(long)]
     ir: bool,
@@ -97,6 +101,9 @@ pub fn run(args: &Args) -> Result<()> {
     let names = modules.filter_map(|path| Some(path.strip_prefix(&args.folder).ok()?.to_str()?.to_owned())).collect();
     if let Some(rewrite) = args.rewrite.chosen(args.position_only) {
         return before_after::run(args, rewrite, names);
+    }
+    if args.executed {
+        return executed::run(args, names);
     }
     if args.variants {
         return variants::run(args, names);
