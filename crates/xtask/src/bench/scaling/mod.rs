@@ -5,7 +5,7 @@ mod shapes;
 use anyhow::{Context, Result, ensure};
 use wavesmith::{Abi, Chip, Compiler, Options};
 
-use super::{count_instructions, memory, timing};
+use super::{memory, timing};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,7 +29,7 @@ pub fn run(args: &Args) -> Result<()> {
     for (name, shape) in shapes::GROWING.into_iter().filter(|(name, _)| name.contains(&args.filter)) {
         for &size in &args.sizes {
             let words = shape(size);
-            let count = f64::from(count_instructions(&words));
+            let count = crate::shaders::instructions(&words).count() as f64;
             // This makes the kernel forget the peak so far.
             std::fs::write("/proc/self/clear_refs", "5")?;
             let (before, mut compiler) = (memory("VmRSS")?, Compiler::new());
