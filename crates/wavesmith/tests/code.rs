@@ -21,9 +21,11 @@ fn kernel(size: u32, body: &str) -> String {
     format!(
         "#extension GL_KHR_shader_subgroup_shuffle : require
         #extension GL_EXT_control_flow_attributes : require
+        #extension GL_EXT_shader_explicit_arithmetic_types : require
         layout(local_size_x = {size}) in;
         layout(binding = 0) buffer Data {{ uint data[]; }};
         layout(binding = 1) readonly buffer Table {{ uint table[]; }};
+        layout(binding = 2) buffer Halves {{ float16_t halves[]; }};
         layout(push_constant) uniform Push {{ uint count; }};
         void main() {{ uint id = gl_LocalInvocationID.x; {body} }}"
     )
@@ -163,4 +165,113 @@ fn values_spill_only_when_registers_run_out() {
         assert!(tight.vgpr_spills > 0 && tight.sgpr_spills > 0 && tight.vgprs <= 32, "{tight:?}");
         assert_eq!((roomy.vgpr_spills, roomy.sgpr_spills, roomy.scratch_bytes), (0, 0, 0));
     }
+}
+
+/// Computes a float from `a`, `b` and `c`, which differ between lanes.
+fn arithmetic(expression: &str) -> String {
+    let inputs =
+        "vec3 v = uintBitsToFloat(uvec3(data[id], data[id + 64], data[id + 128])); float a = v.x, b = v.y, c = v.z;";
+    compute(64, &format!("{inputs} data[id] = floatBitsToUint({expression});"))
+}
+
+#[test]
+fn doubling_is_an_output_modifier() {
+    only_first_has("mul:2", ["sqrt(a) * 2", "sqrt(a) * 3"].map(arithmetic));
+}
+
+#[test]
+fn an_addend_starts_a_chain_of_multiply_adds() {
+    only_first_has("v_mul_f32", ["dot(v.xy, v.yz)", "dot(v.xy, v.yz) + a"].map(arithmetic));
+}
+
+#[test]
+fn factors_that_products_share_are_multiplied_once() {
+    let multiplications = |qualifier| {
+        let code = fragment(&format!("{qualifier} vec4 lit = texture(image, uv) * uv.x * uv.y; colour = lit;"));
+        code.matches("v_mul_f32").count()
+    };
+    assert_eq!(["", "precise"].map(multiplications), [5, 8]);
+}
+
+#[test]
+fn a_mix_by_zero_or_one_is_a_choice() {
+    only_first_has("v_fma", ["mix(a, b, c)", "mix(a, b, float(c > 0))"].map(arithmetic));
+}
+
+#[test]
+fn two_words_are_tested_for_zero_together() {
+    let tested =
+        |other| compute(64, &format!("uint a = data[id], b = table[id]; if (a == 0 && b == {other}) data[id] = 1;"));
+    only_first_has("v_or_b32", [tested(0), tested(1)]);
+}
+
+#[test]
+fn a_counted_condition_is_a_carry() {
+    let counted = |step| compute(64, &format!("data[id] += table[id] > count ? {step} : 0;"));
+    only_first_has("v_add_co_ci_u32", [counted(1), counted(3)]);
+}
+
+#[test]
+fn a_uniform_division_is_corrected_on_the_scalar_unit() {
+    only_first_has(
+        "v_mul_hi_u32",
+        ["id", "table[0]"].map(|number| compute(64, &format!("data[id] = {number} / count;"))),
+    );
+}
+
+#[test]
+fn a_scalar_result_sets_the_condition_code_itself() {
+    let tested = |test| compute(64, &format!("if ({test}) data[id] = 1;"));
+    only_first_has("s_cmp", ["(count & table[0]) > 4", "(count & table[0]) != 0"].map(tested));
+}
+
+#[test]
+fn a_lane_move_folds_into_its_user() {
+    only_first_has(
+        "v_add_f32_dpp",
+        ["a + subgroupShuffleXor(b, 1)", "a + subgroupShuffleXor(b, count)"].map(arithmetic),
+    );
+}
+
+#[test]
+fn the_halves_of_a_wave_swap_without_lds() {
+    only_first_has("ds_bpermute", ["subgroupShuffleXor(a, count)", "subgroupShuffleXor(a, 32)"].map(arithmetic));
+}
+
+#[test]
+fn halves_of_one_dword_are_computed_together() {
+    let squared =
+        |result| compute(64, &format!("f16vec2 h = unpackFloat2x16(data[id]); data[id] = packFloat2x16({result});"));
+    only_first_has("v_pk_mul_f16", ["h * h", "f16vec2(h.x * h.x, h.y + h.y)"].map(squared));
+}
+
+#[test]
+fn neighbouring_halves_are_stored_together() {
+    let stored =
+        |gap| compute(64, &format!("halves[4 * id] = float16_t(id); halves[4 * id + {gap}] = float16_t(count);"));
+    only_first_has("buffer_store_b32", [stored(1), stored(2)]);
+}
+
+#[test]
+fn loads_start_before_earlier_ones_are_used() {
+    let code = compute(64, "uint a = table[id] * count; data[id] = (a ^ count) * table[id * id];");
+    assert!(code.rfind("buffer_load") < code.find("vmcnt"), "{code}");
+}
+
+#[test]
+fn helper_lanes_stay_on_for_the_export_unless_lanes_were_killed() {
+    let sampled = |before| fragment(&format!("{before} colour = texture(image, uv * uv);"));
+    let after_the_sample = |code: String| code.split("image_sample").last().unwrap_or_default().to_owned();
+    only_first_has("exec", ["if (uv.x < 0) discard;", ""].map(sampled).map(after_the_sample));
+}
+
+#[test]
+fn a_loop_around_a_long_loop_is_not_unrolled() {
+    let nest = |work: &str| {
+        let body = format!(
+            "for (uint i = 0; i < 8; i++) for (uint j = i; j < count; j++) {{ uint x = table[j]; {work} data[id] += x; }}"
+        );
+        compute(64, &body).matches("buffer_store").count()
+    };
+    assert_eq!([nest(""), nest(&"x = x * x + j;".repeat(16))], [8, 1]);
 }

@@ -2,6 +2,8 @@
 
 mod shapes;
 
+use std::process::Command;
+
 use anyhow::{Context, Result, ensure};
 use wavesmith::{Abi, Chip, Compiler, Options};
 
@@ -20,27 +22,38 @@ pub struct Args {
     /// Also show where the time goes
     #[arg(long)]
     passes: bool,
+    /// Measure in this process, and print only the rows
+    #[arg(long, hide = true)]
+    rows: bool,
+}
+
+fn print_rows(name: &str, words: &[u32], options: &Options) -> Result<()> {
+    let count = crate::shaders::instructions(words).count() as f64;
+    let (before, mut compiler) = (memory("VmRSS")?, Compiler::new());
+    let shader = compiler.compile(words, options).with_context(|| format!("{name} at {count}"))?.remove(0);
+    let bytes = 1024.0 * memory("VmHWM")?.saturating_sub(before) as f64 / count;
+    let ns = 1e9 * timing::least_of(5, || Compiler::new().compile(words, options)).cpu / count;
+    println!("| {name} | {count} | {} | {ns:.0} | {bytes:.0} |", shader.statistics().instructions);
+    for (pass, time) in compiler.pass_times() {
+        println!("| {name}: {pass} | | | {:.0} | |", 1e9 * time.as_secs_f64() / count);
+    }
+    Ok(())
 }
 
 pub fn run(args: &Args) -> Result<()> {
     let options = Options { gpu: args.gpu, abi: Abi::Vulkan, time_passes: args.passes, ..Options::default() };
+    let shapes = shapes::GROWING.into_iter().filter(|(name, _)| name.contains(&args.filter));
+    let mut cases = shapes.flat_map(|shape| args.sizes.iter().map(move |&size| (shape, size)));
+    if args.rows {
+        return cases.try_for_each(|((name, shape), size)| print_rows(name, &shape(size), &options));
+    }
     println!("For each SPIR-V instruction, on a compiler's first use.\n");
     println!("| shape | SPIR-V instructions | machine instructions | ns | bytes |\n|---|--:|--:|--:|--:|");
-    for (name, shape) in shapes::GROWING.into_iter().filter(|(name, _)| name.contains(&args.filter)) {
-        for &size in &args.sizes {
-            let words = shape(size);
-            let count = crate::shaders::instructions(&words).count() as f64;
-            // This makes the kernel forget the peak so far.
-            std::fs::write("/proc/self/clear_refs", "5")?;
-            let (before, mut compiler) = (memory("VmRSS")?, Compiler::new());
-            let shader = compiler.compile(&words, &options).with_context(|| format!("{name} at {size}"))?.remove(0);
-            let bytes = 1024.0 * memory("VmHWM")?.saturating_sub(before) as f64 / count;
-            let ns = 1e9 * timing::least_of(5, || Compiler::new().compile(&words, &options)).cpu / count;
-            println!("| {name} | {count} | {} | {ns:.0} | {bytes:.0} |", shader.statistics().instructions);
-            for (pass, time) in compiler.pass_times() {
-                println!("| {name}: {pass} | | | {:.0} | |", 1e9 * time.as_secs_f64() / count);
-            }
-        }
+    for ((name, _), size) in cases {
+        // A process of its own has no freed memory to reuse, which would hide what the compile needs.
+        let mut child = Command::new(std::env::current_exe()?);
+        child.args(["bench-scaling", "--rows", "--gpu", args.gpu.name, "--filter", name, "--sizes", &size.to_string()]);
+        ensure!(child.args(args.passes.then_some("--passes")).status()?.success(), "{name} failed at {size}");
     }
     println!("\n| past the limit of | ms until it is refused | message |\n|---|--:|---|");
     for (name, shape) in shapes::EXCESSIVE.into_iter().filter(|(name, _)| name.contains(&args.filter)) {
