@@ -116,6 +116,8 @@ pub struct Expectation {
 /// What is expected of one number.
 struct Bound {
     value: Number,
+    /// The interpreter's. Where a device gave another value, this one is right too.
+    reference: Number,
     spread: f64,
 }
 
@@ -151,7 +153,11 @@ impl Expectation {
                 let pairs = decode(contents[index]).into_iter().zip(decode(&expected[index])).enumerate();
                 for (channel, (found, value)) in pairs.filter(|(_, (found, value))| found != value) {
                     let spread = spread(reference[channel], variants.iter().map(|variant| variant[channel]));
-                    let bound = spread.filter(|_| value.is_finite()).map(|spread| Bound { value, spread });
+                    let bound = spread.filter(|_| value.is_finite()).map(|spread| Bound {
+                        value,
+                        reference: reference[channel],
+                        spread,
+                    });
                     each(region, range.start + channel * range.len() / variants[0].len(), found, bound);
                 }
             }
@@ -173,7 +179,7 @@ impl Expectation {
         let mut wrong = Vec::new();
         let contents: Vec<_> = contents.iter().map(Vec::as_slice).collect();
         self.differences(scene, &contents, |region, offset, found, bound| {
-            if let Some(Bound { value, spread }) = bound.filter(|bound| !bound.admits(found, tolerance)) {
+            if let Some(Bound { value, spread, .. }) = bound.filter(|bound| !bound.admits(found, tolerance)) {
                 wrong.push(format!("{} has {found} at byte {offset}, not {value} (spread {spread:.1e})", region.name));
             }
         });
@@ -196,7 +202,9 @@ fn spread(value: Number, mut others: impl Iterator<Item = Number>) -> Option<f64
 
 impl Bound {
     fn admits(&self, found: Number, Tolerance { spreads, relative, absolute }: Tolerance) -> bool {
-        let (Number::Float(center, step), Number::Float(found, _)) = (self.value, found) else { return false };
-        (found - center).abs() <= spreads * self.spread + relative * center.abs() + absolute + step + FLOOR
+        [self.value, self.reference].into_iter().any(|value| {
+            let (Number::Float(center, step), Number::Float(found, _)) = (value, found) else { return value == found };
+            (found - center).abs() <= spreads * self.spread + relative * center.abs() + absolute + step + FLOOR
+        })
     }
 }
