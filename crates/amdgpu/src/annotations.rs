@@ -16,6 +16,8 @@ pub struct Annotations {
     /// They cover the code, in order.
     pub spans: Vec<Span>,
     pub warnings: Vec<Warning>,
+    /// For a fragment shader: the share of its estimated cost at each [`Rate`](wavesmith_opt::split::Rate).
+    pub rates: Option<[f64; 5]>,
 }
 
 /// The instructions that start between the end of the span before and `end`.

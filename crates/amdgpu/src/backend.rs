@@ -62,6 +62,8 @@ impl Backend {
                 annotations.trace(&lowered.body, &self.generator.origins(), &self.assembly, self.finisher.ends());
             }
             annotations.explain(decls, function, &usage);
+            let has_rates = options.annotate && entry.stage == Stage::Fragment;
+            annotations.rates = has_rates.then(|| wavesmith_opt::split::Rates::of(decls, function).shares());
             workspace.stopwatch.lap("annotate");
         }
         workspace.recycle(lowered.body);

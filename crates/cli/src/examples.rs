@@ -26,7 +26,14 @@ pub const OPT: &str = "\
 Examples:
   wavesmith opt sky.spv -o sky.opt.spv
   wavesmith opt shaders -o out -Os --strip-debug
-  wavesmith opt mesh.vert --position-only -o depth.spv";
+  wavesmith opt mesh.vert --position-only -o depth.spv
+  wavesmith opt leaf.vert leaf.frag --link -o out";
+
+pub const SPLIT: &str = "\
+Examples:
+  wavesmith split scene.frag --coarse fog -o phases        # fog once for each 2x2 block
+  wavesmith split leaves.frag -o phases                    # a pixel phase for a shader that runs for each sample
+  wavesmith run scene.frag --coarse fog -o split.png       # what that saves, and the error";
 
 pub const RUN: &str = "\
 Examples:

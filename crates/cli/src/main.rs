@@ -12,6 +12,7 @@ mod opt;
 mod output;
 mod run;
 mod site;
+mod split;
 mod stats;
 mod test;
 mod variant;
@@ -37,6 +38,9 @@ enum Command {
     /// Optimise SPIR-V
     #[command(after_help = examples::OPT)]
     Opt(opt::Args),
+    /// Split a fragment shader into coarse, pixel and sample phases
+    #[command(after_help = examples::SPLIT)]
+    Split(split::Args),
     /// Run a shader or an HSA code object without a GPU
     #[command(after_help = examples::RUN)]
     Run(Box<run::Args>),
@@ -58,6 +62,7 @@ fn main() -> ExitCode {
         Command::Compile(args) => compile::run(&args, &mut console),
         Command::Stats(args) => stats::run(&args, &mut console),
         Command::Opt(args) => opt::run(&args, &mut console),
+        Command::Split(args) => split::run(&args, &mut console),
         Command::Test(args) => test::run(&args, &mut console),
         Command::Run(args) => run::run(&args, &mut console),
         Command::Disasm(args) => inspect::disasm(&args, &mut console),

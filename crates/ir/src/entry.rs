@@ -137,6 +137,41 @@ pub struct Varying {
     pub path: Vec<u32>,
 }
 
+/// What one of an entry point's [`memory_interface`](EntryPoint::memory_interface) is to the pipeline.
+#[derive(Clone, PartialEq, Debug)]
+pub struct Port {
+    pub global: u32,
+    pub is_output: bool,
+    pub role: Role,
+    /// `Sample` if any part of it is.
+    pub sampling: Sampling,
+    pub has_initializer: bool,
+}
+
+#[derive(Clone, PartialEq, Debug)]
+pub enum Role {
+    /// With the type, sign and place of each leaf of one vertex's share, unless a specialisation constant decides those.
+    Located(Option<Vec<Varying>>),
+    PrimitiveId,
+    /// Any other, or a block of them.
+    BuiltIn,
+}
+
+impl Port {
+    pub const fn is_located(&self) -> bool {
+        matches!(self.role, Role::Located(_))
+    }
+
+    /// Empty for a built-in.
+    pub fn leaves(&self) -> &[Varying] {
+        if let Role::Located(Some(leaves)) = &self.role { leaves } else { &[] }
+    }
+}
+
+/// Vulkan's standard sample positions for 2, 4 and 8 samples, in sixteenths of a pixel: for X and for Y, a digit
+/// for each sample, the first being the lowest.
+pub const SAMPLE_POSITIONS: [[u32; 2]; 3] = [[0x4c, 0x4c], [0xa2e6, 0xea62], [0xfb13_5d79, 0x1f7d_39b5]];
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Slot {
     /// `index` is 1 for the second source of dual-source blending.

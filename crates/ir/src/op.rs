@@ -310,6 +310,8 @@ ops! {
     /// `(value)`. Immediate: an index into the entry point's outputs. Each output is written at most once,
     /// outside every construct and after the last one.
     Output "output" 1 Effect;
+    /// `(value)`, which may be computed once for a block of pixels. Only a shader that is about to be split has it.
+    Coarse "coarse" 1 Pure;
     /// Immediate: a [`Derivative`](crate::Derivative).
     Derivative "derivative" 1 Lanes EACH;
     /// `(condition)`: those lanes stop. They take no later edge, whatever the code that follows says.

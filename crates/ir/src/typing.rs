@@ -148,6 +148,7 @@ fn other(types: &Types, op: Op, ty: Type, args: &[Type], imm: u32) -> Option<boo
     Some(match op {
         Nop => ty == Type::VOID,
         Const => ty.is_scalar(),
+        Coarse => args[0] == ty && is_flat(ty),
         Undef | Spec => types.is_data(ty),
         Construct => {
             types.is_data(ty)

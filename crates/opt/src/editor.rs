@@ -17,7 +17,7 @@ pub struct Editor<'a> {
 }
 
 impl Editor<'_> {
-    fn take(&mut self) -> Function {
+    pub(crate) fn take(&mut self) -> Function {
         Function { entry: self.function.entry.clone(), body: std::mem::take(&mut self.function.body) }
     }
 

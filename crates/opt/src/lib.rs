@@ -8,8 +8,10 @@ mod dead_code;
 mod editor;
 pub mod link;
 mod loops;
+mod ports;
 mod private;
 mod products;
+pub mod split;
 pub mod variant;
 mod warnings;
 

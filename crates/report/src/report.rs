@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use wavesmith::Abi;
+use wavesmith::opt::split::Rate;
 
 use crate::{Comparison, Row, Sources, Style};
 
@@ -39,10 +40,17 @@ const FIGURES: &[Column] = &[
     ("scratch", |row| row.cost.scratch_bytes.to_string()),
     ("lds", |row| row.cost.lds_bytes.to_string()),
     ("cycles", |row| row.cost.cycles.to_string()),
+    ("rates", rates),
     ("waves", |row| row.cost.waves_per_simd.to_string()),
     ("limited by", |row| row.cost.limited_by.to_string()),
     ("next step", |row| row.cost.next_wave.map(|next| next.to_string()).unwrap_or_default()),
 ];
+
+/// Such as `12% draw, 88% pixel`.
+fn rates(row: &Row) -> String {
+    let shares = Rate::ALL.iter().zip(row.rates.iter().flatten()).filter(|&(_, &share)| share > 0);
+    shares.map(|(rate, share)| format!("{share}% {}", rate.name())).collect::<Vec<_>>().join(", ")
+}
 
 impl Report {
     /// What a Vulkan program pays for, at every stage.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize, Serializer};
 use wavesmith::isa::{Unit, UnitCycles};
+use wavesmith::opt::split::Rate;
 use wavesmith::{Shader, Statistics};
 
 use crate::{Change, Sources, Style};
@@ -35,6 +36,9 @@ pub struct Row {
     /// The cost of a vertex shader that computes nothing but its position.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub position_only: Option<Statistics>,
+    /// The percentage of a fragment shader's cost that could be computed at each rate, and no lower.
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "by_rate")]
+    pub rates: Option<[u32; Rate::ALL.len()]>,
     pub peak: Peak,
     pub warnings: Vec<Remark>,
     /// The hash of each source file's text.
@@ -98,6 +102,7 @@ impl Row {
             longest_path: paths.longest,
             has_loops: paths.has_loops,
             position_only: None,
+            rates: notes.rates.map(|shares| shares.map(|share| (100.0 * share).round() as u32)),
             peak: Peak {
                 live_vgprs: peak.vgprs,
                 place: peak.location.map(|location| notes.place(location)),
@@ -115,6 +120,10 @@ pub(crate) fn excerpt(line: Option<&str>) -> String {
     const BYTES: usize = 120;
     let line = line.unwrap_or_default().trim();
     if line.len() <= BYTES { line.to_owned() } else { format!("{}...", &line[..line.floor_char_boundary(BYTES)]) }
+}
+
+fn by_rate<S: Serializer>(shares: &Option<[u32; Rate::ALL.len()]>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(Rate::ALL.map(Rate::name).into_iter().zip(shares.iter().flatten()))
 }
 
 fn by_unit<S: Serializer>(cycles: &UnitCycles, serializer: S) -> Result<S::Ok, S::Error> {

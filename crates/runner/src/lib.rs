@@ -10,6 +10,7 @@ mod interface;
 mod interpreter;
 mod job;
 mod partners;
+mod phases;
 pub mod reflect;
 
 pub use emulator::Emulator;

@@ -8,12 +8,16 @@ mod binary;
 mod copy;
 mod debug_info;
 mod grammar;
+mod names;
 mod opcodes;
+mod ports;
 mod read;
 mod write;
 
 pub use binary::{EntryPointInfo, entry_points, words_from_bytes};
 pub use copy::copy;
 pub use debug_info::{EmbeddedSource, embedded_sources};
+pub use names::{function_names, functions_named};
+pub use ports::ports;
 pub use read::{ReadOptions, Reader, SpecValue};
 pub use write::{WriteOptions, write, write_with};

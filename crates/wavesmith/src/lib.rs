@@ -40,6 +40,7 @@ mod needs;
 mod optimize;
 mod options;
 mod source;
+mod split;
 mod variant;
 
 pub use compiler::Compiler;
@@ -47,6 +48,7 @@ pub use needs::{Needs, UsedAttribute, UsedBinding, Uses};
 pub use optimize::{Optimized, SpirvOptions};
 pub use options::{Options, parse_state, read_state};
 pub use source::{Language, Source, Translation, read_file, read_text};
+pub use split::{Attachment, DepthBuffer, Pass, Split, SplitOptions};
 pub use variant::{Findings, LinkError, can_precede_rasterisation};
 
 pub use wavesmith_amdgpu::abi::{Abi, Layout, PipelineState};

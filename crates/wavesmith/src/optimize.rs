@@ -60,6 +60,7 @@ impl Compiler {
         spirv: &[u32],
         options: &Options,
         output: &SpirvOptions,
+        coarse: &[u32],
     ) -> Result<Module, Error> {
         let target = output.target();
         let reading = ReadOptions {
@@ -67,6 +68,7 @@ impl Compiler {
             stage: options.stage,
             specs: &options.specs,
             open_specs: !output.freeze_specs,
+            coarse,
             ..ReadOptions::new(target)
         };
         let Module { mut decls, functions: read } =

@@ -1,9 +1,9 @@
 //! Position-only shaders and linked pipelines, for machine code and SPIR-V alike.
 
-use wavesmith_ir::{EntryPoint, Module, Slot, Stage, Target};
+use wavesmith_ir::{EntryPoint, Modes, Module, Port, Slot, Stage, Target};
 use wavesmith_opt::link::Offer;
 use wavesmith_opt::{Editor, variant};
-use wavesmith_spirv::entry_points;
+use wavesmith_spirv::{entry_points, ports};
 
 use crate::{Compiler, Error, Needs, Optimized, Options, Shader, SpirvOptions, Uses};
 
@@ -127,8 +127,15 @@ impl Compiler {
         for function in 0..modules[0].functions.len() {
             let place = Place { module: 0, function };
             let full = Uses::of(&modules[0].decls, &modules[0].functions[function]);
-            self.edit("position only", &mut modules, place, options, goal, |editor| editor.keep_position())?;
+            self.edit("position only", &mut modules, place, options, goal, |editor, ports| {
+                editor.keep_position(ports)
+            })?;
             self.finish_variant(&mut modules, place, full, options, goal)?;
+            let entry = &modules[0].functions[function].entry;
+            if entry.memory_interface.is_empty() && entry.outputs.iter().all(|output| output.slot != Slot::Position) {
+                let message = "the shader writes no position; if a later stage does, link the pipeline instead";
+                self.findings[0].warnings.push(Error::new(message));
+            }
         }
         let [module] = modules;
         Ok(module)
@@ -144,11 +151,19 @@ impl Compiler {
         let uses = |at: &Place| Uses::of(&modules[at.module].decls, &modules[at.module].functions[at.function]);
         let full: Vec<Uses> = places.iter().filter(|_| options.position_only).map(uses).collect();
 
+        if options.position_only {
+            modules[last.module].functions[last.function].entry.modes.remove(Modes::TRANSFORM_FEEDBACK);
+        }
         match fragment {
             Some(fragment) => self.link_pair(&mut modules, last, fragment, options, goal)?,
+            None if !options.position_only => {}
             None => self
-                .edit("position only", &mut modules, last, options, goal, |editor| editor.keep_position())
+                .edit("position only", &mut modules, last, options, goal, |editor, ports| editor.keep_position(ports))
                 .map_err(blame(last.module))?,
+        }
+        // From the end, since what a stage reads depends on what it still writes.
+        for &[earlier, later] in stages.array_windows().rev() {
+            self.link_pair(&mut modules, earlier, later, options, goal)?;
         }
         for (&place, full) in places.iter().zip(full) {
             self.finish_variant(&mut modules, place, full, options, goal).map_err(blame(place.module))?;
@@ -164,34 +179,32 @@ impl Compiler {
     fn link_pair(
         &mut self,
         modules: &mut [Module],
-        last: Place,
-        fragment: Place,
+        earlier: Place,
+        later: Place,
         options: &Options,
         goal: Goal,
     ) -> Result<(), LinkError> {
-        let offer = Offer::of(&modules[last.module].decls, &modules[last.module].functions[last.function]);
-        let Module { decls, functions } = &modules[fragment.module];
-        let warnings = offer.check(decls, &functions[fragment.function]).map_err(blame(fragment.module))?;
-        self.findings[fragment.module].warnings.extend(warnings);
-        let packing = self.edit("link", modules, fragment, options, goal, |editor| {
+        let (decls, function) = (&modules[earlier.module].decls, &modules[earlier.module].functions[earlier.function]);
+        let offer = Offer::of(decls, function, &ports(decls, &function.entry)).map_err(blame(earlier.module))?;
+        let (decls, function) = (&modules[later.module].decls, &modules[later.module].functions[later.function]);
+        let warnings = offer.check(decls, function, &ports(decls, &function.entry)).map_err(blame(later.module))?;
+        self.findings[later.module].warnings.extend(warnings);
+        let packing = self.edit("link", modules, later, options, goal, |editor, ports| {
             editor.propagate_constants(&offer);
-            if options.position_only {
-                editor.keep_depth(options.state.alpha_to_coverage);
+            if options.position_only && editor.function.entry.stage == Stage::Fragment {
+                editor.keep_depth(options.state.alpha_to_coverage, ports);
             }
-            Ok(editor.link_inputs(&offer))
+            editor.link_inputs(&offer, ports)
         });
-        let packing = packing.map_err(blame(fragment.module))?;
-        let outputs = |editor: &mut Editor| {
-            editor.link_outputs(&packing);
-            Ok(())
-        };
-        self.edit("link", modules, last, options, goal, outputs).map_err(blame(last.module))
+        let packing = packing.map_err(blame(later.module))?;
+        let outputs = |editor: &mut Editor, ports: &[Port]| editor.link_outputs(&packing, ports);
+        self.edit("link", modules, earlier, options, goal, outputs).map_err(blame(earlier.module))
     }
 
     fn read_optimized(&mut self, spirv: &[u32], options: &Options, goal: Goal) -> Result<Module, Error> {
         match goal {
             Goal::Machine => self.optimized_for_machine(spirv, options),
-            Goal::Spirv(output) => self.optimized_for_spirv(spirv, options, output),
+            Goal::Spirv(output) => self.optimized_for_spirv(spirv, options, output, &[]),
         }
     }
 
@@ -225,13 +238,14 @@ impl Compiler {
         place: Place,
         options: &Options,
         goal: Goal,
-        change: impl FnOnce(&mut Editor) -> Result<T, Error>,
+        change: impl FnOnce(&mut Editor, &[Port]) -> T,
     ) -> Result<T, Error> {
         let Module { decls, functions } = &mut modules[place.module];
         let function = &mut functions[place.function];
         let target = goal.target(&function.entry, options);
         let (optimizer, workspace) = (&mut self.optimizer, &mut self.workspace);
-        let result = change(&mut Editor { optimizer, workspace, decls, function, target })?;
+        let ports = ports(decls, &function.entry);
+        let result = change(&mut Editor { optimizer, workspace, decls, function, target }, &ports);
         self.end_pass(pass, decls, function, target, options)?;
         Ok(result)
     }
@@ -247,10 +261,7 @@ impl Compiler {
     ) -> Result<(), Error> {
         let keeps_inputs = matches!(goal, Goal::Spirv(output) if output.preserve_interface);
         if modules[place.module].functions[place.function].entry.stage == Stage::Vertex && !keeps_inputs {
-            self.edit("drop attributes", modules, place, options, goal, |editor| {
-                editor.drop_unread_inputs();
-                Ok(())
-            })?;
+            self.edit("drop attributes", modules, place, options, goal, |editor, _| editor.drop_unread_inputs())?;
         }
         let Module { decls, functions } = &modules[place.module];
         let (function, findings) = (&functions[place.function], &mut self.findings[place.module]);
@@ -309,12 +320,16 @@ fn find_stages(modules: &[Module], options: &Options) -> Result<(Vec<Place>, Opt
     if let Some(index) = (0..modules.len()).find(|index| !used(index)) {
         return Err(blame(index)(Error::new("only the stages of a graphics pipeline can be linked")));
     }
+    let has = |stage| stages.iter().any(|&at| entry(at).stage == stage);
     let problem = match stages.last().map(|&at| entry(at).stage) {
         Some(Stage::Mesh) if entry(stages[0]).stage < Stage::Task => "a mesh shader can follow only a task shader",
         last if !last.is_some_and(can_precede_rasterisation) => {
             "linking needs a vertex, tessellation evaluation, geometry or mesh shader"
         }
-        _ if fragment.is_none() && !options.position_only => "linking needs a fragment shader",
+        _ if has(Stage::TessellationControl) != has(Stage::TessellationEvaluation) && stages.len() > 1 => {
+            "tessellation needs both its control and its evaluation shader"
+        }
+        _ if fragment.is_none() && stages.len() == 1 && !options.position_only => "linking needs a fragment shader",
         _ => return Ok((stages, fragment)),
     };
     Err(blame(stages.last().or(fragment.as_ref()).map_or(0, |at| at.module))(Error::new(problem)))

@@ -9,6 +9,7 @@ mod lines;
 pub mod llvm;
 mod mutate;
 mod optimized;
+mod pipelines;
 mod round_trip;
 pub mod shaders;
 pub mod tools;
@@ -30,6 +31,8 @@ enum Task {
     BenchScaling(bench::scaling::Args),
     /// Optimises shaders, and validates the results with spirv-val
     Optimized(shaders::Args),
+    /// Links the shaders of each folder and makes their depth-pass variants, and validates those with spirv-val
+    Pipelines(shaders::Args),
     #[command(hide = true)]
     RadvWorker,
     /// Compiles shaders for every target, with the IR verifier and the allocation checker on
@@ -65,6 +68,7 @@ fn main() -> anyhow::Result<()> {
         Task::BenchScaling(args) => bench::scaling::run(&args),
         Task::BenchOpt(args) => bench::optimizer::run(&args),
         Task::Optimized(args) => optimized::run(&args),
+        Task::Pipelines(args) => pipelines::run(&args),
         Task::RadvWorker => bench::radv::serve(),
         Task::Verify(args) => verify::run(&args),
         Task::Generated(args) => generated::run(&args),

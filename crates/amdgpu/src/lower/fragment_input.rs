@@ -5,12 +5,9 @@ use super::varying::{channels_per_component, place_of};
 use crate::abi::{Parameter, PixelInput, Preloaded, VaryingSlot};
 use crate::intrinsic::Intrinsic;
 use wavesmith_ir::{
-    Builtin, Derivative, Draft, Error, Interpolation, Modes, Op, Sampling, Scalar, Slot, Stage, Type, Value, Varying,
+    Builtin, Derivative, Draft, Error, Interpolation, Modes, Op, SAMPLE_POSITIONS, Sampling, Scalar, Slot, Stage, Type,
+    Value, Varying,
 };
-
-/// Vulkan's standard sample positions for 2, 4 and 8 samples, in sixteenths of a pixel: for X and for Y, a digit
-/// for each sample, the first being the lowest.
-const SAMPLE_POSITIONS: [[u32; 2]; 3] = [[0x4c, 0x4c], [0xa2e6, 0xea62], [0xfb13_5d79, 0x1f7d_39b5]];
 
 fn is_flat(input: &Varying) -> bool {
     input.interpolation == Interpolation::Flat || !matches!(input.ty.scalar(), Scalar::F16 | Scalar::F32)

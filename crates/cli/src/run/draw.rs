@@ -49,9 +49,12 @@ impl Args {
                 (Shader::feeding(&entry), (full_screen(&entry, memory), 3))
             }
         };
-        let mut draw = Draw::new(self.size, Topology::Triangles, 0..count);
-        let mut target =
-            |format| Image::new(format, Dimension::D2, [self.size[0], self.size[1], 1]).allocate(memory, &[]);
+        let mut draw = Draw { samples: self.samples, ..Draw::new(self.size, Topology::Triangles, 0..count) };
+        let image = |format| Image {
+            samples: self.samples,
+            ..Image::new(format, Dimension::D2, [self.size[0], self.size[1], 1])
+        };
+        let mut target = |format| image(format).allocate(memory, &[]);
         let integer = reflect::location_formats(&entry.outputs).remove(&0).filter(|format| format.is_integer());
         draw.colors = vec![Some(
             target(integer.map_or(Format::RGBA8_UNORM, |format| Format::new([8; 4], format.numeric))).into(),

@@ -7,7 +7,7 @@ use wavesmith_runner::emu::hsa::{Argument, CodeObject, Grid, Kernel};
 use super::{Args, Files, Target};
 use crate::arguments::{Processor, misuse};
 
-pub(super) fn run<'a>(args: &'a Args, bytes: &[u8]) -> Result<Files<'a>> {
+pub(super) fn run(args: &Args, bytes: &[u8]) -> Result<Files> {
     let has_shader_options = args.output.is_some() || args.push.is_some() || !args.images.is_empty();
     if args.inputs.len() > 1 || has_shader_options || matches!(args.gpu, Processor::Interpreter) {
         return Err(misuse("a code object runs alone and on the emulator, without -o, --push or --image"));
@@ -16,7 +16,7 @@ pub(super) fn run<'a>(args: &'a Args, bytes: &[u8]) -> Result<Files<'a>> {
     launch(args, bytes).with_context(|| args.inputs[0].display().to_string())
 }
 
-fn launch<'a>(args: &'a Args, bytes: &[u8]) -> Result<Files<'a>> {
+fn launch(args: &Args, bytes: &[u8]) -> Result<Files> {
     let mut memory = Memory::new();
     let object = CodeObject::load(bytes, &mut memory)?;
     let kernel = match (&args.shader.entry, &object.kernels[..]) {
@@ -31,7 +31,7 @@ fn launch<'a>(args: &'a Args, bytes: &[u8]) -> Result<Files<'a>> {
     for (target, path) in &args.saves {
         let Target::Argument(index) = *target else { continue };
         let Argument::Pointer(address) = arguments[index] else { bail!("argument {index} is not a buffer") };
-        files.push((path, memory.read_vec(address, sizes[index])?));
+        files.push((path.clone(), memory.read_vec(address, sizes[index])?));
     }
     Ok(files)
 }

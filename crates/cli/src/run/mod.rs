@@ -3,6 +3,7 @@
 mod draw;
 mod kernel;
 mod resources;
+mod split;
 mod variant;
 
 use std::io::Write;
@@ -17,6 +18,7 @@ use wavesmith_runner::{Device, Emulator, Interpreter, Job, Shader, Work};
 
 use crate::arguments::{DEFAULT_GPU, Jobs, Processor, ShaderArgs, misuse, parse_abi, parse_device};
 use crate::output::{Console, describe, write_files};
+use crate::split::{PhaseArgs, parse_samples};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -56,6 +58,14 @@ pub struct Args {
     /// The size of the picture
     #[arg(long, value_name = "WxH", default_value = "256x256", value_parser = draw::parse_size, requires = "output")]
     size: [u32; 2],
+    /// The samples of each pixel, whose mean is the picture
+    #[arg(long, value_name = "N", default_value = "1", value_parser = parse_samples(), requires = "output")]
+    samples: u32,
+    /// Draw the fragment shader whole and split, and compare them; --coarse and --resolve imply it
+    #[arg(long)]
+    split: bool,
+    #[command(flatten)]
+    phases: PhaseArgs,
     /// A triangle list: for each vertex, its attributes in order of location, at 32 bits a component
     #[arg(long, value_name = "FILE", requires = "output")]
     vertices: Option<PathBuf>,
@@ -125,7 +135,15 @@ struct Program {
 }
 
 /// The files that a run writes. None is written unless all can be made.
-type Files<'a> = Vec<(&'a Path, Vec<u8>)>;
+type Files = Vec<(PathBuf, Vec<u8>)>;
+
+/// A job that is ready to run.
+struct Setup {
+    job: Job,
+    memory: Memory,
+    options: Options,
+    wave: Wave,
+}
 
 pub fn run(args: &Args, console: &mut Console) -> Result<()> {
     let threads = rayon::ThreadPoolBuilder::new().num_threads(args.jobs.jobs.map_or(0, Into::into)).build()?;
@@ -136,7 +154,16 @@ pub fn run(args: &Args, console: &mut Console) -> Result<()> {
 }
 
 impl Args {
-    fn run_shaders(&self, console: &mut Console) -> Result<Files<'_>> {
+    fn run_shaders(&self, console: &mut Console) -> Result<Files> {
+        if self.is_split() {
+            return self.run_split(console);
+        }
+        let mut setup = self.set_up(console)?;
+        self.execute(&setup.job.clone(), &mut setup, console)?;
+        self.results(&setup.job, &setup.memory)
+    }
+
+    fn set_up(&self, console: &mut Console) -> Result<Setup> {
         if self.threads.is_some() {
             return Err(misuse("--threads is for code objects; a shader declares its workgroup size"));
         }
@@ -158,40 +185,40 @@ impl Args {
         let push_constants = self.push_constants(variants.as_ref().unwrap_or(&modules))?;
         let job = Job { work, bindings: self.bindings(&modules, &mut memory)?, push_constants };
         let wave = options.wave_for(&modules[0].functions[0].entry);
-        self.execute(&job, options, wave, &mut memory, console).with_context(|| {
-            self.inputs.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(" and ")
-        })?;
-        self.results(&job, &memory)
+        Ok(Setup { job, memory, options, wave })
     }
 
-    fn execute(
-        &self,
-        job: &Job,
-        options: Options,
-        wave: Wave,
-        memory: &mut Memory,
-        console: &mut Console,
-    ) -> Result<()> {
+    /// Gives the number of instructions that the job's waves ran, if a split is being compared.
+    fn execute(&self, job: &Job, setup: &mut Setup, console: &mut Console) -> Result<u64> {
+        let inputs = || self.inputs.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(" and ");
         if let Processor::Gpu(_) = self.gpu {
-            let link = self.shader.variant.link;
-            return Ok(Emulator { compiler: options, link, machine: self.machine() }.run(job, memory)?);
+            let emulator =
+                Emulator { compiler: setup.options.clone(), link: self.shader.variant.link, machine: self.machine() };
+            emulator.run(job, &mut setup.memory).with_context(inputs)?;
+            return Ok(emulator.machine.executed.unwrap_or_default().into_inner());
         }
         if self.trace.is_some() {
             return Err(misuse("--trace follows machine code, so it needs a GPU rather than `ir`"));
         }
-        let mut interpreter = Interpreter::new(wave.lanes());
+        let mut interpreter = Interpreter::new(setup.wave.lanes());
         interpreter.options.step_limit = self.step_limit;
-        if let Some(undefined) = interpreter.interpret(job, memory)?.undefined_use {
+        let report = interpreter.interpret(job, &mut setup.memory).with_context(inputs)?;
+        if let Some(undefined) = report.undefined_use {
             console.note(format_args!("warning: {undefined}"));
         }
-        Ok(())
+        Ok(report.steps)
     }
 
     fn machine(&self) -> emu::Options {
         // A trace that nobody reads any more does not spoil the run.
         let print = |line: &str| drop(writeln!(std::io::stdout(), "{line}"));
         let trace = self.trace.map(|invocation| Trace { invocation, sink: Box::new(print) });
-        emu::Options { step_limit: self.step_limit, trace, ..emu::Options::default() }
+        emu::Options {
+            step_limit: self.step_limit,
+            trace,
+            executed: self.is_split().then(|| 0.into()),
+            ..emu::Options::default()
+        }
     }
 }
 

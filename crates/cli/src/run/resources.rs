@@ -1,6 +1,5 @@
 //! Files to resources, and back.
 
-use std::io::Cursor;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -118,14 +117,14 @@ impl Args {
         Ok(elements)
     }
 
-    pub(super) fn results(&self, job: &Job, memory: &Memory) -> Result<Files<'_>> {
+    pub(super) fn results(&self, job: &Job, memory: &Memory) -> Result<Files> {
         let mut files = Files::new();
         if let (Work::Draw { draw, .. }, Some(path)) = (&job.work, &self.output) {
             let depth = draw.depth.context("a draw has a depth buffer")?.image;
             let shown = draw.colors.first().copied().flatten().map_or(depth, |target| target.image);
-            files.push((path, png(&shown, memory)?));
+            files.push((path.clone(), png(&shown, memory)?));
             if let Some(path) = &self.depth {
-                files.push((path, memory.read_vec(depth.address, depth.bytes() as usize)?));
+                files.push((path.clone(), memory.read_vec(depth.address, depth.bytes() as usize)?));
             }
         }
         for (target, path) in &self.saves {
@@ -138,7 +137,7 @@ impl Args {
                     image.map_or(Ok(Vec::new()), |image| memory.read_vec(image.address, image.bytes() as usize))?
                 }
             };
-            files.push((path, bytes));
+            files.push((path.clone(), bytes));
         }
         Ok(files)
     }
@@ -165,18 +164,24 @@ fn load_image(path: &Path, ty: ImageType, memory: &mut Memory) -> Result<Image> 
 }
 
 fn png(image: &Image, memory: &Memory) -> Result<Vec<u8>> {
+    super::split::png(&picture(image, memory)?)
+}
+
+/// Shows the mean of a pixel's samples, or the first if they are integers. Depth is grey.
+pub(super) fn picture(image: &Image, memory: &Memory) -> Result<RgbaImage> {
     let mut picture = RgbaImage::new(image.size[0], image.size[1]);
     for (x, y, pixel) in picture.enumerate_pixels_mut() {
-        let texel = image.load(memory, Place::at(x, y))?;
         if image.format.is_integer() {
-            pixel.0 = texel.map(|word| word.min(255) as u8);
-        } else if image.format == Format::D32_FLOAT {
-            Format::RGBA8_UNORM.encode([texel[0], texel[0], texel[0], 1f32.to_bits()], &mut pixel.0);
-        } else {
-            Format::RGBA8_UNORM.encode(texel, &mut pixel.0);
+            pixel.0 = image.load(memory, Place::at(x, y))?.map(|word| word.min(255) as u8);
+            continue;
         }
+        let mut mean = [0.0; 4];
+        for sample in 0..image.samples {
+            let texel = image.load(memory, Place { sample, ..Place::at(x, y) })?;
+            mean.iter_mut().zip(texel).for_each(|(sum, bits)| *sum += f32::from_bits(bits) / image.samples as f32);
+        }
+        let shown = if image.format == Format::D32_FLOAT { [mean[0], mean[0], mean[0], 1.0] } else { mean };
+        Format::RGBA8_UNORM.encode(shown.map(f32::to_bits), &mut pixel.0);
     }
-    let mut bytes = Cursor::new(Vec::new());
-    picture.write_to(&mut bytes, ImageFormat::Png)?;
-    Ok(bytes.into_inner())
+    Ok(picture)
 }

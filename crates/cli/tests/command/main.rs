@@ -7,6 +7,7 @@ mod opt;
 mod outputs;
 mod run;
 mod sources;
+mod split;
 mod stats;
 mod test;
 mod variants;

@@ -152,3 +152,47 @@ fn a_pipeline_that_cannot_be_linked_is_refused_with_the_reason() {
     }
     assert!(folder.error("run leaf.vert leaf.frag --position-only -o a.png").contains("--link makes a depth pass"));
 }
+
+/// The locations that a module declares, on either side, in order.
+fn locations(spirv: &[u8]) -> Vec<u32> {
+    const DECORATE: u32 = 4 << 16 | 71;
+    const DECORATE_MEMBER: u32 = 5 << 16 | 72;
+    const LOCATION: u32 = 30;
+    let words = wavesmith::spirv::words_from_bytes(spirv).unwrap();
+    let location = |window: &[u32; 5]| match *window {
+        [DECORATE, _, LOCATION, location, _] | [DECORATE_MEMBER, _, _, LOCATION, location] => Some(location),
+        _ => None,
+    };
+    let mut found: Vec<u32> = words.array_windows().filter_map(location).collect();
+    found.sort_unstable();
+    found
+}
+
+#[test]
+fn other_stages_lose_the_variables_that_nothing_needs() {
+    let pipelines = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/pipelines");
+    let folder = Folder::with(&[]);
+    for file in walkdir::WalkDir::new(pipelines).min_depth(2).into_iter().map(Result::unwrap) {
+        let name = file.path().strip_prefix(pipelines).unwrap().to_str().unwrap();
+        folder.write(name, std::fs::read(file.path()).unwrap());
+    }
+    for (arguments, file, expected) in [
+        // Position is computed by way of an output, from two inputs.
+        ("terrain/terrain.tese --position-only", "terrain.tese", &[0, 3][..]),
+        // One input and two outputs; and another output that the patch's invocations share.
+        ("terrain --link --position-only", "terrain.tesc", &[0, 0, 2, 3]),
+        ("terrain --link", "terrain.vert", &[0, 0, 1, 1]),
+        ("sprites --link --position-only", "sprites.geom", &[0, 0]),
+        ("meshlets --link", "meshlets.mesh", &[0, 2]),
+        ("meshlets/meshlets.mesh --position-only", "meshlets.mesh", &[]),
+        ("captured --link", "captured.vert", &[0, 1, 3, 5]),
+        ("captured/captured.vert --position-only", "captured.vert", &[0]),
+        ("barycentric --link", "barycentric.vert", &[0, 1, 2, 3]),
+        ("barycentric --link --position-only", "barycentric.frag", &[0]),
+    ] {
+        folder.notes(&format!("opt {arguments} -o out/ --verify"));
+        assert_eq!(locations(&folder.read(&format!("out/{file}.spv"))), expected, "{arguments}");
+    }
+    let outcome = folder.run("opt sprites/sprites.vert sprites/sprites.geom meshlets/meshlets.frag --link -o out");
+    assert!(outcome.stderr.contains("at location 0, component 2 is not written by the geometry shader"), "{outcome:?}");
+}

@@ -138,6 +138,11 @@ impl Builder<'_> {
         self.state.variables.slots[var.0 as usize].value
     }
 
+    /// Each variable that has been declared, with its value. Those of constructs that have ended must not be used.
+    pub fn variables(&self) -> impl Iterator<Item = (Var, Value)> {
+        (0..).map(Var).zip(self.state.variables.slots.iter().map(|slot| slot.value))
+    }
+
     /// Promises that nothing reads the variable after the next `end`, so that it needs no more results.
     /// A loop that this `end` closes still carries it.
     pub fn retire(&mut self, var: Var) {

@@ -26,6 +26,11 @@ pub trait Rewrite {
 
     /// Called when the copy of a loop has its parameters and no body yet.
     fn entered_loop(&mut self, _: &mut Rebuilder, _opener: Value) {}
+
+    /// Gives what stands for a construct's result, given its copy. A builder that simplifies may pass some results by.
+    fn result(&mut self, _: &mut Rebuilder, _source: Value, copy: Value) -> Value {
+        copy
+    }
 }
 
 /// The plain copy.
@@ -162,7 +167,7 @@ impl<'a, 'b> Rebuilder<'a, 'b> {
         self.open.pop();
         let Some(first) = results else { return Ok(()) };
         for (index, result) in (0..).zip(source.merges(inst.end())) {
-            let value = self.b.get(first.offset(index));
+            let value = rewrite.result(self, result, self.b.get(first.offset(index)));
             self.set(result, value);
         }
         Ok(())

@@ -1,4 +1,4 @@
-//! Links a fragment shader with the stage before it. Varyings match by location and component, never by name.
+//! Links a stage with the one before it. Varyings match by location and component, never by name.
 //!
 //! 1. [`Offer::of`] notes where each component of the earlier stage's outputs comes from.
 //! 2. [`Offer::check`] finds the inputs that it does not serve.
@@ -9,6 +9,9 @@
 //!
 //! Only 32-bit components are propagated, merged and moved. Taking a 16-bit vector apart needs a capability that passing
 //! it on does not, so varyings of other widths keep their place, or go if nothing reads them.
+//!
+//! Where either side has varyings that are memory, as all stages but the vertex and fragment ones do, or outputs that are
+//! captured, nothing moves. Whole variables go if nothing reads them.
 
 mod offer;
 mod packing;
@@ -20,7 +23,9 @@ use crate::components::reads_input;
 use crate::editor::output_values;
 use crate::{Components, Editor};
 use offer::Origin;
-use wavesmith_ir::{Builder, Draft, Error, Global, Op, Rebuilder, Rewrite, Slot, Space, Type, Value, Varying};
+use wavesmith_ir::{
+    Builder, Draft, Error, Global, Modes, Op, Port, Rebuilder, Rewrite, Slot, Space, Stage, Type, Value, Varying,
+};
 
 /// Where a component of an input comes from, once linked.
 #[derive(Clone, Copy)]
@@ -39,11 +44,19 @@ enum Wiring {
 }
 
 impl Editor<'_> {
-    /// The fragment shader's half of linking, for an `offer` that has passed its check and given its constants.
-    pub fn link_inputs(&mut self, offer: &Offer) -> Packing {
+    /// The later stage's half of linking, for an `offer` that has passed its check and given its constants.
+    pub fn link_inputs(&mut self, offer: &Offer, ports: &[Port]) -> Packing {
         // Work for components that do not matter must go before their inputs do.
         if !self.target.scalar {
             self.prune();
+        }
+        self.drop_unread_ports(ports.iter().filter(|port| port.is_located()));
+        let entry = &self.function.entry;
+        let ports = ports.iter().filter(|port| !port.is_output && entry.memory_interface.contains(&port.global));
+        let leaves: Vec<Varying> = ports.flat_map(Port::leaves).cloned().collect();
+        if offer.is_fixed || entry.stage != Stage::Fragment || !leaves.is_empty() {
+            self.drop_unread_inputs();
+            return Packing::in_place(offer, self.function.entry.inputs.iter().chain(&leaves));
         }
         let (packing, inputs, wiring) = Packing::plan(self.decls, &self.function.entry.inputs, &self.read(), offer);
         self.function.entry.inputs = inputs;
@@ -86,13 +99,18 @@ impl Editor<'_> {
     }
 
     /// The earlier stage's half of linking.
-    pub fn link_outputs(&mut self, packing: &Packing) {
+    pub fn link_outputs(&mut self, packing: &Packing, ports: &[Port]) {
+        if self.function.entry.modes.contains(Modes::TRANSFORM_FEEDBACK) {
+            return;
+        }
+        self.drop_output_ports(ports.iter().filter(|port| port.is_located() && !packing.whole.contains(&port.global)));
         let values = output_values(self.function);
         let mut kept = Vec::new();
         for (index, output) in self.function.entry.outputs.iter_mut().enumerate() {
             let is_located = matches!(output.slot, Slot::Location { .. });
-            kept.push(!is_located || packing.unmoved.contains(&index));
-            if is_located {
+            let is_whole = !is_located || packing.whole.contains(&output.global);
+            kept.push(is_whole || packing.unmoved.contains(&index));
+            if !is_whole {
                 *output = alone(output);
             }
         }

@@ -6,7 +6,8 @@ use super::name_of;
 use crate::Components;
 use crate::components::reads_input;
 use crate::editor::output_values;
-use wavesmith_ir::{Body, Declarations, Error, Function, Op, Slot, Stage, Value, Varying};
+use crate::ports::used_globals;
+use wavesmith_ir::{Body, Declarations, Error, Function, Modes, Op, Port, Role, Slot, Stage, Value, Varying};
 
 /// Equal origins have equal values at every vertex.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -15,6 +16,8 @@ pub(super) enum Origin {
     Constant(u64),
     /// A scalar, or a lane of a vector.
     Computed(Value, u32),
+    /// Unknown, and never compared.
+    Memory,
 }
 
 /// One component of an output.
@@ -25,10 +28,13 @@ pub(super) struct Offered {
     pub origin: Origin,
 }
 
-/// The outputs of the last stage before rasterisation.
+/// The outputs of a stage.
 pub struct Offer {
     stage: Stage,
+    /// The entry point's own, and then the leaves of its ports.
     pub(super) outputs: Vec<Varying>,
+    /// Some outputs cannot move: they are memory, or captured.
+    pub(super) is_fixed: bool,
     names: Vec<String>,
     /// By [`word_of`].
     components: BTreeMap<u32, Offered>,
@@ -55,17 +61,40 @@ fn origin(body: &Body, mut value: Value, mut lane: u32) -> Origin {
     }
 }
 
+/// One side's varyings, and after them the leaves of its ports.
+pub(super) fn with_leaves(
+    decls: &Declarations,
+    varyings: &[Varying],
+    ports: &[Port],
+    is_output: bool,
+) -> Result<Vec<Varying>, Error> {
+    let ports = || ports.iter().filter(|port| port.is_output == is_output);
+    if let Some(port) = ports().find(|port| port.role == Role::Located(None)) {
+        return Err(Error::new(format!(
+            "the locations of the {} `{}` cannot be told, so it cannot be linked; if a specialisation constant sizes it, freeze that",
+            if is_output { "output" } else { "input" },
+            decls.globals[port.global as usize].name.escape_debug()
+        )));
+    }
+    Ok(varyings.iter().chain(ports().flat_map(Port::leaves)).cloned().collect())
+}
+
 impl Offer {
-    pub fn of(decls: &Declarations, function: &Function) -> Self {
-        let (outputs, mut components) = (function.entry.outputs.clone(), BTreeMap::new());
-        for (output, (varying, value)) in outputs.iter().zip(output_values(function)).enumerate() {
+    pub fn of(decls: &Declarations, function: &Function, ports: &[Port]) -> Result<Self, Error> {
+        let (outputs, mut components) = (with_leaves(decls, &function.entry.outputs, ports, true)?, BTreeMap::new());
+        let values = output_values(function);
+        for (output, varying) in outputs.iter().enumerate() {
             for lane in 0..varying.ty.lanes() {
-                let origin = value.map_or(Origin::Undefined, |value| origin(&function.body, value, lane));
+                let origin = match values.get(output) {
+                    Some(value) => value.map_or(Origin::Undefined, |value| origin(&function.body, value, lane)),
+                    None => Origin::Memory,
+                };
                 components.extend(word_of(varying, lane).map(|word| (word, Offered { output, lane, origin })));
             }
         }
         let names = outputs.iter().map(|output| name_of(&decls.globals, output)).collect();
-        Self { stage: function.entry.stage, outputs, names, components }
+        let is_fixed = outputs.len() > values.len() || function.entry.modes.contains(Modes::TRANSFORM_FEEDBACK);
+        Ok(Self { stage: function.entry.stage, outputs, is_fixed, names, components })
     }
 
     /// What serves a component of an input, if anything of its type does.
@@ -81,9 +110,12 @@ impl Offer {
 
     /// Fails if `next` reads a component that is not declared, or has another type. Otherwise gives warnings: of the
     /// same faults in what it does not read, and of what it reads that is declared and never written.
-    pub fn check(&self, decls: &Declarations, next: &Function) -> Result<Vec<Error>, Error> {
-        let (body, inputs) = (&next.body, &next.entry.inputs);
-        let (read, mut warnings) = (Components::of(decls, body).of_inputs(body, inputs.len()), Vec::new());
+    pub fn check(&self, decls: &Declarations, next: &Function, ports: &[Port]) -> Result<Vec<Error>, Error> {
+        let (body, inputs) = (&next.body, with_leaves(decls, &next.entry.inputs, ports, false)?);
+        let (mut read, mut warnings) =
+            (Components::of(decls, body).of_inputs(body, next.entry.inputs.len()), Vec::new());
+        let used = used_globals(body, decls.globals.len());
+        read.extend(inputs[read.len()..].iter().map(|leaf| if used[leaf.global as usize] { u32::MAX } else { 0 }));
         for (index, input) in inputs.iter().enumerate().filter(|(_, input)| word_of(input, 0).is_some()) {
             let lanes = || 0..input.ty.lanes();
             let is_read = |&lane: &u32| read[index] >> lane & 1 != 0;
@@ -92,7 +124,7 @@ impl Offer {
                 let word = word_of(input, lane).expect("it has a location");
                 let component =
                     if word.is_multiple_of(4) { String::new() } else { format!(", component {}", word % 4) };
-                let (stage, described) = (next.entry.stage.name(), describe(&name_of(&decls.globals, input), input));
+                let (stage, described) = (spoken(next.entry.stage), describe(&name_of(&decls.globals, input), input));
                 let first_read = body.iter().find(|(_, inst)| reads_input(inst.op) && inst.imm() as usize == index);
                 Error::new(format!(
                     "the {stage} shader's input {described} at location {}{component} {problem}",
@@ -105,7 +137,7 @@ impl Offer {
             }
             let is_unwritten = |&lane: &u32| self.origin(input, lane) == Some(Origin::Undefined);
             if let Some(lane) = lanes().filter(is_read).find(is_unwritten) {
-                let problem = format!("is declared by the {} shader, but never written", self.stage.name());
+                let problem = format!("is declared by the {} shader, but never written", spoken(self.stage));
                 warnings.push(complaint(lane, problem));
             } else if let Some(lane) = lanes().find(is_unserved) {
                 warnings.push(complaint(lane, self.mismatch(input, lane) + ", but nothing reads it"));
@@ -115,7 +147,7 @@ impl Offer {
     }
 
     fn mismatch(&self, input: &Varying, lane: u32) -> String {
-        let (stage, word) = (self.stage.name(), word_of(input, lane).expect("it has a location"));
+        let (stage, word) = (spoken(self.stage), word_of(input, lane).expect("it has a location"));
         let reaches =
             |&(&start, offered): &(&u32, &Offered)| start == word || self.outputs[offered.output].ty.bits() == 64;
         match self.components.range(word.saturating_sub(1)..=word).rfind(reaches) {
@@ -126,6 +158,10 @@ impl Offer {
             None => format!("is not written by the {stage} shader"),
         }
     }
+}
+
+fn spoken(stage: Stage) -> String {
+    stage.name().replace('_', " ")
 }
 
 /// A name and a type, such as `` `uv` (f32x2) ``.

@@ -9,11 +9,14 @@ use super::offer::{Offer, Offered, Origin, word_of};
 use super::{Source, Wiring, alone, name_of};
 use wavesmith_ir::{Declarations, Global, Interpolation, Sampling, Scalar, Slot, Space, Type, Varying};
 
-/// The interface that a linked fragment shader has.
+/// The inputs that a linked stage has.
+#[derive(Default)]
 pub struct Packing {
     pub(super) vectors: Vec<Packed>,
     /// The outputs that stay where they are.
     pub(super) unmoved: BTreeSet<usize>,
+    /// The earlier stage's variables that stay as they are.
+    pub(super) whole: BTreeSet<u32>,
 }
 
 /// One location.
@@ -46,6 +49,13 @@ struct Component {
 }
 
 impl Packing {
+    pub(super) fn in_place<'v>(offer: &Offer, inputs: impl Iterator<Item = &'v Varying>) -> Self {
+        let served = inputs.flat_map(|input| (0..input.ty.lanes()).filter_map(|lane| offer.find(input, lane)));
+        let unmoved: BTreeSet<usize> = served.map(|offered| offered.output).collect();
+        let globals = unmoved.iter().map(|&output| offer.outputs[output].global);
+        Self { whole: globals.filter(|&global| global != Varying::NO_GLOBAL).collect(), unmoved, vectors: Vec::new() }
+    }
+
     /// Also gives the inputs that come before the packed ones, and what becomes of each old input.
     pub(super) fn plan(
         decls: &Declarations,
@@ -53,7 +63,7 @@ impl Packing {
         read: &[u32],
         offer: &Offer,
     ) -> (Self, Vec<Varying>, Vec<Wiring>) {
-        let mut packing = Self { vectors: Vec::new(), unmoved: BTreeSet::new() };
+        let mut packing = Self::default();
         let (mut kept, mut wiring, mut taken) = (Vec::new(), Vec::new(), BTreeSet::new());
         let mut modes: BTreeMap<Mode, Vec<Component>> = BTreeMap::new();
         let mut known: BTreeMap<(Mode, Origin), usize> = BTreeMap::new();

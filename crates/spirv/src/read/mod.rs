@@ -37,6 +37,8 @@ pub struct ReadOptions<'a> {
     pub specs: &'a [(u32, SpecValue)],
     /// Leaves specialisation constants open, with `specs` as their defaults. Not for the scalar form.
     pub open_specs: bool,
+    /// The ids of the functions whose calls get their results marked as [`Coarse`](wavesmith_ir::Op::Coarse).
+    pub coarse: &'a [u32],
     pub target: Target,
     /// Replaces `target` for each entry point, knowing its stage and modes but not yet its inputs and outputs.
     pub target_for: Option<&'a dyn Fn(&EntryPoint) -> Target>,
@@ -45,7 +47,7 @@ pub struct ReadOptions<'a> {
 impl ReadOptions<'_> {
     /// Every entry point, with specialisation constants at their defaults.
     pub const fn new(target: Target) -> Self {
-        Self { entry: None, stage: None, specs: &[], open_specs: false, target, target_for: None }
+        Self { entry: None, stage: None, specs: &[], open_specs: false, coarse: &[], target, target_for: None }
     }
 }
 
@@ -113,7 +115,8 @@ impl Reader {
                     "machine code cannot leave specialisation constants open"
                 );
                 let builder = Builder::new(workspace, &mut decls, entry.contract, target);
-                let translator = translate::Translator::new(builder, words, index, plan, &mut self.buffers);
+                let translator =
+                    translate::Translator::new(builder, words, index, plan, &mut self.buffers, options.coarse);
                 functions.push(translator.run(entry.function, entry.interface, entry.exact)?);
             }
         }

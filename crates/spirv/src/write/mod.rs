@@ -29,7 +29,7 @@ mod varyings;
 use declarations::Declarer;
 use folding::Folding;
 use sections::{Id, Section};
-use source::Source;
+pub(crate) use source::Source;
 use spirv::{Capability, Decoration, Op as Spv, StorageClass};
 use values::Typed;
 use wavesmith_ir::{
@@ -57,11 +57,16 @@ pub fn write_with(module: Module, options: WriteOptions, workspace: &mut Workspa
     let Module { mut decls, functions } = module;
     let legalize = |function| legalize::legalize(workspace, &mut decls, function);
     let functions: Vec<Function> = functions.into_iter().map(legalize).collect::<Result<_, _>>()?;
-    let source = decls.origin.as_deref().map(|origin| Source::new(origin, &decls));
-    let mut declarer = Declarer::new(&decls, source.as_ref(), options);
     let captures = |entry: &wavesmith_ir::EntryPoint| entry.modes.contains(Modes::TRANSFORM_FEEDBACK);
-    declarer.imports.drops_feedback = !functions.iter().any(|function| captures(&function.entry))
+    let drops_feedback = !functions.iter().any(|function| captures(&function.entry))
         && decls.origin.iter().flat_map(|origin| &origin.entries).any(|entry| captures(&entry.1));
+    let mut source = decls.origin.as_deref().map(|origin| Source::new(origin, &decls));
+    if let Some(source) = source.as_mut().filter(|_| drops_feedback) {
+        let feedback = [2 << 16 | Spv::Capability as u32, spirv::Capability::TransformFeedback as u32];
+        source.requirements.retain(|inst| inst.words != feedback);
+    }
+    let mut declarer = Declarer::new(&decls, source.as_ref(), options);
+    declarer.imports.drops_feedback = drops_feedback;
     declarer.declare_contract();
     for function in functions {
         FunctionWriter::new(&mut declarer, &function).write()?;

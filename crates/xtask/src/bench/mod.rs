@@ -10,7 +10,7 @@ mod report;
 mod saved;
 pub mod scaling;
 mod spirv_opt;
-mod timing;
+pub mod timing;
 
 use std::path::{Path, PathBuf};
 

@@ -29,7 +29,7 @@ pub fn least_of<T>(repeat: u32, mut work: impl FnMut() -> T) -> Time {
     least
 }
 
-fn cpu_seconds() -> f64 {
+pub fn cpu_seconds() -> f64 {
     let time = clock_gettime(ClockId::ProcessCPUTime);
     time.tv_sec as f64 + time.tv_nsec as f64 * 1e-9
 }

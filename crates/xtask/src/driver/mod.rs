@@ -19,6 +19,7 @@ use serde_bytes::ByteBuf;
 use wavesmith_emu::Memory;
 use wavesmith_runner::{Job, Work};
 
+use crate::bench::timing::cpu_seconds;
 use crate::tools;
 use crate::vulkan::{Driver, Pipeline};
 use crate::worker::{self, Worker};
@@ -32,6 +33,8 @@ pub struct Vulkan {
     pub about: About,
     /// Of a driver other than lavapipe.
     manifest: Option<PathBuf>,
+    /// Lavapipe optimises its code, as it does for users.
+    is_timed: bool,
     idle: Mutex<Vec<Worker>>,
 }
 
@@ -50,26 +53,41 @@ impl Vulkan {
         Self::open(None)
     }
 
+    /// Lavapipe, for [`time`](Self::time).
+    pub fn for_timing() -> Result<Self> {
+        Ok(Self { is_timed: true, idle: Mutex::default(), ..Self::lavapipe()? })
+    }
+
     /// The first device of the driver with this ICD manifest, or else lavapipe.
     pub fn open(manifest: Option<&Path>) -> Result<Self> {
         if let Some(manifest) = manifest {
             ensure!(manifest.is_file(), "there is no driver manifest at {}", manifest.display());
         }
-        let mut vulkan =
-            Self { about: About::default(), manifest: manifest.map(Path::to_owned), idle: Mutex::default() };
+        let mut vulkan = Self {
+            about: About::default(),
+            manifest: manifest.map(Path::to_owned),
+            is_timed: false,
+            idle: Mutex::default(),
+        };
         vulkan.about = vulkan.ask(&None::<()>)?.0;
         Ok(vulkan)
     }
 
     /// Runs the job, and copies what it may have written back to `memory`.
     pub fn run(&self, job: &Job, memory: &Memory) -> Result<()> {
-        let read = |(address, size)| Ok(((address, size), memory.read_vec(address, size as usize)?.into()));
-        let contents = ranges(job).into_iter().map(read).collect::<Result<Contents>>()?;
-        let (_, written) = self.ask(&Some((job, contents)))?;
-        Ok(written.iter().try_for_each(|(&(address, _), bytes)| memory.write(address, bytes))?)
+        self.time(job, memory).map(drop)
     }
 
-    fn ask(&self, request: &impl Serialize) -> Result<(About, Contents)> {
+    /// The same, giving the seconds of CPU time that the driver took once the commands were submitted.
+    pub fn time(&self, job: &Job, memory: &Memory) -> Result<f64> {
+        let read = |(address, size)| Ok(((address, size), memory.read_vec(address, size as usize)?.into()));
+        let contents = ranges(job).into_iter().map(read).collect::<Result<Contents>>()?;
+        let (_, written, seconds) = self.ask(&Some((job, contents)))?;
+        written.iter().try_for_each(|(&(address, _), bytes)| memory.write(address, bytes))?;
+        Ok(seconds)
+    }
+
+    fn ask(&self, request: &impl Serialize) -> Result<(About, Contents, f64)> {
         let idle = || self.idle.lock().expect("nothing panics under the lock");
         let spare = idle().pop();
         let mut worker = spare.map_or_else(|| self.start(), Ok)?;
@@ -83,7 +101,7 @@ impl Vulkan {
         command.arg("driver-worker").args(self.manifest.is_some().then_some("--any"));
         command.env("LP_NUM_THREADS", "0").env("MESA_SHADER_CACHE_DIR", tools::home().join("lavapipe"));
         // LLVM's optimiser takes minutes over some shaders, and the quick sampler filters 8-bit formats in 8 bits.
-        command.env("GALLIVM_PERF", "nopt,no_aos_sampling");
+        command.envs((!self.is_timed).then_some(("GALLIVM_PERF", "nopt,no_aos_sampling")));
         let installed = tools::home().join("conda/share/vulkan/icd.d/lvp_icd.x86_64.json");
         if let Some(manifest) = self.manifest.as_ref().or(installed.is_file().then_some(&installed)) {
             // Older loaders know only the second name.
@@ -112,15 +130,16 @@ pub fn serve(any: bool) -> Result<()> {
     // Jobs in a row often differ only in their data.
     let mut last: Option<Pipeline> = None;
     worker::serve(|request: Option<(Job, Contents)>| {
-        let Some((job, contents)) = request else { return Ok((about(&driver)?, Contents::new())) };
+        let Some((job, contents)) = request else { return Ok((about(&driver)?, Contents::new(), 0.0)) };
         let kept = last.take().filter(|pipeline| pipeline.suits(&job));
         let pipeline = last.insert(kept.map_or_else(|| Pipeline::new(&driver.device, &job, None), Ok)?);
         let mut resources = Resources::new(&driver, &contents)?;
         commands::record(&driver.device, pipeline, &mut resources, &job)?;
+        let start = cpu_seconds();
         match resources.finish() {
             // A lost device fails every later job too, so the next one gets a new process.
             Err(vk::Result::ERROR_DEVICE_LOST) => panic!("the device is lost"),
-            written => Ok((About::default(), written?)),
+            written => Ok((About::default(), written?, cpu_seconds() - start)),
         }
     })
 }

@@ -49,7 +49,8 @@ impl<'a> Translator<'a, '_> {
     fn function_call(&mut self, inst: Instruction) -> Result<bool> {
         let (function, location) = (self.index.function_named(inst.words[3])?, self.location);
         let call = self.pass_arguments(inst, function)?;
-        let result = self.inline(function, call)?;
+        let is_coarse = self.coarse.contains(&inst.words[3]);
+        let result = if is_coarse { self.inline_coarse(function, call) } else { self.inline(function, call) }?;
         (self.at, self.location) = (inst.at, location);
         self.b.set_location(location);
         match result {

@@ -5,6 +5,7 @@
 
 mod arithmetic;
 mod atomics;
+mod coarse;
 mod composite;
 mod control;
 mod glsl;
@@ -52,6 +53,8 @@ pub struct Translator<'a, 'b> {
     index: &'a mut Index,
     plan: &'a mut Plan,
     buffers: &'a mut Buffers,
+    /// The ids of the functions whose results are marked.
+    coarse: &'a [u32],
     call: Call,
     /// The number under which the module's variables have their operands.
     module_call: u32,
@@ -72,6 +75,7 @@ impl<'a, 'b> Translator<'a, 'b> {
         index: &'a mut Index,
         plan: &'a mut Plan,
         buffers: &'a mut Buffers,
+        coarse: &'a [u32],
     ) -> Self {
         buffers.constants.clear();
         buffers.constants.resize(index.constants.len(), Value::NONE);
@@ -86,6 +90,7 @@ impl<'a, 'b> Translator<'a, 'b> {
             index,
             plan,
             buffers,
+            coarse,
             call: Call { number, depth: 0, result: Operand::Nothing },
             module_call: number,
             default_precision: Flags::empty(),

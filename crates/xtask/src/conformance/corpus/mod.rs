@@ -6,6 +6,8 @@ mod executed;
 mod expectation;
 mod program;
 mod scene;
+mod split;
+mod split_report;
 mod variants;
 
 use std::collections::HashMap;
@@ -56,6 +58,9 @@ pub struct Args {
     /// Checks position-only shaders, linked pairs and depth passes instead
     #[arg(long, conflicts_with_all = ["rewrite", "lavapipe", "ir"])]
     variants: bool,
+    /// Checks fragment shaders that are split in this way instead
+    #[arg(long, value_name = "CUT", conflicts_with_all = ["rewrite", "lavapipe", "ir", "variants"])]
+    split: Option<split::Cut>,
     /// Requires each vertex shader's position-only variant to give the full shader's depths on the driver, bit for
     /// bit. With `--linked`, the same of each pair's depth pass
     #[arg(long, group = "rewrite")]
@@ -104,6 +109,9 @@ pub fn run(args: &Args) -> Result<()> {
     }
     if args.executed {
         return executed::run(args, names);
+    }
+    if let Some(cut) = args.split {
+        return split::run(args, cut, names);
     }
     if args.variants {
         return variants::run(args, names);

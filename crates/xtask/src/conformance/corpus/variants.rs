@@ -13,11 +13,11 @@ use wavesmith::{Abi, Compiler, Options, SpirvOptions, Uses, Wave};
 use wavesmith_emu::format::Format;
 use wavesmith_emu::graphics::DepthTarget;
 use wavesmith_emu::texture::{Compare, Dimension, Image};
-use wavesmith_runner::{Device, Emulator, Shader, Work};
+use wavesmith_runner::{Device, Emulator, Interpreter, Shader, Work};
 
 use super::program::{self, Program};
 use super::scene::{Purpose, Scene};
-use super::{Args, data};
+use super::{Args, data, excuse};
 use crate::conformance::{Outcome, Target};
 use crate::shaders::{contain, spirv_val};
 
@@ -123,6 +123,7 @@ fn measure(program: &Program, variant: Option<Variant>, target: Target) -> Resul
 }
 
 /// What a draw gave.
+#[derive(PartialEq)]
 struct Drawn {
     /// The bits of each vertex's position, point size and distances.
     vertices: Vec<Vec<u32>>,
@@ -146,10 +147,16 @@ fn compare(args: &Args, program: &Program, variants: &[Variant], target: Target)
         let is_number = |vertex: &&Vec<u32>| vertex[..4].iter().all(|&bits| f32::from_bits(bits).is_finite());
         let mut numbers = full.vertices.iter().filter(is_number);
         let is_telling = numbers.next().is_some_and(|first| numbers.any(|other| other != first));
+        let mut difference = None;
         for &variant in variants {
             let drawn = draw(&scene, program, Some(variant), target).with_context(|| format!("{variant:?}"))?;
-            ensure!(drawn.vertices == full.vertices, "{variant:?} gives other positions in scene {index}");
-            ensure!(drawn.depth == full.depth, "{variant:?} gives another depth buffer in scene {index}");
+            let what = if drawn.vertices != full.vertices { "other positions" } else { "another depth buffer" };
+            difference = difference.or((drawn != full).then(|| anyhow!("{variant:?} gives {what} in scene {index}")));
+        }
+        match difference {
+            Some(difference) if has_defined_vertices(&scene)? => return Err(difference),
+            Some(_) => continue,
+            None => {}
         }
         compared += usize::from(is_telling);
         if compared == SCENES {
@@ -157,6 +164,18 @@ fn compare(args: &Args, program: &Program, variants: &[Variant], target: Target)
         }
     }
     Ok(if compared > 0 { Outcome::Passed } else { Outcome::Skipped("no scene gives it distinct positions") })
+}
+
+/// False if the vertex shader as given leaves an output undefined, as one that looks its vertex up in a short table does.
+fn has_defined_vertices(scene: &Scene) -> Result<bool> {
+    let mut job = scene.job.clone();
+    if let Work::Draw { fragment, .. } = &mut job.work {
+        *fragment = Shader::idle();
+    }
+    match scene.play(|memory| Ok(Interpreter::new(64).interpret(&job, memory)?)) {
+        Ok((_, report)) => Ok(report.undefined_use.is_none()),
+        Err(error) => excuse(error).map(|_| false),
+    }
 }
 
 fn draw(scene: &Scene, program: &Program, variant: Option<Variant>, target: Target) -> Result<Drawn> {
