@@ -13,6 +13,9 @@ const DOUBLES: [f64; 9] = [0.5, -0.5, 1.0, -1.0, 2.0, -2.0, 4.0, -4.0, f64::from
 impl Operand {
     pub const ZERO: Self = Self::new(ZERO, 1);
 
+    /// A constant that gfx6 and gfx7 lack.
+    pub const INVERSE_TWO_PI: Self = Self::new(248, 1);
+
     /// The inline constant for an integer from -16 to 64.
     #[inline]
     pub const fn int(value: i64) -> Option<Self> {

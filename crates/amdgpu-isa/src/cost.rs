@@ -197,6 +197,16 @@ impl Chip {
 
     #[inline]
     fn valu_timing(&self, wave: Wave, op: Op) -> Timing {
+        // A GCN SIMD is 16 lanes wide, and starts a wave's next instruction when the last has finished.
+        if !self.has(Features::WAVE32) {
+            let is_slow_fma = op == Op::v_fma_f32 && !self.has(Features::FAST_FMA);
+            let issue = match op {
+                _ if op.row().is_double() || is_slow_fma => 64,
+                _ if op.has(Flags::TRANSCENDENTAL | Flags::QUARTER_RATE) => 16,
+                _ => 4,
+            };
+            return Timing { issue, latency: issue };
+        }
         let has_second_alu = self.has(Features::DUAL_ISSUE);
         let passes = u16::from(wave.mask_dwords());
         let (issue, pipeline) = match op {
@@ -271,7 +281,14 @@ impl Timeline<'_> {
                 self.wait(Counter::Exp, waits.exp);
                 self.wait(Counter::Lgkm, waits.lgkm);
             }
-            (Op::s_waitcnt_vscnt, _) => self.wait(Counter::Vs, inst.immediate() as u8),
+            (Op::s_wait_loadcnt | Op::s_wait_samplecnt, _) => self.wait(Counter::Vm, inst.immediate() as u8),
+            (Op::s_wait_dscnt | Op::s_wait_kmcnt, _) => self.wait(Counter::Lgkm, inst.immediate() as u8),
+            (Op::s_wait_expcnt, _) => self.wait(Counter::Exp, inst.immediate() as u8),
+            (Op::s_wait_loadcnt_dscnt, _) => {
+                self.wait(Counter::Vm, (inst.immediate() >> 8) as u8);
+                self.wait(Counter::Lgkm, inst.immediate() as u8);
+            }
+            (Op::s_waitcnt_vscnt | Op::s_wait_storecnt, _) => self.wait(Counter::Vs, inst.immediate() as u8),
             (_, Fields::Interpolate { wait_exp, .. }) => self.wait(Counter::Exp, wait_exp),
             _ => {}
         }

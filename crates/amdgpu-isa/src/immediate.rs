@@ -1,7 +1,7 @@
 //! The packed immediates of waits, hints and messages.
 
-use crate::layout::{Bits, bits};
-use crate::{Chip, Fields, Generation, Inst, Op};
+use crate::layout::{Bits, ByEncoding, bits};
+use crate::{Chip, Fields, Inst, Op};
 
 impl Inst {
     /// A program control instruction.
@@ -31,18 +31,42 @@ impl Waits {
     pub const NONE: Self = Self { vm: 63, exp: 7, lgkm: 63 };
 
     /// The low and high parts of `vm`, then `exp` and `lgkm`.
-    const FIELDS: [[Bits; 4]; Generation::COUNT] =
-        [[bits(0, 4), bits(14, 2), bits(4, 3), bits(8, 6)], [bits(10, 4), bits(14, 2), bits(0, 3), bits(4, 6)]];
+    const FIELDS: ByEncoding<[Bits; 4]> = [
+        [bits(0, 4), bits(0, 0), bits(4, 3), bits(8, 4)],
+        [bits(0, 4), bits(0, 0), bits(4, 3), bits(8, 4)],
+        [bits(0, 4), bits(14, 2), bits(4, 3), bits(8, 4)],
+        [bits(0, 4), bits(14, 2), bits(4, 3), bits(8, 6)],
+        [bits(10, 4), bits(14, 2), bits(0, 3), bits(4, 6)],
+        [bits(10, 4), bits(14, 2), bits(0, 3), bits(4, 6)],
+    ];
 
-    pub fn decode(chip: &Chip, immediate: u16) -> Self {
+    /// The chip's fields with every bit set, which is how they wait for nothing.
+    fn largest(chip: &Chip) -> Self {
+        Self::read(chip, u16::MAX)
+    }
+
+    pub(crate) fn read(chip: &Chip, immediate: u16) -> Self {
         let [low, high, exp, lgkm] =
-            Self::FIELDS[chip.generation as usize].map(|field| field.get(immediate.into()) as u8);
+            Self::FIELDS[chip.generation.encoding() as usize].map(|field| field.get(immediate.into()) as u8);
         Self { vm: low | high << 4, exp, lgkm }
     }
 
+    pub fn decode(chip: &Chip, immediate: u16) -> Self {
+        let (waits, largest) = (Self::read(chip, immediate), Self::largest(chip));
+        let widened = |count: u8, largest: u8, none: u8| if count == largest { none } else { count };
+        Self {
+            vm: widened(waits.vm, largest.vm, Self::NONE.vm),
+            lgkm: widened(waits.lgkm, largest.lgkm, Self::NONE.lgkm),
+            ..waits
+        }
+    }
+
+    /// A count that the chip's field cannot hold becomes the largest that still waits.
     pub fn encode(self, chip: &Chip) -> u16 {
-        let fields = Self::FIELDS[chip.generation as usize];
-        let counts = [self.vm & 15, self.vm >> 4, self.exp, self.lgkm];
+        let (fields, largest) = (Self::FIELDS[chip.generation.encoding() as usize], Self::largest(chip));
+        let narrowed = |count: u8, largest: u8, none: u8| if count == none { largest } else { count.min(largest - 1) };
+        let vm = narrowed(self.vm, largest.vm, Self::NONE.vm);
+        let counts = [vm & 15, vm >> 4, self.exp, narrowed(self.lgkm, largest.lgkm, Self::NONE.lgkm)];
         fields.iter().zip(counts).fold(0, |all, (field, count)| all | u16::from(count) << field.shift)
     }
 }

@@ -80,7 +80,8 @@ impl Operand {
 /// | export | | four registers, none where off |
 /// | dual issue | X's, Y's | X's three, Y's three |
 ///
-/// An image address is one range, or several operands in the non-sequential form.
+/// An image address is one range, or several operands in the non-sequential form. GCN does not encode its size or the
+/// dimension, only whether that is layered: it decodes as 1D or a 1D array, with the shortest address that LLVM takes.
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub struct Inst {
     pub op: Op,
@@ -188,7 +189,8 @@ pub enum Fields {
         valid_mask: bool,
         row: bool,
     },
-    /// `v_interp_*` of gfx10 and `lds_param_load` of gfx11. `wait` is the latter's `wait_vdst`.
+    /// `v_interp_*` of gfx10 and `lds_param_load` of gfx11. `wait` is the latter's `wait_vdst`, with
+    /// [`Fields::WAIT_FOR_MEMORY_READS`] on gfx12.
     Attribute {
         index: u8,
         channel: u8,
@@ -202,6 +204,11 @@ pub enum Fields {
     },
     /// The Y opcode of a dual-issue pair.
     Dual(Op),
+}
+
+impl Fields {
+    /// A parameter load's `wait_vm_vsrc:0`.
+    pub const WAIT_FOR_MEMORY_READS: u8 = 16;
 }
 
 /// Bit `n` of a mask is for source `n`; bit 3 of `opsel` is for the result.
@@ -252,9 +259,15 @@ bitflags::bitflags! {
         const IDXEN = 1 << 4;
         const TFE = 1 << 5;
         const LWE = 1 << 6;
+        /// The address is 64 bits in VGPRs, and is not bounded.
+        const ADDR64 = 1 << 7;
         const UNORM = 1 << 8;
         const A16 = 1 << 9;
         const D16 = 1 << 10;
         const R128 = 1 << 11;
+        /// On gfx12, where `GLC`, `SLC` and `DLC` are the bits of the temporal hint: coherent in the shader engine,
+        /// in the device, or with both in the system.
+        const SCOPE_SE = 1 << 12;
+        const SCOPE_DEV = 1 << 13;
     }
 }

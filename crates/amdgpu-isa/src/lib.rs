@@ -14,6 +14,13 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+/// An array of references to a constant table for each generation. Each is evaluated on its own, which keeps the
+/// compiler's step limit far off.
+macro_rules! for_each_generation {
+    ($table:ident) => { for_each_generation!($table: 0 1 2 3 4 5 6 7 8 9 10) };
+    ($table:ident: $($index:literal)*) => { [$(&const { $table(crate::Generation::ALL[$index]) }),*] };
+}
+
 mod chip;
 mod comparison;
 mod constant;
@@ -21,6 +28,8 @@ mod cost;
 mod decode;
 mod effects;
 mod encode;
+mod features;
+mod generation;
 mod immediate;
 mod inst;
 mod layout;
@@ -33,11 +42,13 @@ mod shape;
 mod shorten;
 mod table;
 
-pub use chip::{Chip, Features, Generation, Wave};
+pub use chip::{Chip, Wave};
 pub use cost::{Cost, Timing};
 pub use decode::{DecodeError, decode, decode_all};
 pub use effects::Footprint;
 pub use encode::{EncodeError, encode};
+pub use features::Features;
+pub use generation::{Encoding, Generation};
 pub use immediate::{Delay, Dependency, Waits, message};
 pub use inst::{Dpp, Fields, Inst, MemoryFlags, Modifiers, Operand, Origin, Sdwa};
 pub use occupancy::{Demand, Limit, Occupancy};

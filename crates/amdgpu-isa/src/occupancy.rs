@@ -1,12 +1,14 @@
 //! How many waves a SIMD holds at once, and what stops it from holding more.
 
-use crate::{Chip, Wave};
+use crate::{Chip, Operand, Wave};
 
 /// What one workgroup takes. A graphics wave counts as a workgroup of its own.
 #[derive(Clone, Copy, Debug)]
 pub struct Demand {
     pub wave: Wave,
     pub vgprs: u32,
+    /// As [`Chip::counted_sgprs`] gives them.
+    pub sgprs: u32,
     /// For a fragment shader, its interpolated attributes too: 48 bytes each.
     pub lds_bytes: u32,
     pub workgroup_threads: u32,
@@ -26,6 +28,7 @@ pub enum Limit {
     /// Every wave slot is full.
     Hardware,
     Vgprs,
+    Sgprs,
     Lds,
     /// Slots stay empty because one more whole workgroup does not fit, or no barrier is left for it.
     Workgroup,
@@ -36,6 +39,7 @@ impl Limit {
         match self {
             Self::Hardware => "hardware",
             Self::Vgprs => "vgprs",
+            Self::Sgprs => "sgprs",
             Self::Lds => "lds",
             Self::Workgroup => "workgroup",
         }
@@ -43,6 +47,7 @@ impl Limit {
 }
 
 const BARRIERS_PER_CU: u32 = 16;
+const LDS_BYTES_PER_CU: u32 = 65536;
 
 impl Chip {
     /// How many waves the register file holds, up to the number of wave slots.
@@ -57,6 +62,24 @@ impl Chip {
         (share - share % self.vgpr_granule(wave)).min(self.vgprs)
     }
 
+    /// What a wave takes of the scalar file if it names `sgprs`. VCC lies at the top of its share, with the flat
+    /// scratch pair below that, and from gfx8 on the XNACK mask between them.
+    pub fn counted_sgprs(&self, sgprs: u32, sets_flat_scratch: bool) -> u32 {
+        let lowest = self.flat_scratch().filter(|_| sets_flat_scratch).unwrap_or(Operand::VCC);
+        sgprs + u32::from(Operand::VCC.code() + 2 - lowest.code())
+    }
+
+    /// How many waves the scalar file holds, up to the number of wave slots.
+    pub fn waves_for_sgprs(&self, counted: u32) -> u32 {
+        let waves = self.sgpr_file.map_or(u32::MAX, |(file, granule)| file / counted.max(1).next_multiple_of(granule));
+        waves.min(self.max_waves_per_simd)
+    }
+
+    /// The most SGPRs, counted, with which a SIMD still holds `waves`.
+    pub fn sgprs_for_waves(&self, waves: u32) -> u32 {
+        self.sgpr_file.map_or(u32::MAX, |(file, granule)| file / waves.max(1) / granule * granule)
+    }
+
     pub fn occupancy(&self, demand: &Demand) -> Occupancy {
         let units = 1 + u32::from(demand.wgp_mode);
         let simds = units * self.simds_per_cu;
@@ -67,7 +90,8 @@ impl Chip {
         let limits = [
             (groups_with(self.max_waves_per_simd).min(barriers), Limit::Workgroup),
             (groups_with(self.waves_for_vgprs(demand.wave, demand.vgprs)), Limit::Vgprs),
-            ((units * self.lds_bytes).checked_div(lds_bytes).unwrap_or(u32::MAX), Limit::Lds),
+            (groups_with(self.waves_for_sgprs(demand.sgprs)), Limit::Sgprs),
+            ((units * LDS_BYTES_PER_CU).checked_div(lds_bytes).unwrap_or(u32::MAX), Limit::Lds),
         ];
         let (groups, limit) =
             limits.into_iter().fold(limits[0], |least, next| if next.0 < least.0 { next } else { least });
@@ -82,7 +106,7 @@ mod tests {
     use super::*;
 
     fn occupancy(chip: &Chip, wave: Wave, vgprs: u32, lds_bytes: u32, workgroup_threads: u32) -> (u32, Limit) {
-        let found = chip.occupancy(&Demand { wave, vgprs, lds_bytes, workgroup_threads, wgp_mode: true });
+        let found = chip.occupancy(&Demand { wave, vgprs, sgprs: 2, lds_bytes, workgroup_threads, wgp_mode: true });
         (found.waves_per_simd, found.limited_by)
     }
 
@@ -99,8 +123,17 @@ mod tests {
     }
 
     #[test]
+    fn scalar_registers_limit_gcn() {
+        let waves = |chip: &Chip, sgprs| chip.waves_for_sgprs(chip.counted_sgprs(sgprs, false));
+        assert_eq!([46, 47, 62, 78, 102].map(|sgprs| waves(Chip::GFX600, sgprs)), [10, 9, 8, 6, 4]);
+        assert_eq!([78, 79, 102].map(|sgprs| waves(Chip::GFX900, sgprs)), [10, 8, 7]);
+        assert_eq!(waves(Chip::GFX1010, 106), 20);
+        assert_eq!([Chip::GFX704, Chip::GFX900, Chip::GFX1010].map(|chip| chip.counted_sgprs(10, true)), [14, 16, 12]);
+    }
+
+    #[test]
     fn a_register_budget_is_the_most_that_keeps_its_waves() {
-        for (chip, wave) in Chip::ALL.iter().flat_map(|chip| Wave::ALL.map(|wave| (chip, wave))) {
+        for (chip, wave) in Chip::ALL.iter().flat_map(|chip| chip.waves().iter().map(move |&wave| (chip, wave))) {
             for waves in 1..=chip.max_waves_per_simd {
                 let vgprs = chip.vgprs_for_waves(wave, waves);
                 assert!(chip.waves_for_vgprs(wave, vgprs) >= waves);

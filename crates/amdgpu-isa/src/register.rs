@@ -1,8 +1,12 @@
 //! The registers that a driver writes to launch a program, with the fields that depend on the program.
 //!
-//! Each register is a module with one constant per field: `compute_pgm_rsrc2::USER_SGPR`.
+//! Each register is a module with one constant per field: `compute_pgm_rsrc2::USER_SGPR`. A register is known by its
+//! address before gfx12, which moved some; [`Registers::for_hardware`] gives the addresses to write.
 
+use std::collections::BTreeMap;
 use std::fmt;
+
+use crate::Generation;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Field {
@@ -96,9 +100,46 @@ impl Registers {
         &self.0
     }
 
+    /// Each register's byte address on `generation`, and its value.
+    pub fn for_hardware(&self, generation: Generation) -> Vec<(u32, u32)> {
+        self.0.iter().map(|setting| (moved(setting.address, generation, 0), setting.value)).collect()
+    }
+
+    /// Undoes [`Self::for_hardware`].
+    pub fn from_hardware(generation: Generation, pairs: impl IntoIterator<Item = (u32, u32)>) -> Self {
+        let sorted: BTreeMap<u32, u32> =
+            pairs.into_iter().map(|(at, value)| (moved(at, generation, 1), value)).collect();
+        Self(sorted.into_iter().map(|(address, value)| Setting { address, value }).collect())
+    }
+
     fn position(&self, address: u32) -> Result<usize, usize> {
         self.0.binary_search_by_key(&address, |setting| setting.address)
     }
+}
+
+/// Translates an address from column `from` of gfx12's moves to the other.
+fn moved(address: u32, generation: Generation, from: usize) -> u32 {
+    const MOVES: [(&Register, u32); 13] = [
+        (&spi_ps_in_control::REGISTER, 0x28640),
+        (&spi_shader_idx_format::REGISTER, 0x28648),
+        (&spi_shader_pos_format::REGISTER, 0x2864c),
+        (&spi_shader_z_format::REGISTER, 0x28650),
+        (&spi_shader_col_format::REGISTER, 0x28654),
+        (&spi_baryc_cntl::REGISTER, 0x28658),
+        (&spi_ps_input_ena::REGISTER, 0x2865c),
+        (&spi_ps_input_addr::REGISTER, 0x28660),
+        (&spi_ps_input_cntl::REGISTER, 0x28664),
+        (&cb_shader_mask::REGISTER, 0x28854),
+        (&db_shader_control::REGISTER, 0x2806c),
+        (&pa_cl_vs_out_cntl::REGISTER, 0x28818),
+        (&vgt_shader_stages_en::REGISTER, 0x28a98),
+    ];
+    let translate = |&(register, new): &(&Register, u32)| {
+        let starts = [register.address, new];
+        let within = address.checked_sub(starts[from]).filter(|&within| within < 4 * register.count)?;
+        Some(starts[1 - from] + within)
+    };
+    MOVES.iter().filter(|_| generation >= Generation::Gfx12).find_map(translate).unwrap_or(address)
 }
 
 impl Setting {
@@ -162,7 +203,7 @@ registers! {
         VGPRS 0:6  SGPRS 6:4  FLOAT_MODE 12:8  DX10_CLAMP 21:1  IEEE_MODE 23:1  VGPR_COMP_CNT 24:2  MEM_ORDERED 27:1
         FWD_PROGRESS 28:1  FP16_OVFL 31:1
     }
-    spi_shader_pgm_rsrc2_vs 0xb12c { SCRATCH_EN 0:1  USER_SGPR 1:5  USER_SGPR_MSB 27:1 }
+    spi_shader_pgm_rsrc2_vs 0xb12c { SCRATCH_EN 0:1  USER_SGPR 1:5  USER_SGPR_MSB 27:1  SHARED_VGPR_CNT 28:4 }
     spi_shader_pgm_rsrc1_gs 0xb228 {
         VGPRS 0:6  SGPRS 6:4  FLOAT_MODE 12:8  DX10_CLAMP 21:1  IEEE_MODE 23:1  MEM_ORDERED 25:1  FWD_PROGRESS 26:1
         WGP_MODE 27:1  GS_VGPR_COMP_CNT 29:2  FP16_OVFL 31:1
@@ -202,6 +243,9 @@ registers! {
     }
     spi_shader_idx_format 0x28708 { IDX0_EXPORT_FORMAT 0:4 }
     spi_vs_out_config 0x286c4 { VS_EXPORT_COUNT 1:5  NO_PC_EXPORT 7:1  PRIM_EXPORT_COUNT 8:5 }
+    spi_shader_gs_out_config_ps 0xb0c4 {
+        VS_EXPORT_COUNT 0:5  PRIM_EXPORT_COUNT 5:5  NO_PC_EXPORT 10:1  NUM_INTERP 11:6  NUM_PRIM_INTERP 17:5
+    }
     cb_shader_mask 0x2823c {
         OUTPUT0_ENABLE 0:4  OUTPUT1_ENABLE 4:4  OUTPUT2_ENABLE 8:4  OUTPUT3_ENABLE 12:4  OUTPUT4_ENABLE 16:4
         OUTPUT5_ENABLE 20:4  OUTPUT6_ENABLE 24:4  OUTPUT7_ENABLE 28:4
@@ -221,6 +265,8 @@ registers! {
         VS_OUT_MISC_SIDE_BUS_ENA 24:1  USE_VTX_LINE_WIDTH 27:1  USE_VTX_VRS_RATE 28:1  BYPASS_VTX_RATE_COMBINER 29:1
         BYPASS_PRIM_RATE_COMBINER 30:1
     }
+    vgt_gs_mode 0x28a40 { MODE 0:3 }
+    vgt_primitiveid_en 0x28a84 { PRIMITIVEID_EN 0:1 }
     vgt_shader_stages_en 0x28b54 {
         ES_EN 3:2  GS_EN 5:1  VS_EN 6:2  PRIMGEN_EN 13:1  MAX_PRIMGRP_IN_WAVE 15:4  GS_W32_EN 22:1  VS_W32_EN 23:1
         PRIMGEN_PASSTHRU_EN 25:1  PRIMGEN_PASSTHRU_NO_MSG 26:1
@@ -240,5 +286,8 @@ mod tests {
         let expected =
             ["COMPUTE_PGM_RSRC2 = 0x00000008 USER_SGPR=4", "SPI_PS_INPUT_CNTL_2 = 0x00000407 OFFSET=7 FLAT_SHADE=1"];
         assert_eq!(lines, expected);
+        assert_eq!(registers.for_hardware(Generation::Gfx11), [(0xb84c, 8), (0x2864c, 0x407)]);
+        assert_eq!(registers.for_hardware(Generation::Gfx12), [(0xb84c, 8), (0x2866c, 0x407)]);
+        assert_eq!(Registers::from_hardware(Generation::Gfx12, [(0x2866c, 0x407), (0xb84c, 8)]), registers);
     }
 }

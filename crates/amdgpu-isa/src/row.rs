@@ -35,8 +35,8 @@ impl Family {
     /// In an order in which each family's mark is tried before any shorter one that it starts with.
     #[rustfmt::skip]
     pub const ALL: [Self; 22] = [
-        Self::Vop1, Self::Vopc, Self::Vop2, Self::Vop3, Self::Sop1, Self::Sopc, Self::Sopp, Self::Sopk, Self::Sop2,
-        Self::Smem, Self::Vop3p, Self::Vintrp, Self::Vinterp, Self::Ldsdir, Self::Ds, Self::Mubuf, Self::Mtbuf,
+        Self::Vop1, Self::Vopc, Self::Vop2, Self::Vop3p, Self::Sop1, Self::Sopc, Self::Sopp, Self::Sopk, Self::Sop2,
+        Self::Smem, Self::Vop3, Self::Vintrp, Self::Vinterp, Self::Ldsdir, Self::Ds, Self::Mubuf, Self::Mtbuf,
         Self::Flat, Self::Global, Self::Scratch, Self::Mimg, Self::Exp,
     ];
 
@@ -167,19 +167,37 @@ pub struct Row {
     pub flags: Flags,
     pub(crate) reverse: Option<Op>,
     opcodes: [u16; Generation::COUNT],
-    spellings: [&'static str; Generation::COUNT],
+    families: [Family; Generation::COUNT],
+    /// Each stands from its generation on, but none from before gfx11 outlasts gfx10.
+    spellings: &'static [(Generation, &'static str)],
 }
 
 impl Row {
-    /// The opcode field in the row's own family, if the generation has the instruction.
+    /// The opcode field in the row's [family there](Self::family_on), if the generation has the instruction.
     #[inline]
     pub const fn opcode(&self, generation: Generation) -> Option<u16> {
         let opcode = self.opcodes[generation as usize];
         if opcode == GONE { None } else { Some(opcode) }
     }
 
-    pub const fn spelling(&self, generation: Generation) -> &'static str {
-        self.spellings[generation as usize]
+    /// Some opcodes are VOP2 on one generation and VOP3 on another.
+    #[inline]
+    pub const fn family_on(&self, generation: Generation) -> Family {
+        self.families[generation as usize]
+    }
+
+    pub fn spelling(&self, generation: Generation) -> &'static str {
+        let first = if generation < Generation::Gfx11 { Generation::Gfx6 } else { Generation::Gfx11 };
+        self.spellings
+            .iter()
+            .rfind(|(since, _)| (first..=generation).contains(since))
+            .map_or(self.name, |entry| entry.1)
+    }
+
+    /// The results that the generation's encoding names. On GCN `v_cmpx` writes a mask as well as EXEC.
+    #[inline]
+    pub const fn results_on(&self, generation: Generation) -> [Type; 2] {
+        if matches!(self.family, Family::Vopc) && generation.is_gcn() { [Type::Mask, Type::None] } else { self.dst }
     }
 
     pub fn src_count(&self) -> usize {
@@ -201,7 +219,8 @@ impl Row {
             flags: Flags::empty(),
             reverse: None,
             opcodes: [GONE; Generation::COUNT],
-            spellings: [name; Generation::COUNT],
+            families: [family; Generation::COUNT],
+            spellings: &[],
         }
     }
 
@@ -213,18 +232,18 @@ impl Row {
         Self { reverse: Some(other), ..self }
     }
 
-    pub(crate) const fn since(mut self, generation: Generation, opcode: u16) -> Self {
+    pub(crate) const fn since(mut self, generation: Generation, opcode: u16, moved_to: &[Family]) -> Self {
         let mut index = generation as usize;
         while index < Generation::COUNT {
             self.opcodes[index] = opcode;
+            self.families[index] = if let [family] = *moved_to { family } else { self.family };
             index += 1;
         }
         self
     }
 
-    pub(crate) const fn spelled(mut self, generation: Generation, spelling: &'static str) -> Self {
-        self.spellings[generation as usize] = spelling;
-        self
+    pub(crate) const fn spelled(self, spellings: &'static [(Generation, &'static str)]) -> Self {
+        Self { spellings, ..self }
     }
 }
 

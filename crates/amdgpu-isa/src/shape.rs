@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::layout::{buffer, ds, flat, smem};
-use crate::{Chip, Family, Fields, Flags, Inst, MemoryFlags, Modifiers, Op, Operand, Type};
+use crate::{Chip, Encoding, Family, Fields, Flags, Generation, Inst, MemoryFlags, Modifiers, Op, Operand, Type};
 
 /// For each `dim`: how many coordinates an address has, and how many of them have gradients.
 const DIMENSIONS: [(u8, u8); 8] = [(1, 1), (2, 2), (3, 3), (3, 2), (2, 1), (3, 2), (3, 2), (4, 2)];
@@ -17,6 +17,17 @@ impl Op {
         count(Flags::OFFSET | Flags::BIAS | Flags::COMPARE)
             + 2 * count(Flags::GRADIENTS) * packed(axes, self.has(Flags::HALF_GRADIENTS))
             + packed(coordinates + count(Flags::LEVEL | Flags::CLAMP), flags.contains(MemoryFlags::A16))
+    }
+
+    /// The size that stands for an address on GCN, whose encoding does not say: the least that LLVM's assembler takes.
+    pub fn least_image_address_dwords(self) -> u8 {
+        1 + (self.row().flags & (Flags::OFFSET | Flags::BIAS | Flags::COMPARE | Flags::GRADIENTS)).bits().count_ones()
+            as u8
+    }
+
+    /// Whether gfx12 encodes an image instruction as a sample, with room for one address fewer.
+    pub const fn goes_through_sampler(self) -> bool {
+        self.has(Flags::SAMPLER) || matches!(self, Op::image_msaa_load)
     }
 
     /// How many dwords an image instruction loads or stores.
@@ -46,19 +57,34 @@ impl Op {
     }
 
     /// Whether it has a VOP3 encoding only as the long form of a short one.
-    pub const fn has_short_form(self) -> bool {
-        matches!(self.family(), Family::Vop1 | Family::Vop2 | Family::Vopc)
+    #[inline]
+    pub const fn has_short_form(self, generation: Generation) -> bool {
+        matches!(self.row().family_on(generation), Family::Vop1 | Family::Vop2 | Family::Vopc)
+    }
+
+    /// Whether it has a short form and no long one.
+    #[inline]
+    pub const fn is_short_only(self, generation: Generation) -> bool {
+        self.has(Flags::SHORT_ONLY) || self.has(Flags::CROSSES_LANES) && self.has_short_form(generation)
     }
 
     /// Whether a VALU opcode can take its first source from another lane.
     pub fn takes_dpp(self) -> bool {
         let row = self.row();
         let is_narrow = row.src.iter().chain(&row.dst).all(|ty| ty.data_dwords() < 2);
-        let special =
-            Flags::SHORT_ONLY | Flags::QUARTER_RATE | Flags::CROSSES_LANES | Flags::READS_M0 | Flags::READS_VCC;
+        let special = Flags::SHORT_ONLY
+            | Flags::SCALAR_RESULT
+            | Flags::QUARTER_RATE
+            | Flags::CROSSES_LANES
+            | Flags::READS_M0
+            | Flags::READS_VCC;
         let is_excepted = matches!(
             self,
-            Op::v_div_scale_f32 | Op::v_div_fixup_f32 | Op::v_fma_dx9_zero_f32 | Op::v_fmac_dx9_zero_f32
+            Op::v_div_scale_f32
+                | Op::v_div_fixup_f32
+                | Op::v_fma_dx9_zero_f32
+                | Op::v_fmac_dx9_zero_f32
+                | Op::v_mac_legacy_f32
         );
         let is_mixed = row.src[0] == Type::F32;
         is_narrow
@@ -70,15 +96,15 @@ impl Op {
 
     /// Which source a short form keeps in its second field, which holds only a VGPR.
     pub(crate) const fn second_field(self) -> usize {
-        if matches!(self, Op::v_fmamk_f32 | Op::v_fmamk_f16) { 2 } else { 1 }
+        if matches!(self.fixed_literal(), Some(1)) { 2 } else { 1 }
     }
 
     /// Which source is always the literal.
-    pub(crate) const fn fixed_literal(self) -> Option<usize> {
+    pub const fn fixed_literal(self) -> Option<usize> {
         match self {
             Op::s_setreg_imm32_b32 => Some(0),
-            Op::v_fmamk_f32 | Op::v_fmamk_f16 => Some(1),
-            Op::v_fmaak_f32 | Op::v_fmaak_f16 => Some(2),
+            Op::v_fmamk_f32 | Op::v_fmamk_f16 | Op::v_madmk_f32 | Op::v_madmk_f16 | Op::s_fmamk_f32 => Some(1),
+            Op::v_fmaak_f32 | Op::v_fmaak_f16 | Op::v_madak_f32 | Op::v_madak_f16 | Op::s_fmaak_f32 => Some(2),
             _ => None,
         }
     }
@@ -96,24 +122,39 @@ impl Op {
 
 impl MemoryFlags {
     pub(crate) fn buffer_address_dwords(self) -> u8 {
-        u8::from(self.contains(Self::IDXEN)) + u8::from(self.contains(Self::OFFEN))
+        u8::from(self.contains(Self::IDXEN))
+            + u8::from(self.contains(Self::OFFEN))
+            + 2 * u8::from(self.contains(Self::ADDR64))
     }
 }
 
 impl Chip {
-    /// The byte offsets that fit in a memory instruction. Two-address LDS opcodes split the field in two.
+    /// The byte offsets that fit in a memory instruction; the last is one below a power of two. Two-address LDS
+    /// opcodes split the field in two. Where the chip lacks global or scratch instructions, theirs is a buffer's.
     pub fn offset_range(&self, op: Op) -> RangeInclusive<i32> {
-        let flat_limit = (flat::OFFSET[self.generation as usize].mask() / 2) as i32;
-        let scalar_limit = (smem::OFFSET.mask() / 2) as i32;
+        let encoding = self.generation.encoding();
+        let flat_limit = (flat::OFFSET[encoding as usize].mask() / 2) as i32;
+        let scalar_limit = (smem::OFFSET[encoding as usize].mask() / 2) as i32;
+        let buffer_limit = if encoding == Encoding::Gfx12 { flat_limit } else { buffer::OFFSET.mask() as i32 };
         match op.family() {
+            Family::Smem if self.generation == Generation::Gfx6 => 0..=0x3ff,
+            Family::Smem if self.generation == Generation::Gfx7 => 0..=i32::MAX,
+            Family::Smem if self.generation.is_gcn() => 0..=0xf_ffff,
             Family::Smem if op.row().src[0] == Type::B128 => 0..=scalar_limit,
             Family::Smem => !scalar_limit..=scalar_limit,
-            Family::Mubuf | Family::Mtbuf => 0..=buffer::OFFSET.mask() as i32,
-            Family::Flat => 0..=flat_limit,
-            Family::Global | Family::Scratch => !flat_limit..=flat_limit,
+            Family::Mubuf | Family::Mtbuf => 0..=buffer_limit,
+            Family::Global | Family::Scratch if encoding < Encoding::Gfx9 => 0..=buffer_limit,
+            Family::Flat if encoding < Encoding::Gfx12 => 0..=flat_limit,
+            Family::Flat | Family::Global | Family::Scratch => !flat_limit..=flat_limit,
             Family::Ds => 0..=ds::OFFSET.mask() as i32,
             _ => 0..=0,
         }
+    }
+
+    /// How many separate address operands an image instruction takes.
+    pub fn image_addresses(&self, op: Op) -> usize {
+        self.max_image_addresses as usize
+            - usize::from(self.generation == Generation::Gfx12 && op.goes_through_sampler())
     }
 
     /// How many different SGPRs and literals a VALU opcode may read.
@@ -174,8 +215,12 @@ impl Inst {
 
     /// Whether a VALU instruction takes the VOP3 or VOP3P encoding.
     #[inline]
-    pub fn is_long(&self) -> bool {
-        matches!(self.op.family(), Family::Vop3 | Family::Vop3p) || self.long && self.op.has_short_form()
+    pub fn is_long(&self, generation: Generation) -> bool {
+        match self.op.row().family_on(generation) {
+            Family::Vop3 | Family::Vop3p => true,
+            Family::Vop1 | Family::Vop2 | Family::Vopc => self.long,
+            _ => false,
+        }
     }
 
     /// Where a branch goes, in dwords from its own start.

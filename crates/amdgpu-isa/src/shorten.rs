@@ -8,10 +8,10 @@ impl Inst {
     /// A VALU instruction may arrive in either form; it leaves long exactly if it has to.
     #[inline]
     pub fn shorten(&mut self, chip: &Chip) {
-        match self.op.family() {
+        match self.op.row().family_on(chip.generation) {
             Family::Vop1 | Family::Vop2 | Family::Vopc => self.shorten_vector(chip),
             Family::Vop3 => self.shorten_fma(chip),
-            Family::Sop1 | Family::Sop2 | Family::Sopc if self.has_literal() => self.shorten_scalar(),
+            Family::Sop1 | Family::Sop2 | Family::Sopc if self.has_literal() => self.shorten_scalar(chip),
             _ => {}
         }
     }
@@ -30,7 +30,7 @@ impl Inst {
     }
 
     fn shorten_vector(&mut self, chip: &Chip) {
-        if self.op.has(Flags::SHORT_ONLY) || matches!(self.fields, Fields::Sdwa(..) | Fields::Dual(_)) {
+        if self.op.is_short_only(chip.generation) || matches!(self.fields, Fields::Sdwa(..) | Fields::Dual(_)) {
             self.long = false;
             return;
         }
@@ -44,7 +44,7 @@ impl Inst {
         }
         let row = self.op.row();
         let is_vcc = |ty: Type, operand: Operand| ty != Type::Mask || operand.code() == Operand::VCC.code();
-        self.long = !(is_vcc(row.dst[0], self.dst[0])
+        self.long = !(is_vcc(row.results_on(chip.generation)[0], self.dst[0])
             && is_vcc(row.dst[1], self.dst[1])
             && is_vcc(row.src[2], self.source(2))
             && self.modifiers_fit_short_form(chip)
@@ -91,6 +91,7 @@ impl Inst {
         let (accumulating, with_constants) = match self.op {
             Op::v_fma_f32 => (Op::v_fmac_f32, Some([Op::v_fmamk_f32, Op::v_fmaak_f32])),
             Op::v_fma_f16 => (Op::v_fmac_f16, Some([Op::v_fmamk_f16, Op::v_fmaak_f16])),
+            Op::v_mad_f32 => (Op::v_mac_f32, Some([Op::v_madmk_f32, Op::v_madak_f32])),
             Op::v_fma_dx9_zero_f32 => (Op::v_fmac_dx9_zero_f32, None),
             _ => return,
         };
@@ -113,7 +114,9 @@ impl Inst {
             Some([multiply, _]) if c.is_vgpr() && literal.is_literal() => (multiply, &[factor, literal, c][..]),
             _ => return,
         };
-        *self = Self { literal: self.literal, ..Self::new(op, &[self.dst[0]], sources) };
+        if chip.supports(op) {
+            *self = Self { literal: self.literal, ..Self::new(op, &[self.dst[0]], sources) };
+        }
     }
 
     /// Replaces a move of the literal with the first opcode that makes it from an inline constant.
@@ -124,7 +127,7 @@ impl Inst {
         }
     }
 
-    fn shorten_scalar(&mut self) {
+    fn shorten_scalar(&mut self, chip: &Chip) {
         let literal = self.literal;
         let (signed, unsigned) = (i16::try_from(literal as i32).is_ok(), u16::try_from(literal).is_ok());
         let with_immediate =
@@ -151,7 +154,7 @@ impl Inst {
             // Not `s_add_u32`: its SCC is the carry, not the signed overflow.
             Op::s_add_i32 if in_place => with_immediate(Op::s_addk_i32, &[register], &[]),
             Op::s_mul_i32 if in_place => with_immediate(Op::s_mulk_i32, &[register], &[]),
-            op => match compare_with_immediate(op, signed, unsigned) {
+            op => match compare_with_immediate(op, signed, unsigned).filter(|&op| chip.supports(op)) {
                 Some(op) => with_immediate(op, &[], &[register]),
                 None => return,
             },

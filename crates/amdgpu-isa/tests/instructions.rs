@@ -14,7 +14,7 @@ fn s(index: u8) -> Operand {
 
 fn long(op: Op, dst: &[Operand], src: &[Operand]) -> Inst {
     let mut inst = Inst::new(op, dst, src);
-    inst.long = op.has_short_form();
+    inst.long = op.has_short_form(Chip::GFX1100.generation);
     inst
 }
 
@@ -35,7 +35,7 @@ fn shortened(inst: Inst) -> String {
 
 #[test]
 fn an_instruction_is_small() {
-    assert_eq!(size_of::<Inst>(), 56);
+    assert_eq!(size_of::<Inst>(), 60);
 }
 
 /// The words are `llvm-mc`'s.
@@ -82,7 +82,8 @@ fn any_words_decode_to_an_error_or_to_something_that_survives_encoding() {
     let mut random = fastrand::Rng::with_seed(1);
     let mut survivors = 0;
     for round in 0..100_000 {
-        let (chip, wave) = ([Chip::GFX1100, Chip::GFX1030][round % 2], Wave::ALL[round / 2 % 2]);
+        let chip = Chip::OF_EACH_GENERATION[round % Chip::OF_EACH_GENERATION.len()];
+        let wave = chip.waves()[random.usize(..chip.waves().len())];
         let words: [u32; 5] = std::array::from_fn(|_| random.u32(..));
         let Ok((inst, _)) = decode(chip, wave, &words) else { continue };
         let (text, mut encoded) = (inst.display(chip).to_string(), Vec::new());
@@ -92,7 +93,7 @@ fn any_words_decode_to_an_error_or_to_something_that_survives_encoding() {
             survivors += 1;
         }
     }
-    assert!(survivors > 30_000, "{survivors}");
+    assert!(survivors > 20_000, "{survivors}");
 }
 
 #[test]

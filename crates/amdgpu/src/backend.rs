@@ -2,10 +2,10 @@
 
 use crate::abi::{LaunchRegisters, Layout, Program};
 use crate::codegen::{CodeGenerator, Settings, Usage};
-use crate::finish::{self, Assembly, Finisher};
+use crate::finish::{self, Adapter, Assembly, Finisher};
 use crate::lower::{self, Lowered, Lowerer};
 use crate::{Annotations, Options, Shader};
-use wavesmith_amdgpu_isa::{Demand, Wave};
+use wavesmith_amdgpu_isa::{Demand, Generation, Wave};
 use wavesmith_ir::{Declarations, EntryPoint, Error, Function, Stage, Workspace};
 use wavesmith_opt::Optimizer;
 
@@ -18,6 +18,7 @@ pub struct Backend {
     optimizer: Optimizer,
     generator: CodeGenerator,
     assembly: Assembly,
+    adapter: Adapter,
     finisher: Finisher,
 }
 
@@ -32,6 +33,9 @@ impl Backend {
     ) -> Result<Shader, Error> {
         options.state.check()?;
         let (entry, chip, wave) = (&function.entry, options.chip, options.wave_for(&function.entry));
+        if !chip.waves().contains(&wave) {
+            return Err(Error::new(format!("wave{} is not supported on {}", wave.lanes(), chip.name)));
+        }
         let mut layout = empty_layout(entry, options)?;
         let mut launch = LaunchRegisters::new(chip, wave, entry.stage, layout.abi);
 
@@ -53,6 +57,7 @@ impl Backend {
             &mut self.assembly,
             &mut workspace.stopwatch,
         )?;
+        let sgprs = self.adapter.run(chip, &mut self.assembly, launch.sgprs).unwrap_or(usage.sgprs.max(launch.sgprs));
         let code = self.finisher.run(chip, wave, &self.assembly, finish::Options::default());
         let code = code.map_err(|error| Error::new(format!("internal error: {error}")))?;
         workspace.stopwatch.lap("finish");
@@ -71,7 +76,7 @@ impl Backend {
         if usage.scratch_bytes > chip.max_scratch_bytes(wave) {
             return Err(Error::new("the shader's arrays and spills need more scratch memory than a wave can have"));
         }
-        let usage = Usage { vgprs: usage.vgprs.max(launch.vgprs), sgprs: usage.sgprs.max(launch.sgprs), ..usage };
+        let usage = Usage { vgprs: usage.vgprs.max(launch.vgprs), sgprs, ..usage };
         layout.scratch_bytes_per_wave = (usage.scratch_bytes * wave.lanes()).next_multiple_of(chip.scratch_granule);
         let registers =
             Program { chip, wave, entry, layout: &layout, launch: &launch, behaviour, usage }.registers()?;
@@ -95,18 +100,27 @@ fn empty_layout(entry: &EntryPoint, options: &Options) -> Result<Layout, Error> 
         wave: options.wave_for(entry).lanes(),
         abi: options.abi_for(entry.stage),
         workgroup_size,
-        address_high: options.state.address_high,
+        // Before gfx9 an address has 40 bits.
+        address_high: options.state.address_high
+            & if options.chip.generation < Generation::Gfx9 { 0xff } else { u32::MAX },
         ..Layout::default()
     })
 }
 
 fn settings(options: &Options, wave: Wave, layout: &Layout, scratch_bytes: u32) -> Settings {
     let chip = options.chip;
-    // A workgroup must fit the SIMDs of one workgroup processor, which is two compute units.
+    // A workgroup must fit the SIMDs of the compute units that it may spread over.
     let waves = layout.workgroup_size.iter().product::<u32>().div_ceil(wave.lanes());
-    let max_vgprs = chip.vgprs_for_waves(wave, waves.div_ceil(2 * chip.simds_per_cu));
+    let max_vgprs = chip.vgprs_for_waves(wave, waves.div_ceil(chip.workgroup_units() * chip.simds_per_cu));
     let workgroup_threads = layout.workgroup_size.iter().product();
-    let demand = Demand { wave, vgprs: 1, lds_bytes: layout.lds_bytes, workgroup_threads, wgp_mode: true };
+    let demand = Demand {
+        wave,
+        vgprs: 1,
+        sgprs: 1,
+        lds_bytes: layout.lds_bytes,
+        workgroup_threads,
+        wgp_mode: chip.workgroup_units() > 1,
+    };
     let max_waves = chip.occupancy(&demand).waves_per_simd;
     Settings {
         chip,

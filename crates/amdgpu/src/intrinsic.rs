@@ -16,7 +16,7 @@
 //!   `Derivative`.
 
 use hashbrown::HashMap;
-use wavesmith_amdgpu_isa::{MemoryFlags, Op as MachineOp};
+use wavesmith_amdgpu_isa::{Chip, Features, MemoryFlags, Op as MachineOp};
 use wavesmith_ir::AtomicOp;
 
 /// Each says which of the IR's four target operations carries it, and what its operands are.
@@ -103,6 +103,13 @@ pub enum Memory {
     Lds,
     /// The resource is `Undef`.
     Scratch,
+}
+
+/// The last dword of a raw buffer descriptor: channels in order, the format `32_FLOAT`, and bounds checked on the byte
+/// offset alone.
+pub const fn raw_buffer_kind(chip: &Chip) -> u32 {
+    let format = if chip.has(Features::UNIFIED_FORMATS) { 22 << 12 | 3 << 28 } else { 7 << 12 | 4 << 15 };
+    0xfac | format | (chip.has(Features::RESOURCE_LEVEL) as u32) << 24
 }
 
 /// Gives each intrinsic the number that is its instruction's immediate.

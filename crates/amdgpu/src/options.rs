@@ -1,7 +1,7 @@
 //! What a caller chooses about a compilation.
 
 use crate::abi::{Abi, PipelineState};
-use wavesmith_amdgpu_isa::{Chip, Wave};
+use wavesmith_amdgpu_isa::{Chip, Features, Wave};
 use wavesmith_ir::{EntryPoint, Stage, Target};
 
 #[derive(Clone, PartialEq, Debug)]
@@ -37,10 +37,10 @@ impl Options {
     }
 
     /// The wave size of an entry point whose stage and workgroup size are known: unless one was chosen, 64, or 32 for
-    /// a workgroup that fits in 32 lanes.
+    /// a workgroup that fits in 32 lanes on a chip that has such waves.
     pub fn wave_for(&self, entry: &EntryPoint) -> Wave {
         let is_small = entry.stage == Stage::Compute && entry.workgroup_invocations().is_some_and(|count| count <= 32);
-        self.wave.unwrap_or(if is_small { Wave::W32 } else { Wave::W64 })
+        self.wave.unwrap_or(if is_small && self.chip.has(Features::WAVE32) { Wave::W32 } else { Wave::W64 })
     }
 
     /// What an entry point must be read and optimised for.

@@ -25,6 +25,11 @@ pub struct Shader {
 }
 
 impl Shader {
+    /// What a wave takes of the scalar register file: VCC and the flat scratch pair too.
+    pub fn counted_sgprs(&self) -> u32 {
+        self.usage.counted_sgprs(self.chip)
+    }
+
     /// Points a fragment shader's inputs at the parameters of the vertex shader that it is drawn with.
     /// A location that the vertex shader lacks reads as zero.
     pub fn connect(&mut self, vertex: &Layout) -> Result<(), Error> {

@@ -79,7 +79,7 @@ fn parse_environment() -> impl TypedValueParser<Value = u8> {
 
 pub fn run(args: &Args, console: &mut Console) -> Result<()> {
     let file = one_file(&args.inputs, &args.output)?;
-    let options = Options { spirv_version: args.target_env, ..args.shader.options(&Chip::GFX1100)? };
+    let options = Options { spirv_version: args.target_env, ..args.shader.options(Chip::GFX1100)? };
     let output = SpirvOptions {
         small: args.small,
         strip_debug: args.strip_debug,

@@ -96,7 +96,7 @@ pub fn run(args: &Args, console: &mut Console) -> Result<()> {
     }
     let output =
         SpirvOptions { strip_debug: args.strip_debug, freeze_specs: args.freeze_spec, ..SpirvOptions::default() };
-    let (options, phases) = (args.shader.options(&Chip::GFX1100)?, args.phases.options(args.samples)?);
+    let (options, phases) = (args.shader.options(Chip::GFX1100)?, args.phases.options(args.samples)?);
     let split = split_file(&args.input, &options, &output, &phases, console)?;
     let bytes = |words: &[u32]| words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<u8>>();
     let mut files: Vec<_> = split.passes.iter().map(|pass| (&*pass.shader, bytes(&pass.words))).collect();

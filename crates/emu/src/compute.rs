@@ -25,6 +25,11 @@ fn position(index: u64, size: [u32; 3]) -> [u32; 3] {
     [index % width, index / width % height, index / width / height].map(|coordinate| coordinate as u32)
 }
 
+/// The unit of an `LDS_SIZE` field.
+pub(crate) fn lds_granule(generation: Generation) -> u32 {
+    if generation == Generation::Gfx6 { 256 } else { 512 }
+}
+
 impl Machine<'_> {
     /// Runs every workgroup, on rayon's current pool, and returns the number of wave-instructions.
     ///
@@ -68,7 +73,11 @@ impl Machine<'_> {
             wave
         };
         let mut waves: Vec<Wave> = lanes.zip(0..).map(launch).collect();
-        self.run(dispatch.program, &mut waves, &mut Lds::new(dispatch.field(15, 9) * 512))?;
+        self.run(
+            dispatch.program,
+            &mut waves,
+            &mut Lds::new(dispatch.field(15, 9) * lds_granule(dispatch.program.setup.generation)),
+        )?;
         Ok(waves.iter().map(|wave| wave.executed).sum())
     }
 }
@@ -87,22 +96,35 @@ impl Dispatch<'_> {
 
         let user_count = self.field(1, 5) as usize;
         wave.sgprs[..user_count].iter_mut().zip(self.user_data).for_each(|(sgpr, &data)| *sgpr = data);
-        let group_info = u32::from(index == 0) << 31 | index << 20 | count;
+        let (generation, has_id) = (setup.generation, [7, 8, 9].map(|bit| self.field(bit, 1) == 1));
+        let own_index = if generation >= Generation::Gfx10_3 { index << 20 } else { 0 };
+        let group_info = u32::from(index == 0) << 31 | own_index | index << 6 | count;
+        if generation == Generation::Gfx12 {
+            const TTMP7: usize = 115;
+            let rows = if has_id[2] { group[2] << 16 } else { 0 } | group[1];
+            for (sgpr, (is_on, value)) in
+                (TTMP7..).zip([(has_id[1] || has_id[2], rows), (true, index << 25), (has_id[0], group[0])])
+            {
+                wave.sgprs[sgpr] = if is_on { value } else { wave.sgprs[sgpr] };
+            }
+        }
         let system = [
-            (self.field(7, 1) == 1, group[0]),
-            (self.field(8, 1) == 1, group[1]),
-            (self.field(9, 1) == 1, group[2]),
+            (has_id[0], group[0]),
+            (has_id[1], group[1]),
+            (has_id[2], group[2]),
             (self.field(10, 1) == 1, group_info),
-            (has_scratch && setup.generation == Generation::Gfx10_3, wave.scratch_offset()),
+            (has_scratch && generation < Generation::Gfx11, wave.scratch_offset()),
         ];
-        let enabled = system.into_iter().filter_map(|(is_enabled, value)| is_enabled.then_some(value));
+        let enabled =
+            system.into_iter().filter_map(|(is_on, value)| (is_on && generation < Generation::Gfx12).then_some(value));
         wave.sgprs[user_count..].iter_mut().zip(enabled).for_each(|(sgpr, value)| *sgpr = value);
 
         let axes = self.field(11, 2).min(2) as usize + 1;
         for (lane, id) in local_ids.iter().enumerate() {
-            match setup.generation {
-                Generation::Gfx10_3 => (0..axes).for_each(|axis| wave.vgprs[axis][lane] = id[axis]),
-                Generation::Gfx11 => wave.vgprs[0][lane] = (0..axes).map(|axis| id[axis] << (10 * axis)).sum(),
+            if generation < Generation::Gfx11 {
+                (0..axes).for_each(|axis| wave.vgprs[axis][lane] = id[axis]);
+            } else {
+                wave.vgprs[0][lane] = (0..axes).map(|axis| id[axis] << (10 * axis)).sum();
             }
         }
         wave

@@ -24,5 +24,6 @@ pub use lds::Lds;
 pub use machine::{Machine, Options, Trace};
 pub use memory::Memory;
 pub use program::Program;
-pub use setup::{Generation, Mode, Rounding, Setup, Stage};
+pub use setup::{Mode, Rounding, Setup, Stage};
 pub use wave::{Context, EXEC, Export, Lanes, M0, NULL, VCC, Wave, set_bits};
+pub use wavesmith_amdgpu_isa::Generation;

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use wavesmith_amdgpu_isa::Op;
 
-use crate::check::{Counters, Footprint, Hazards, Quads};
+use crate::check::{Counters, Footprint, Hazards, Quads, Spacing};
 use crate::program::Step;
 use crate::wave::Status;
 use crate::{Cause, Context, Fault, Generation, Lds, M0, Memory, Program, Stage, Wave, execute, set_bits};
@@ -52,6 +52,7 @@ pub struct Machine<'a> {
 struct Checks {
     counters: Counters,
     hazards: Hazards,
+    spacing: Spacing,
 }
 
 impl Machine<'_> {
@@ -96,8 +97,13 @@ impl Machine<'_> {
         }
         let resolved;
         let mut step = program.step(offset)?;
-        if step.is_indexed {
-            let inst = execute::resolve_indexing(&step.inst, cx.wave.sgprs[M0]);
+        let is_shifted = cx.wave.indexes_vgprs && step.footprint.family.is_valu();
+        if step.is_indexed | step.lacks_dimension | is_shifted {
+            let inst = match step.inst {
+                ref inst if step.lacks_dimension => Some(execute::resolve_dimension(inst, cx.wave)),
+                ref inst if is_shifted => execute::resolve_index_mode(inst, cx.wave.sgprs[M0]),
+                ref inst => execute::resolve_indexing(inst, cx.wave.sgprs[M0]),
+            };
             let inst = inst.ok_or_else(|| Cause::Illegal("M0 indexes past the register file".into()))?;
             resolved = Step::new(inst, step.bytes, &program.setup)?;
             step = &resolved;
@@ -109,9 +115,10 @@ impl Machine<'_> {
         let exec = cx.wave.exec();
         cx.wave.executed += 1;
         checks.counters.step(&step.waits, &step.footprint, offset, cx.wave)?;
-        if program.setup.generation == Generation::Gfx11 {
+        if program.setup.generation >= Generation::Gfx11 {
             checks.hazards.step(&step.inst, &step.footprint, &step.waits, cx.wave)?;
         }
+        checks.spacing.step(&step.inst, &step.footprint, &step.waits, &program.setup)?;
         let change = cx.wave.quads.as_ref().map(|quads| quads.foresee(&step.quads, &step.footprint, cx.wave));
         let change = change.transpose()?;
 

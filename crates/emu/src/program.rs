@@ -14,6 +14,8 @@ pub(crate) struct Step {
     pub bytes: u8,
     /// M0 decides its registers, so it is prepared anew each time.
     pub is_indexed: bool,
+    /// So it is if its descriptor decides how many address registers it reads.
+    pub lacks_dimension: bool,
     pub footprint: Footprint,
     pub waits: WaitEffect,
     pub quads: QuadEffect,
@@ -25,12 +27,14 @@ impl Step {
         check_operands(&inst, setup)?;
         let is_indexed = execute::is_indexed(inst.op);
         let plain = if is_indexed { execute::resolve_indexing(&inst, 0).unwrap_or(inst) } else { inst };
-        let action = execute::prepare(&plain).ok_or_else(|| Cause::Unsupported("this instruction".into()))?;
+        let action =
+            execute::prepare(&plain, setup.generation).ok_or_else(|| Cause::Unsupported("this instruction".into()))?;
         let action = execute::sharing_vgprs(action, &plain, setup);
         Ok(Self {
             inst,
             bytes,
             is_indexed,
+            lacks_dimension: inst.op.family() == isa::Family::Mimg && setup.generation.is_gcn(),
             footprint: Footprint::new(&inst, setup),
             waits: WaitEffect::new(&inst, setup),
             quads: QuadEffect::new(&inst),

@@ -2,36 +2,13 @@
 
 use std::ops::Range;
 
-use wavesmith_amdgpu_isa::{self as isa, Chip};
+use crate::Generation;
 
-/// The hardware generations that are emulated.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Generation {
-    Gfx10_3,
-    Gfx11,
-}
-
-impl Generation {
-    pub fn of(chip: &Chip) -> Self {
-        match chip.generation {
-            isa::Generation::Gfx10 => Self::Gfx10_3,
-            isa::Generation::Gfx11 => Self::Gfx11,
-        }
-    }
-
-    /// A chip with this generation's encodings.
-    pub fn chip(self) -> &'static Chip {
-        match self {
-            Self::Gfx10_3 => Chip::GFX1030,
-            Self::Gfx11 => Chip::GFX1100,
-        }
-    }
-}
-
-/// The hardware stage. Vertex shaders run on the geometry stage, as primitive shaders.
+/// The hardware stage. A vertex shader runs on the vertex stage, or as a primitive shader on the geometry stage.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Stage {
     Compute,
+    Vertex,
     Geometry,
     Pixel,
 }
@@ -44,7 +21,7 @@ pub struct Setup {
     pub wave_size: u32,
     /// The stage's `PGM_RSRC1` register: the VGPR count and the float mode.
     pub rsrc1: u32,
-    /// The `SHARED_VGPR_CNT` field: blocks of eight VGPRs that the halves of a gfx10.3 wave64 have in common.
+    /// The `SHARED_VGPR_CNT` field: blocks of eight VGPRs that the halves of a gfx10 wave64 have in common.
     pub shared_vgpr_blocks: u32,
     /// Zero when scratch memory is off.
     pub scratch_bytes_per_wave: u32,
@@ -56,13 +33,29 @@ impl Setup {
         self.shared_vgprs().end
     }
 
-    /// They follow the private ones, as those are allocated: in eights.
+    /// They follow the private ones, as those are allocated: in fours, or from gfx10.3 in eights.
     pub(crate) fn shared_vgprs(&self) -> Range<u32> {
         let declared = ((self.rsrc1 & 0x3f) + 1) * if self.wave_size == 32 { 8 } else { 4 };
-        let blocks =
-            if self.generation == Generation::Gfx10_3 && self.wave_size == 64 { self.shared_vgpr_blocks } else { 0 };
-        let first = if blocks == 0 { declared } else { declared.next_multiple_of(8) };
+        let shares = (Generation::Gfx10..Generation::Gfx11).contains(&self.generation) && self.wave_size == 64;
+        let blocks = if shares { self.shared_vgpr_blocks } else { 0 };
+        let first =
+            if blocks == 0 || self.generation < Generation::Gfx10_3 { declared } else { declared.next_multiple_of(8) };
         first.min(256)..(first + 8 * blocks).min(256)
+    }
+
+    /// The SGPRs that code may name. A GCN wave is given only those that it asks for, and VCC is the last two.
+    pub(crate) fn sgpr_count(&self) -> u32 {
+        let declared = ((self.rsrc1 >> 6 & 15) + 1) * 8;
+        match self.generation {
+            Generation::Gfx6 | Generation::Gfx7 => declared,
+            generation if generation.is_gcn() => declared.next_multiple_of(16),
+            _ => 106,
+        }
+    }
+
+    /// The unit of the `WAVESIZE` field of a `TMPRING_SIZE` register.
+    pub fn scratch_granule(generation: Generation) -> u32 {
+        if generation < Generation::Gfx11 { 1024 } else { 256 }
     }
 
     /// The lanes that exist.
@@ -74,10 +67,13 @@ impl Setup {
         let saturates_f16 = match self.stage {
             Stage::Compute => 26,
             Stage::Pixel => 29,
-            Stage::Geometry => 31,
+            Stage::Vertex | Stage::Geometry => 31,
         };
         let bit = |index: u32| self.rsrc1 >> index & 1;
-        Mode(self.rsrc1 >> 12 & 0xff | bit(21) << 8 | bit(23) << 9 | bit(saturates_f16) << 23)
+        // gfx12 has neither switch: it clamps a NaN to zero, and has opcodes of their own for IEEE's minimum and maximum.
+        let nan_rules = if self.generation == Generation::Gfx12 { 1 } else { bit(21) | bit(23) << 1 };
+        let saturates_f16 = if self.generation < Generation::Gfx9 { 0 } else { bit(saturates_f16) };
+        Mode(self.rsrc1 >> 12 & 0xff | nan_rules << 8 | saturates_f16 << 23)
     }
 }
 

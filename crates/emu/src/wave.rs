@@ -3,7 +3,7 @@
 use crate::check::Quads;
 use crate::execute::Pass;
 use crate::junk::{junk, junk_bytes};
-use crate::{Cause, Lds, Memory, Mode, Setup, Stage};
+use crate::{Cause, Generation, Lds, Memory, Mode, Setup, Stage};
 
 /// One VGPR. A wave32 uses the lower half.
 pub type Lanes = [u32; 64];
@@ -61,6 +61,8 @@ pub struct Wave {
     pub(crate) status: Status,
     pub(crate) flat_scratch: u64,
     pub(crate) scratch: Vec<u8>,
+    /// Between `s_set_gpr_idx_on` and `s_set_gpr_idx_off`: M0 says which VALU operands it is added to.
+    pub(crate) indexes_vgprs: bool,
     pub(crate) quads: Option<Box<Quads>>,
     /// By VGPR, the lanes that hold a flushed 32-bit float, which spares the vector ALU a search for denormals.
     pub(crate) flushed_lanes: [u64; 256],
@@ -89,12 +91,13 @@ impl Wave {
             status: Status::Running,
             flat_scratch: Memory::SCRATCH_ADDRESS,
             scratch: junk_bytes(setup.scratch_bytes_per_wave as usize),
+            indexes_vgprs: false,
             quads: None,
             flushed_lanes: [0; 256],
             passes: Some(Box::default()),
         };
-        // On gfx10.3 the code has to do this itself.
-        if setup.generation == crate::Generation::Gfx11 {
+        // Before gfx11 the code has to do this itself.
+        if setup.generation >= Generation::Gfx11 {
             wave.flat_scratch += u64::from(wave.scratch_offset());
         }
         wave.sgprs[NULL] = 0;
@@ -144,6 +147,16 @@ impl Wave {
     /// Each wave sees its own storage there. It is not zero, so code that forgets to add it faults.
     pub fn scratch_offset(&self) -> u32 {
         self.setup.scratch_bytes_per_wave.next_multiple_of(1024)
+    }
+
+    /// Where flat and scratch instructions find the wave's scratch memory.
+    pub(crate) fn scratch_base(&self) -> u64 {
+        match self.setup.generation {
+            Generation::Gfx7 => Memory::SCRATCH_ADDRESS + 256 * u64::from(self.sgprs[105]),
+            Generation::Gfx8 => Memory::SCRATCH_ADDRESS + 256 * u64::from(self.sgprs[103]),
+            Generation::Gfx9 | Generation::Gfx906 => self.mask(102),
+            _ => self.flat_scratch,
+        }
     }
 
     /// Faults if a derivative of this VGPR would give a live pixel a value from a lane that was off when it was

@@ -26,12 +26,21 @@ impl std::fmt::Display for Failure {
     }
 }
 
-/// Tries the program of one seed on a chip of each generation, at both wave sizes.
+/// Tries the program of one seed on gfx1100 and on a chip of the generation that the seed picks.
 pub fn check(seed: u64) -> Result<(), Box<Failure>> {
+    let picked = Chip::OF_EACH_GENERATION[(seed % Chip::OF_EACH_GENERATION.len() as u64) as usize];
+    check_on(seed, &[Chip::GFX1100, if picked == Chip::GFX1100 { Chip::GFX1030 } else { picked }])
+}
+
+/// Tries the program of one seed on the interpreter and on `chips`, at each of their wave sizes.
+pub fn check_on(seed: u64, chips: &[&'static Chip]) -> Result<(), Box<Failure>> {
     let program = Program::generate(seed);
-    let chips = [None, Some(Chip::GFX1100), Some(Chip::GFX1030)];
     for wave in [Wave::W32, Wave::W64] {
-        if let Err((chip, error)) = run_on(&program, &chips, wave) {
+        let able = chips.iter().filter(|chip| chip.waves().contains(&wave)).map(|&chip| Some(chip));
+        let chips: Vec<Machine> = std::iter::once(None).chain(able).collect();
+        if chips.len() > 1
+            && let Err((chip, error)) = run_on(&program, &chips, wave)
+        {
             let small = program.shrink(|program| run_on(program, &[chip], wave).is_err());
             let error = run_on(&small, &[chip], wave).err().map_or(error, |(_, error)| error);
             return Err(Box::new(Failure { seed, error, module: small.module() }));

@@ -10,5 +10,5 @@ mod grow;
 mod program;
 mod shrink;
 
-pub use check::{Failure, check};
+pub use check::{Failure, check, check_on};
 pub use program::Program;

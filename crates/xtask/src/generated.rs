@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
+use wavesmith::Chip;
 use wavesmith::ir::Module;
-use wavesmith_generator::{Failure, Program};
+use wavesmith_generator::{Failure, Program, check, check_on};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,6 +19,9 @@ pub struct Args {
     /// Stops after this many have failed
     #[arg(long, default_value_t = 5)]
     failures: usize,
+    /// Runs every program on these chips, instead of on gfx1100 and one other in turn
+    #[arg(long, value_delimiter = ',', value_parser = |name: &str| Chip::find(name).ok_or("no such chip"))]
+    gpu: Vec<&'static Chip>,
     /// Saves each shrunk program in this folder, as SEED.spv
     #[arg(long)]
     save: Option<PathBuf>,
@@ -31,7 +35,8 @@ pub fn run(args: &Args) -> Result<()> {
     if args.all {
         return seeds.try_for_each(|seed| save(args, seed, &Program::generate(seed).module()));
     }
-    let failures = seeds.filter_map(|seed| wavesmith_generator::check(seed).err()).take_any(args.failures.max(1));
+    let try_seed = |seed| if args.gpu.is_empty() { check(seed) } else { check_on(seed, &args.gpu) };
+    let failures = seeds.filter_map(|seed| try_seed(seed).err()).take_any(args.failures.max(1));
     let failed = failures.map(|failure| report(args, &failure)).collect::<Result<Vec<()>>>()?.len();
     ensure!(failed == 0, "{failed} programs failed");
     println!("{} programs agree", args.count);

@@ -112,7 +112,7 @@ fn work(args: &Args, seeds: &[Seed], tally: &Tally, current: &AtomicU64) {
 /// Says whether the module compiled. An error that owns up to a bug is a failure, as a panic is.
 fn attempt(compiler: &mut Compiler, words: &[u32], rng: &mut Rng) -> Result<bool> {
     let options = Options {
-        gpu: &Chip::ALL[rng.usize(..Chip::ALL.len())],
+        gpu: Chip::ALL[rng.usize(..Chip::ALL.len())],
         wave: rng.bool().then_some(Wave::W32),
         abi: if rng.bool() { Abi::Hsa } else { Abi::Vulkan },
         position_only: rng.u8(..16) == 0,

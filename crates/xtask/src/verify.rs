@@ -1,8 +1,8 @@
-//! `verify`: compiles shaders for both generations at both wave sizes, with the IR verifier and the allocation checker
+//! `verify`: compiles shaders for each generation at each wave size, with the IR verifier and the allocation checker
 //! on, and sees that a reused compiler gives what a fresh one does.
 
 use anyhow::{Context, Result, ensure};
-use wavesmith::{Abi, Chip, Compiler, Options, Stage, Wave};
+use wavesmith::{Abi, Chip, Compiler, Options, Stage};
 
 use crate::shaders::{self, Shader};
 
@@ -27,8 +27,8 @@ pub fn run(args: &Args) -> Result<()> {
 
 fn check(shader: &Shader, force_spills: bool) -> Result<()> {
     let mut compiler = Compiler::new();
-    for gpu in [Chip::GFX1100, Chip::GFX1030] {
-        for wave in Wave::ALL {
+    for gpu in Chip::OF_EACH_GENERATION {
+        for &wave in gpu.waves() {
             for abi in [Abi::Vulkan, Abi::Hsa] {
                 let target = || format!("{}, wave{}, {} ABI", gpu.name, wave.lanes(), abi.name());
                 let options = Options { gpu, wave: Some(wave), abi, force_spills, verify: true, ..Options::default() };

@@ -3,22 +3,30 @@
 use std::fmt;
 
 use super::{Printer, digits, value};
-use crate::{Dpp, Family, Features, Fields, Flags, Inst, Op, Operand, Sdwa, Type};
+use crate::{Dpp, Family, Features, Fields, Flags, Generation, Inst, Op, Operand, Sdwa, Type};
 
 impl Printer<'_, '_> {
     pub(super) fn valu(&mut self) -> fmt::Result {
         let (inst, row) = (self.inst, self.inst.op.row());
+        let generation = self.chip.generation;
+        let (is_long, result) = (inst.is_long(generation), row.results_on(generation)[0]);
         self.f.write_str(match inst.fields {
+            Fields::Sdwa(..) if row.family == Family::Vopc && generation == Generation::Gfx8 => "",
             Fields::Sdwa(..) => "_sdwa",
-            Fields::Dpp(..) | Fields::Dpp8 { .. } if inst.is_long() => "_e64_dpp",
+            Fields::Dpp(..) | Fields::Dpp8 { .. } if is_long => "_e64_dpp",
             Fields::Dpp(..) | Fields::Dpp8 { .. } if row.family == Family::Vopc => "",
             Fields::Dpp(..) | Fields::Dpp8 { .. } => "_dpp",
-            _ if !inst.op.has_short_form() || inst.op.has(Flags::SHORT_ONLY) || row.src[0] == Type::None => "",
+            _ if !inst.op.has_short_form(generation)
+                || inst.op.is_short_only(generation)
+                || row.src[0] == Type::None =>
+            {
+                ""
+            }
             _ if inst.long => "_e64",
             _ => "_e32",
         })?;
-        if row.dst[0] != Type::None {
-            self.next(format_args!("{}{}", inst.dst[0], self.half(3, inst.dst[0], row.dst[0])))?;
+        if result != Type::None {
+            self.next(format_args!("{}{}", inst.dst[0], self.half(3, inst.dst[0], result)))?;
         }
         if row.dst[1] != Type::None {
             self.next(if inst.dst[1].is_none() { Operand::NULL } else { inst.dst[1] })?;
@@ -26,7 +34,7 @@ impl Printer<'_, '_> {
         (0..row.src_count()).try_for_each(|index| self.source(index))?;
         if row.family == Family::Vop3p {
             self.packed_modifiers()?;
-        } else if inst.is_long() || row.family == Family::Vinterp {
+        } else if is_long || row.family == Family::Vinterp {
             self.opsel()?;
         }
         let modifiers = inst.modifiers();
@@ -56,7 +64,7 @@ impl Printer<'_, '_> {
     }
 
     fn is_mixed(&self) -> bool {
-        matches!(self.inst.op, Op::v_fma_mix_f32 | Op::v_fma_mixlo_f16 | Op::v_fma_mixhi_f16)
+        self.inst.op.row().name.contains("_mix")
     }
 
     fn source(&mut self, index: usize) -> fmt::Result {
@@ -111,6 +119,12 @@ impl Printer<'_, '_> {
             0x101..=0x10f => write!(self.f, " row_shl:{amount}"),
             0x111..=0x11f => write!(self.f, " row_shr:{amount}"),
             0x121..=0x12f => write!(self.f, " row_ror:{amount}"),
+            0x130 => write!(self.f, " wave_shl:1"),
+            0x134 => write!(self.f, " wave_rol:1"),
+            0x138 => write!(self.f, " wave_shr:1"),
+            0x13c => write!(self.f, " wave_ror:1"),
+            0x142 => write!(self.f, " row_bcast:15"),
+            0x143 => write!(self.f, " row_bcast:31"),
             0x140 => write!(self.f, " row_mirror"),
             0x141 => write!(self.f, " row_half_mirror"),
             0x150..=0x15f => write!(self.f, " row_share:{amount}"),
@@ -137,7 +151,7 @@ impl Printer<'_, '_> {
 
     pub(super) fn dual(&mut self, halves: &[Inst; 2]) -> fmt::Result {
         for (half, separator) in halves.iter().zip(["", " :: "]) {
-            write!(self.f, "{separator}v_dual_{}", &half.op.row().name["v_".len()..])?;
+            write!(self.f, "{separator}v_dual_{}", &half.op.row().spelling(self.chip.generation)["v_".len()..])?;
             let mut printer = Printer { chip: self.chip, inst: half, f: self.f, operands: 0 };
             printer.next(half.dst[0])?;
             let types = half.op.row().src;
@@ -151,7 +165,7 @@ impl Printer<'_, '_> {
     pub(super) fn attribute(&mut self) -> fmt::Result {
         let inst = self.inst;
         let Fields::Attribute { index, channel, high, wait } = inst.fields else { return self.present(&inst.dst) };
-        if inst.op.family() == Family::Vintrp {
+        if inst.op.family() == Family::Vintrp && self.chip.generation >= Generation::Gfx8 {
             self.f.write_str("_e32")?;
         }
         self.present(&inst.dst)?;
@@ -164,6 +178,10 @@ impl Printer<'_, '_> {
         }
         self.present(&[inst.source(1)])?;
         self.when(high, "high")?;
-        self.when(inst.op.family() == Family::Ldsdir, format_args!("wait_vdst:{wait}"))
+        if self.chip.generation < Generation::Gfx12 {
+            return self.when(inst.op.family() == Family::Ldsdir, format_args!("wait_vdst:{wait}"));
+        }
+        let skips_memory = u8::from(wait & Fields::WAIT_FOR_MEMORY_READS == 0);
+        write!(self.f, " wait_va_vdst:{} wait_vm_vsrc:{skips_memory}", wait & 15)
     }
 }

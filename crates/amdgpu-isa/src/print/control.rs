@@ -3,12 +3,16 @@
 use std::fmt;
 
 use super::{Printer, list, value};
-use crate::{Dependency, Family, Features, Fields, Flags, Generation, Op, Waits, message};
+use crate::{Dependency, Family, Fields, Flags, Generation, Op, Operand, Waits, message};
 
 impl Printer<'_, '_> {
     pub(super) fn scalar(&mut self) -> fmt::Result {
         let (inst, op, immediate) = (self.inst, self.inst.op, self.inst.immediate());
-        self.present(&inst.dst)?;
+        if let Some(name) = self.scratch_name(inst.dst[0]) {
+            self.next(name)?;
+        } else {
+            self.present(&inst.dst)?;
+        }
         if matches!(op, Op::s_setreg_b32 | Op::s_setreg_imm32_b32) {
             self.hardware_register(immediate)?;
             return match inst.source(0) {
@@ -17,11 +21,21 @@ impl Printer<'_, '_> {
                 _ => self.next(format_args!("{:#x}", inst.literal)),
             };
         }
-        for (&source, ty) in inst.src().iter().zip(op.row().src) {
-            self.next(value(source, ty, inst.literal))?;
+        for (index, (&source, ty)) in inst.src().iter().zip(op.row().src).enumerate() {
+            match self.scratch_name(source) {
+                Some(name) => self.next(name)?,
+                None if op.fixed_literal() == Some(index) => self.next(format_args!("{:#x}", inst.literal))?,
+                None => self.next(value(source, ty, inst.literal))?,
+            }
         }
         match op {
             _ if let Fields::Label(label) = inst.fields => self.next(format_args!(".L{label:x}")),
+            Op::s_set_gpr_idx_on => {
+                let modes = ["SRC0", "SRC1", "SRC2", "DST"].into_iter().enumerate();
+                let on = modes.filter(|(bit, _)| immediate >> bit & 1 != 0).map(|(_, name)| name);
+                self.next(format_args!("gpr_idx({})", list(on, ",")))
+            }
+            Op::s_barrier_wait => self.hex(immediate),
             Op::s_getreg_b32 => self.hardware_register(immediate),
             Op::s_sendmsg | Op::s_sendmsghalt | Op::s_sendmsg_rtn_b32 | Op::s_sendmsg_rtn_b64 => {
                 self.message(immediate)
@@ -36,10 +50,18 @@ impl Printer<'_, '_> {
             | Op::s_round_mode
             | Op::s_wait_event
             | Op::s_ttracedata_imm => self.hex(immediate),
+            _ if op.row().name.starts_with("s_wait_") => self.hex(immediate),
             Op::s_version => self.next(immediate),
             _ if op.has(Flags::BRANCH) || op.family() == Family::Sopp && immediate <= 64 => self.next(immediate),
             _ => self.hex(immediate),
         }
+    }
+
+    /// The name of GCN's flat scratch pair, or of a half of it.
+    fn scratch_name(&self, operand: Operand) -> Option<&'static str> {
+        let pair = self.chip.flat_scratch()?;
+        let names = [(pair, "flat_scratch"), (pair.dword(0), "flat_scratch_lo"), (pair.dword(1), "flat_scratch_hi")];
+        names.into_iter().find(|entry| entry.0 == operand).map(|entry| entry.1)
     }
 
     fn hex(&mut self, immediate: u16) -> fmt::Result {
@@ -51,19 +73,25 @@ impl Printer<'_, '_> {
         if waits.encode(self.chip) != immediate {
             return self.hex(immediate);
         }
-        let counters =
-            [("vmcnt", waits.vm, none.vm), ("expcnt", waits.exp, none.exp), ("lgkmcnt", waits.lgkm, none.lgkm)];
-        counters.iter().try_for_each(|(name, count, most)| {
-            self.when(count < most || waits == none, format_args!("{name}({count})"))
-        })
+        let held = Waits::read(self.chip, immediate);
+        let counters = [
+            ("vmcnt", waits.vm < none.vm, held.vm),
+            ("expcnt", waits.exp < none.exp, held.exp),
+            ("lgkmcnt", waits.lgkm < none.lgkm, held.lgkm),
+        ];
+        counters
+            .iter()
+            .try_for_each(|&(name, is_on, count)| self.when(is_on || waits == none, format_args!("{name}({count})")))
     }
 
     fn dependencies(&mut self, immediate: u16) -> fmt::Result {
-        if immediate & !Dependency::NONE != 0 {
+        // gfx10.1 has no `hold_cnt`.
+        let unknown = if self.chip.generation < Generation::Gfx10_3 { Dependency::HoldCnt.mask() } else { 0 };
+        if immediate & (!Dependency::NONE | unknown) != 0 {
             return self.hex(immediate);
         }
-        Dependency::NAMES.iter().try_for_each(|(counter, name)| {
-            let shown = immediate & counter.mask() != counter.mask() || immediate == Dependency::NONE;
+        Dependency::NAMES.iter().filter(|(counter, _)| counter.mask() != unknown).try_for_each(|(counter, name)| {
+            let shown = immediate & counter.mask() != counter.mask() || immediate | unknown == Dependency::NONE;
             self.when(shown, format_args!("depctr_{name}({})", counter.count(immediate)))
         })
     }
@@ -88,9 +116,11 @@ impl Printer<'_, '_> {
     fn message(&mut self, immediate: u16) -> fmt::Result {
         match immediate {
             message::INTERRUPT => self.next("sendmsg(MSG_INTERRUPT)"),
-            message::DEALLOC_VGPRS if self.chip.has(Features::DEALLOC_VGPRS) => self.next("sendmsg(MSG_DEALLOC_VGPRS)"),
-            message::GS_ALLOC_REQ => self.next("sendmsg(MSG_GS_ALLOC_REQ)"),
-            ..=255 if self.chip.generation >= Generation::Gfx11 => {
+            message::DEALLOC_VGPRS if self.chip.generation >= Generation::Gfx11 => {
+                self.next("sendmsg(MSG_DEALLOC_VGPRS)")
+            }
+            message::GS_ALLOC_REQ if self.chip.generation >= Generation::Gfx9 => self.next("sendmsg(MSG_GS_ALLOC_REQ)"),
+            _ if immediate <= if self.chip.generation >= Generation::Gfx11 { 255 } else { 15 } => {
                 self.next(format_args!("sendmsg({immediate}, 0, 0)"))
             }
             _ => self.next(immediate),
@@ -99,19 +129,28 @@ impl Printer<'_, '_> {
 
     fn hardware_register(&mut self, immediate: u16) -> fmt::Result {
         let (id, offset, size) = (immediate & 63, immediate >> 6 & 31, (immediate >> 11) + 1);
-        let name = match id {
-            1 => "HW_REG_MODE",
-            2 => "HW_REG_STATUS",
-            3 => "HW_REG_TRAPSTS",
-            5 => "HW_REG_GPR_ALLOC",
-            6 => "HW_REG_LDS_ALLOC",
-            15 => "HW_REG_SH_MEM_BASES",
-            20 => "HW_REG_FLAT_SCR_LO",
-            21 => "HW_REG_FLAT_SCR_HI",
-            23 => "HW_REG_HW_ID1",
-            24 => "HW_REG_HW_ID2",
-            29 => "HW_REG_SHADER_CYCLES",
-            _ => &id.to_string(),
+        let (first, name) = match id {
+            1 => (Generation::Gfx6, "MODE"),
+            2 => (Generation::Gfx6, "STATUS"),
+            5 => (Generation::Gfx6, "GPR_ALLOC"),
+            6 => (Generation::Gfx6, "LDS_ALLOC"),
+            20 | 21 if self.chip.generation == Generation::Gfx12 => {
+                (Generation::Gfx12, if id == 20 { "SCRATCH_BASE_LO" } else { "SCRATCH_BASE_HI" })
+            }
+            23 => (Generation::Gfx10, "HW_ID1"),
+            24 => (Generation::Gfx10, "HW_ID2"),
+            _ if self.chip.generation == Generation::Gfx12 => (Generation::Gfx6, ""),
+            3 => (Generation::Gfx6, "TRAPSTS"),
+            15 => (Generation::Gfx9, "SH_MEM_BASES"),
+            20 => (Generation::Gfx10, "FLAT_SCR_LO"),
+            21 => (Generation::Gfx10, "FLAT_SCR_HI"),
+            29 => (Generation::Gfx10_3, "SHADER_CYCLES"),
+            _ => (Generation::Gfx6, ""),
+        };
+        let name = match self.chip.generation {
+            generation if name.is_empty() || generation < first => id.to_string(),
+            Generation::Gfx12 => format!("HW_REG_WAVE_{name}"),
+            _ => format!("HW_REG_{name}"),
         };
         match (offset, size) {
             (0, 32) => self.next(format_args!("hwreg({name})")),

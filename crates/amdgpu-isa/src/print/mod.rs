@@ -6,12 +6,20 @@ mod memory;
 
 use std::fmt::{self, Display, Formatter};
 
-use crate::{Chip, Family, Inst, Operand, Type};
+use crate::{Chip, Family, Generation, Inst, Operand, Type, Wave};
 
 impl Inst {
     /// The instruction as `chip`'s assembler spells it. A [`Fields::Label`](crate::Fields::Label) `n` is `.Ln`, in hex.
     pub fn display<'a>(&'a self, chip: &'a Chip) -> impl Display + 'a {
         fmt::from_fn(move |f| Printer { chip, inst: self, f, operands: 0 }.instruction())
+    }
+}
+
+impl Chip {
+    /// The `-mattr` with which LLVM's tools read and write this spelling.
+    pub fn assembler_features(&self, wave: Wave) -> String {
+        let halves = if self.generation == Generation::Gfx12 { ",+real-true16" } else { "" };
+        format!("+wavefrontsize{}{halves}", wave.lanes())
     }
 }
 

@@ -1,10 +1,11 @@
 //! One row per instruction. The encoder, decoder, printer and cost model all read it.
 //!
 //! A row is `name (sources) -> results [flags] swaps other { opcodes }`. An opcode stands until a later generation
-//! changes it; a string after it is that generation's own spelling. `swaps` names the opcode that gives the same
+//! changes it. `in Vop2` after it moves it to another family, and a string is its spelling from there on; on gfx11
+//! every spelling returns to the name. `swaps` names the opcode that gives the same
 //! result with the first two sources exchanged.
 //!
-//! Names are LLVM's for gfx11, and those of gfx10 for what gfx11 dropped. Where the meaning changed there are two
+//! Names are LLVM's for gfx11, and for what gfx11 lacks those of the nearest generation that has it. Where the meaning changed there are two
 //! rows: `ds_cmpst_*` takes the compared value first and `ds_cmpstore_*` last, and `v_interp_p2_attr_f32` is what
 //! gfx10 calls `v_interp_p2_f32`.
 //!
@@ -21,13 +22,16 @@ mod scalar;
 #[macro_use]
 mod vector;
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 use crate::Generation;
 use crate::row::{Family, Flags, GONE, Row, Type};
 
 macro_rules! define_ops {
     (; $($family:ident { $(
         $name:ident ($($src:ident),*) $(-> $($dst:ident),+)? [$($flag:ident),*] $(swaps $other:ident)?
-        { $($generation:ident: $opcode:tt $($spelling:literal)?),+ }
+        { $($generation:ident: $opcode:tt $(in $moved:ident)? $($spelling:literal)?),+ }
     )* })*) => {
         /// An opcode, whichever generation encodes it.
         #[allow(non_camel_case_types)]
@@ -43,7 +47,8 @@ macro_rules! define_ops {
             Row::new(stringify!($name), Family::$family, &[$(Type::$src),*], &[$($(Type::$dst),+)?])
                 $(.flagged(Flags::$flag))*
                 $(.swapping(Op::$other))?
-                $(.since(Generation::$generation, $opcode) $(.spelled(Generation::$generation, $spelling))?)+,
+                $(.since(Generation::$generation, $opcode, &[$(Family::$moved)?]))+
+                .spelled(&[$($((Generation::$generation, $spelling),)?)+]),
         )*)*];
     };
 }
@@ -59,6 +64,17 @@ impl Op {
     #[inline]
     pub const fn family(self) -> Family {
         self.row().family
+    }
+
+    /// The same access in another family of vector memory instructions: `global_load_b32` as `buffer_load_b32`.
+    pub fn in_family(self, family: Family) -> Option<Op> {
+        static BY_NAME: LazyLock<HashMap<(Family, &str), Op>> =
+            LazyLock::new(|| Op::ALL.iter().map(|&op| ((op.family(), op.unprefixed()), op)).collect());
+        BY_NAME.get(&(family, self.unprefixed())).copied()
+    }
+
+    fn unprefixed(self) -> &'static str {
+        self.row().name.split_once('_').map_or("", |(_, rest)| rest)
     }
 
     /// Whether the row has any of `flags`.

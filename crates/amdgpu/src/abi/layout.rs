@@ -57,6 +57,8 @@ pub struct Layout {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Serialize)]
 #[serde(tag = "holds", content = "index", rename_all = "snake_case")]
 pub enum UserSgpr {
+    /// A dword of HSA's private segment buffer: the descriptor of scratch memory, before gfx9.
+    ScratchDescriptor(u32),
     /// A half of the address of the kernel arguments.
     KernelArguments(u32),
     /// A half of the address of scratch memory; HSA's flat scratch init.
@@ -196,7 +198,7 @@ pub enum VaryingSlot {
     ViewportIndex,
     /// Made by the rasteriser.
     PointCoord,
-    /// Belongs to the primitive, and so comes after all that belongs to vertices.
+    /// From gfx10.3 it belongs to the primitive, and so comes after all that belongs to vertices.
     PrimitiveId,
 }
 

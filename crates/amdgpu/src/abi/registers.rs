@@ -3,7 +3,7 @@
 use super::{ExportFormat, LaunchRegisters, Layout, PixelInput, Preloaded, VaryingSlot};
 use crate::codegen::Usage;
 use wavesmith_amdgpu_isa::register::*;
-use wavesmith_amdgpu_isa::{Chip, Features, Wave};
+use wavesmith_amdgpu_isa::{Chip, Features, Generation, Wave};
 use wavesmith_ir::{EntryPoint, Error, FloatControls, Modes, Scalar, Stage};
 
 /// What lowering found that the fixed-function units must be told.
@@ -41,8 +41,9 @@ macro_rules! common_fields {
         $registers
             .set($rsrc1::VGPRS, $program.usage.vgprs.div_ceil($program.chip.vgpr_field_granule($program.wave)) - 1)
             .set($rsrc1::FLOAT_MODE, float_mode($program.entry)?)
-            .set($rsrc1::DX10_CLAMP, true)
-            .set($rsrc1::MEM_ORDERED, true)
+            .set($rsrc1::SGPRS, $program.sgpr_blocks())
+            .set($rsrc1::DX10_CLAMP, $program.chip.generation < Generation::Gfx12)
+            .set($rsrc1::MEM_ORDERED, $program.orders_memory())
             .set($rsrc2::SCRATCH_EN, $program.usage.scratch_bytes > 0)
             .set($rsrc2::USER_SGPR, $program.launch.user.len() as u32 % 32)
     };
@@ -65,11 +66,19 @@ impl Program<'_> {
                 self.fragment_inputs(&mut registers);
                 self.fragment_outputs(&mut registers);
             }
+            _ if !self.chip.has(Features::PRIMITIVE_SHADERS) => {
+                common_fields!(self, registers, spi_shader_pgm_rsrc1_vs, spi_shader_pgm_rsrc2_vs)
+                    .set(spi_shader_pgm_rsrc2_vs::USER_SGPR_MSB, many_user_sgprs)
+                    .set(spi_shader_pgm_rsrc2_vs::SHARED_VGPR_CNT, shared_blocks);
+                self.vertex_stage(&mut registers);
+                self.positions(&mut registers);
+            }
             _ => {
                 common_fields!(self, registers, spi_shader_pgm_rsrc1_gs, spi_shader_pgm_rsrc2_gs)
                     .set(spi_shader_pgm_rsrc2_gs::USER_SGPR_MSB, many_user_sgprs)
                     .set(spi_shader_pgm_rsrc2_gs::SHARED_VGPR_CNT, shared_blocks);
-                self.vertex(&mut registers);
+                self.primitive_stage(&mut registers);
+                self.positions(&mut registers);
             }
         }
         if self.usage.scratch_bytes > 0 {
@@ -78,6 +87,17 @@ impl Program<'_> {
             registers.set(field, self.layout.scratch_bytes_per_wave / self.chip.scratch_granule);
         }
         Ok(registers)
+    }
+
+    /// RDNA gives every wave all the SGPRs.
+    fn sgpr_blocks(&self) -> u32 {
+        self.chip.sgpr_file.map_or(0, |_| self.usage.counted_sgprs(self.chip).div_ceil(8) - 1)
+    }
+
+    /// Samples and other loads must leave their counter in order. GCN has no choice, nor gfx12's graphics stages.
+    fn orders_memory(&self) -> bool {
+        let generation = self.chip.generation;
+        !generation.is_gcn() && (generation < Generation::Gfx12 || self.entry.stage == Stage::Compute)
     }
 
     fn compute(&self, registers: &mut Registers) {
@@ -92,7 +112,7 @@ impl Program<'_> {
             .set(compute_num_thread_x::NUM_THREAD_FULL, x)
             .set(compute_num_thread_y::NUM_THREAD_FULL, y)
             .set(compute_num_thread_z::NUM_THREAD_FULL, z)
-            .set(compute_pgm_rsrc1::WGP_MODE, true)
+            .set(compute_pgm_rsrc1::WGP_MODE, self.chip.has(Features::WGP_MODE))
             .set(rsrc2::TGID_X_EN, enabled(Preloaded::WorkgroupId(0)))
             .set(rsrc2::TGID_Y_EN, enabled(Preloaded::WorkgroupId(1)))
             .set(rsrc2::TGID_Z_EN, enabled(Preloaded::WorkgroupId(2)))
@@ -109,11 +129,15 @@ impl Program<'_> {
         // An input of the primitive is either marked or counted apart.
         let has_primitive_id = self.layout.inputs.last().is_some_and(|input| input.slot == VaryingSlot::PrimitiveId);
         let marks = self.chip.has(Features::ATTRIBUTE_RING);
-        let counted_apart = u32::from(has_primitive_id && !marks);
+        let counted_apart = u32::from(has_primitive_id && !marks && self.chip.has(Features::PRIMITIVE_SHADERS));
+        let count = match self.chip.generation {
+            Generation::Gfx12 => spi_shader_gs_out_config_ps::NUM_INTERP,
+            _ => spi_ps_in_control::NUM_INTERP,
+        };
         registers
             .set_word(spi_ps_input_ena::ADDRESS, inputs)
             .set_word(spi_ps_input_addr::ADDRESS, inputs)
-            .set(spi_ps_in_control::NUM_INTERP, self.layout.inputs.len() as u32 - counted_apart)
+            .set(count, self.layout.inputs.len() as u32 - counted_apart)
             .set(spi_ps_in_control::NUM_PRIM_INTERP, counted_apart)
             .set(spi_ps_in_control::BC_OPTIMIZE_DISABLE, has_centroid)
             .set(spi_ps_in_control::PS_W32_EN, self.wave == Wave::W32)
@@ -152,42 +176,79 @@ impl Program<'_> {
                 .set(spi_shader_col_format::COL0_EXPORT_FORMAT.nth(export.target), export.format as u32)
                 .set(cb_shader_mask::OUTPUT0_ENABLE.nth(export.location + export.index), export.format.channel_mask());
         }
-        // The hardware ignores a kill unless some export has memory.
-        if does.kills && self.layout.color_exports.is_empty() && does.depth_format == ExportFormat::Zero {
+        // The hardware ignores a kill unless some export has memory, and GCN needs some in any case.
+        let must_export = does.kills || !self.chip.has(Features::OPTIONAL_PIXEL_EXPORT);
+        if must_export && self.layout.color_exports.is_empty() && does.depth_format == ExportFormat::Zero {
             registers.set(spi_shader_col_format::COL0_EXPORT_FORMAT, ExportFormat::R32 as u32);
         }
     }
 
-    fn vertex(&self, registers: &mut Registers) {
-        use pa_cl_vs_out_cntl as out;
-        use vgt_shader_stages_en as stages;
-        const ONE_COMPONENT: u32 = 1;
-        const FOUR_COMPONENTS: u32 = 4;
-        const REAL_STAGE: u32 = 2;
-        let does = self.behaviour;
-        let has_primitive_id = self.layout.outputs.iter().any(|output| output.slot == VaryingSlot::PrimitiveId);
-        let has_misc = does.writes_point_size || does.writes_layer || does.writes_viewport;
+    fn has_primitive_id(&self) -> bool {
+        self.layout.outputs.iter().any(|output| output.slot == VaryingSlot::PrimitiveId)
+    }
+
+    /// The hardware's own vertex stage, which gfx11 dropped.
+    fn vertex_stage(&self, registers: &mut Registers) {
+        /// The mode in which no vertex is shared between primitives, so that it can carry one's index.
+        const SCENARIO_A: u32 = 1;
+        let (outputs, generation) = (self.layout.outputs.len() as u32, self.chip.generation);
         registers
-            .set(spi_shader_pgm_rsrc2_gs::ES_VGPR_COMP_CNT, if self.launch.uses_instance_id { 3u32 } else { 0 })
-            .set(spi_vs_out_config::VS_EXPORT_COUNT, self.layout.vertex_parameters() - 1)
-            .set(spi_vs_out_config::PRIM_EXPORT_COUNT, has_primitive_id)
-            .set(spi_shader_pgm_rsrc1_gs::GS_VGPR_COMP_CNT, 2 * u32::from(has_primitive_id))
-            .set(spi_vs_out_config::NO_PC_EXPORT, self.layout.outputs.is_empty())
+            .set(spi_shader_pgm_rsrc1_vs::VGPR_COMP_CNT, self.launch.vgprs - 1)
+            .set(spi_vs_out_config::VS_EXPORT_COUNT, outputs.max(1) - 1)
+            .set(spi_vs_out_config::NO_PC_EXPORT, outputs == 0 && !generation.is_gcn())
+            .set(vgt_primitiveid_en::PRIMITIVEID_EN, self.has_primitive_id())
+            .set(vgt_gs_mode::MODE, if self.has_primitive_id() { SCENARIO_A } else { 0 })
+            .set(vgt_shader_stages_en::MAX_PRIMGRP_IN_WAVE, if generation >= Generation::Gfx9 { 2u32 } else { 0 })
+            .set(vgt_shader_stages_en::VS_W32_EN, self.wave == Wave::W32);
+    }
+
+    fn primitive_stage(&self, registers: &mut Registers) {
+        use vgt_shader_stages_en as stages;
+        use {spi_shader_gs_out_config_ps as new, spi_vs_out_config as old};
+        const ONE_COMPONENT: u32 = 1;
+        const REAL_STAGE: u32 = 2;
+        let [vertex, instance, primitive] = self.launch.vertex_vgprs();
+        let is_gfx12 = self.chip.generation == Generation::Gfx12;
+        let [of_vertices, of_primitives, has_none] = match is_gfx12 {
+            true => [new::VS_EXPORT_COUNT, new::PRIM_EXPORT_COUNT, new::NO_PC_EXPORT],
+            false => [old::VS_EXPORT_COUNT, old::PRIM_EXPORT_COUNT, old::NO_PC_EXPORT],
+        };
+        registers
+            .set(
+                spi_shader_pgm_rsrc2_gs::ES_VGPR_COMP_CNT,
+                u32::from(self.launch.uses_instance_id) * (instance - vertex),
+            )
+            .set(spi_shader_pgm_rsrc1_gs::GS_VGPR_COMP_CNT, u32::from(self.has_primitive_id()) * primitive)
+            .set(of_vertices, self.layout.vertex_parameters() - 1)
+            .set(of_primitives, self.has_primitive_id())
+            .set(has_none, self.layout.outputs.is_empty())
             .set(spi_shader_idx_format::IDX0_EXPORT_FORMAT, ONE_COMPONENT)
+            .set(stages::GS_W32_EN, self.wave == Wave::W32)
+            .set(stages::PRIMGEN_PASSTHRU_NO_MSG, self.chip.has(Features::IMPLICIT_EXPORT_SPACE));
+        if !is_gfx12 {
+            registers
+                .set(stages::ES_EN, REAL_STAGE)
+                .set(stages::PRIMGEN_EN, true)
+                .set(stages::MAX_PRIMGRP_IN_WAVE, 2u32)
+                .set(stages::PRIMGEN_PASSTHRU_EN, true);
+        }
+    }
+
+    fn positions(&self, registers: &mut Registers) {
+        use pa_cl_vs_out_cntl as out;
+        const FOUR_COMPONENTS: u32 = 4;
+        let does = self.behaviour;
+        let has_misc = does.writes_point_size || does.writes_layer || does.writes_viewport;
+        let uses_side_bus = has_misc || self.chip.generation >= Generation::Gfx10_3 && does.position_exports > 1;
+        registers
             .set_word(out::ADDRESS, does.clip_mask | does.distance_mask << 8)
             .set(out::USE_VTX_POINT_SIZE, does.writes_point_size)
             .set(out::USE_VTX_RENDER_TARGET_INDX, does.writes_layer)
             .set(out::USE_VTX_VIEWPORT_INDX, does.writes_viewport)
             .set(out::VS_OUT_MISC_VEC_ENA, has_misc)
-            .set(out::VS_OUT_MISC_SIDE_BUS_ENA, does.position_exports > 1)
+            .set(out::VS_OUT_MISC_SIDE_BUS_ENA, uses_side_bus)
             .set(out::VS_OUT_CCDIST0_VEC_ENA, does.distance_mask & 0x0f != 0)
-            .set(out::VS_OUT_CCDIST1_VEC_ENA, does.distance_mask & 0xf0 != 0)
-            .set(stages::ES_EN, REAL_STAGE)
-            .set(stages::PRIMGEN_EN, true)
-            .set(stages::MAX_PRIMGRP_IN_WAVE, 2u32)
-            .set(stages::GS_W32_EN, self.wave == Wave::W32)
-            .set(stages::PRIMGEN_PASSTHRU_EN, true)
-            .set(stages::PRIMGEN_PASSTHRU_NO_MSG, self.chip.has(Features::IMPLICIT_EXPORT_SPACE));
+            .set(out::VS_OUT_CCDIST1_VEC_ENA, does.distance_mask & 0xf0 != 0);
         for index in 0..does.position_exports {
             registers.set(spi_shader_pos_format::POS0_EXPORT_FORMAT.nth(index), FOUR_COMPONENTS);
         }

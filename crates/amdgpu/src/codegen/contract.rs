@@ -1,7 +1,7 @@
 //! What the code generator is told, and what it reports.
 
 use crate::intrinsic::Argument;
-use wavesmith_amdgpu_isa::{Chip, Inst, Operand, Wave};
+use wavesmith_amdgpu_isa::{Chip, Inst, Op, Operand, Wave};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
@@ -38,4 +38,11 @@ pub struct Usage {
     pub sgpr_spills: u32,
     /// Per lane, spills included.
     pub scratch_bytes: u32,
+}
+
+impl Usage {
+    /// What a wave takes of the scalar register file: VCC and the flat scratch pair too.
+    pub fn counted_sgprs(&self, chip: &Chip) -> u32 {
+        chip.counted_sgprs(self.sgprs, self.scratch_bytes > 0 && chip.supports(Op::scratch_load_b32))
+    }
 }

@@ -53,7 +53,7 @@ impl CodeGenerator {
         stopwatch: &mut Stopwatch,
     ) -> Result<Usage, Error> {
         let Self { analysis, selection, program, pruner, liveness, scheduler, allocator, emitter } = self;
-        let code = Code { function, intrinsics };
+        let code = Code { function, intrinsics, chip: settings.chip };
         analysis.run(code);
         stopwatch.lap("analyse");
         select::select(code, analysis, settings, selection, program)?;
@@ -115,7 +115,7 @@ impl Settings {
     }
 
     fn allocatable_sgprs(&self) -> u32 {
-        if self.force_spills { FEW_SGPRS } else { self.chip.sgprs.min(mir::SPARE_SGPRS.code().into()) }
+        if self.force_spills { FEW_SGPRS } else { crate::finish::allocatable_sgprs(self.chip) }
     }
 
     fn allocatable_vgprs(&self, set_aside: u32) -> u32 {

@@ -52,7 +52,7 @@ mod tests {
     use wavesmith_amdgpu_isa::Wave;
 
     fn advice(vgprs: u32, lds_bytes: u32, workgroup_threads: u32) -> Option<String> {
-        let demand = Demand { wave: Wave::W64, vgprs, lds_bytes, workgroup_threads, wgp_mode: true };
+        let demand = Demand { wave: Wave::W64, vgprs, sgprs: 2, lds_bytes, workgroup_threads, wgp_mode: true };
         NextWave::of(Chip::GFX1030, demand, 0).map(|next| next.to_string())
     }
 

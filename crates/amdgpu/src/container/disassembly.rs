@@ -24,7 +24,7 @@ pub fn disassemble(bytes: &[u8]) -> Result<String, Error> {
     let unknown = || Error::new(format!("its chip, number {:#x}, is not among the supported ones", flags & 0xff));
     let chip = Chip::from_elf_flags(flags).ok_or_else(unknown)?;
     let kernels = kernels(&elf);
-    let config = config(&elf)?;
+    let config = config(&elf, chip)?;
     let mut text = format!("; {}{}\n{}", chip.name, abi_name(&elf), register_comments(&config));
     // A function with no descriptor is called by the kernels, or is a graphics stage.
     let usual_wave = kernels.values().next().map_or_else(|| configured_wave(&config), |kernel| kernel.0);
@@ -74,16 +74,10 @@ fn kernels<'a>(elf: &Elf<'a>) -> BTreeMap<&'a str, (Wave, Registers)> {
     described.collect()
 }
 
-fn config(elf: &Elf) -> Result<Registers, Error> {
-    let mut registers = Registers::default();
-    if let Some(section) = elf.section_by_name(CONFIG_SECTION) {
-        let words = words(section.data().map_err(unreadable)?);
-        let sorted: BTreeMap<u32, u32> = words.as_chunks().0.iter().map(|&[address, value]| (address, value)).collect();
-        for (address, value) in sorted {
-            registers.set_word(address, value);
-        }
-    }
-    Ok(registers)
+fn config(elf: &Elf, chip: &Chip) -> Result<Registers, Error> {
+    let data = elf.section_by_name(CONFIG_SECTION).map(|section| section.data()).transpose().map_err(unreadable)?;
+    let words = words(data.unwrap_or_default());
+    Ok(Registers::from_hardware(chip.generation, words.as_chunks().0.iter().map(|&[address, value]| (address, value))))
 }
 
 /// The hardware runs wave64 unless a register says otherwise.

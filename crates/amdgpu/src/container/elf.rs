@@ -11,6 +11,8 @@ use object::elf::{
 use object::write::elf::{FileHeader, ProgramHeader, SectionHeader, SinglePhaseWriter, Sym, Writer};
 use object::write::{Result, StringId};
 
+use wavesmith_amdgpu_isa::Features;
+
 use super::{CONFIG_SECTION, bytes_of, hsa};
 use crate::Shader;
 use crate::abi::Abi;
@@ -102,14 +104,15 @@ fn write(shader: &Shader, name: &str, descriptor_name: &str, data_name: &str) ->
         e_type: elf::ET_DYN,
         e_machine: elf::EM_AMDGPU,
         e_entry: 0,
-        e_flags: FileFlags(shader.chip.elf_machine),
+        e_flags: FileFlags(file_flags(shader)),
     })?;
     writer.write_program_headers_placeholder(4 + u32::from(is_hsa));
 
     let launch = if is_hsa {
         Section::write(&mut writer, ".note", (elf::SHT_NOTE, elf::SHF_ALLOC, 4), &note(&hsa::metadata(shader, name)))
     } else {
-        let pairs: Vec<u32> = shader.registers.settings().iter().flat_map(|set| [set.address, set.value]).collect();
+        let pairs: Vec<u32> =
+            shader.registers.for_hardware(shader.chip.generation).into_iter().flat_map(<[u32; 2]>::from).collect();
         Section::write(&mut writer, CONFIG_SECTION, (elf::SHT_PROGBITS, SectionFlags(0), 4), &bytes_of(&pairs))
     };
     let aligned = |flags| (elf::SHT_PROGBITS, flags, CODE_ALIGNMENT);
@@ -151,6 +154,14 @@ fn write(shader: &Shader, name: &str, descriptor_name: &str, data_name: &str) ->
     writer.write_headers_to(&mut headers, &segments)?;
     file[..headers.len()].copy_from_slice(&headers);
     Ok(file)
+}
+
+/// The code is not safe to replay after a page fault, and does not mind error correction.
+fn file_flags(shader: &Shader) -> u32 {
+    const XNACK_OFF: u32 = 0x200;
+    const ANY_SRAM_ECC: u32 = 0x400;
+    let flag = |feature, bits| if shader.layout.abi == Abi::Hsa && shader.chip.has(feature) { bits } else { 0 };
+    shader.chip.elf_machine | flag(Features::XNACK, XNACK_OFF) | flag(Features::SRAM_ECC, ANY_SRAM_ECC)
 }
 
 /// A whole number of code alignments, so that the code follows it directly.

@@ -2,8 +2,8 @@
 //! the MessagePack note that the runtime reads. Both follow code object version 5.
 
 use serde::Serialize;
-use wavesmith_amdgpu_isa::Wave;
 use wavesmith_amdgpu_isa::register::{Registers, compute_pgm_rsrc1, compute_pgm_rsrc2, compute_pgm_rsrc3};
+use wavesmith_amdgpu_isa::{Features, Wave};
 
 use crate::Shader;
 use crate::abi::{KernelArgument, KernelValue, UserSgpr};
@@ -22,6 +22,7 @@ const REGISTERS: [(usize, u32); 3] =
     [(12, compute_pgm_rsrc1::ADDRESS), (13, compute_pgm_rsrc2::ADDRESS), (11, compute_pgm_rsrc3::ADDRESS)];
 const PROPERTIES: usize = 14;
 
+const HAS_SCRATCH_DESCRIPTOR: u32 = 1 << 0;
 const HAS_ARGUMENT_POINTER: u32 = 1 << 3;
 const HAS_SCRATCH_POINTER: u32 = 1 << 5;
 const IS_WAVE32: u32 = 1 << 10;
@@ -41,6 +42,7 @@ pub fn descriptor(shader: &Shader, entry_offset: u32) -> Descriptor {
         words[index] = registers.word(address);
     }
     let properties = [
+        (HAS_SCRATCH_DESCRIPTOR, layout.user_sgprs.contains(&UserSgpr::ScratchDescriptor(0))),
         (HAS_ARGUMENT_POINTER, layout.user_sgprs.contains(&UserSgpr::KernelArguments(0))),
         (HAS_SCRATCH_POINTER, layout.user_sgprs.contains(&UserSgpr::Scratch(0))),
         (IS_WAVE32, shader.wave == Wave::W32),
@@ -106,8 +108,8 @@ struct Kernel<'a> {
     vgpr_spills: u32,
     #[serde(rename = ".wavefront_size")]
     wave: u32,
-    #[serde(rename = ".workgroup_processor_mode")]
-    wgp_mode: u32,
+    #[serde(rename = ".workgroup_processor_mode", skip_serializing_if = "Option::is_none")]
+    wgp_mode: Option<u32>,
 }
 
 #[derive(Serialize)]
@@ -139,7 +141,6 @@ fn argument(&KernelArgument { offset, bytes, value }: &KernelArgument) -> Argume
 
 /// The contents of the metadata note, for a kernel whose symbol is `name`.
 pub fn metadata(shader: &Shader, name: &str) -> Vec<u8> {
-    const VCC_REGISTERS: u32 = 2;
     let (layout, usage) = (&shader.layout, &shader.usage);
     let kernel = Kernel {
         arguments: layout.kernel_arguments.iter().map(argument).collect(),
@@ -150,7 +151,7 @@ pub fn metadata(shader: &Shader, name: &str) -> Vec<u8> {
         name,
         scratch_bytes: scratch_bytes_per_lane(shader),
         workgroup_size: layout.workgroup_size,
-        sgprs: usage.sgprs + VCC_REGISTERS,
+        sgprs: shader.counted_sgprs(),
         sgpr_spills: usage.sgpr_spills,
         symbol: format!("{name}{DESCRIPTOR_SUFFIX}"),
         has_only_whole_workgroups: 1,
@@ -158,9 +159,10 @@ pub fn metadata(shader: &Shader, name: &str) -> Vec<u8> {
         vgprs: usage.vgprs,
         vgpr_spills: usage.vgpr_spills,
         wave: shader.wave.lanes(),
-        wgp_mode: shader.registers.get(compute_pgm_rsrc1::WGP_MODE),
+        wgp_mode: shader.chip.has(Features::WGP_MODE).then(|| shader.registers.get(compute_pgm_rsrc1::WGP_MODE)),
     };
-    let target = format!("amdgcn-amd-amdhsa--{}", shader.chip.name);
+    let xnack = if shader.chip.has(Features::XNACK) { ":xnack-" } else { "" };
+    let target = format!("amdgcn-amd-amdhsa--{}{xnack}", shader.chip.name);
     rmp_serde::to_vec_named(&Metadata { kernels: [kernel], target, version: [1, 2] })
         .expect("plain data always serialises")
 }

@@ -103,7 +103,7 @@ impl Shader {
 }
 
 pub fn assembler_comment(chip: &Chip, wave: Wave) -> String {
-    format!("; llvm-mc -triple=amdgcn -mcpu={} -mattr=+wavefrontsize{}\n", chip.name, wave.lanes())
+    format!("; llvm-mc -triple=amdgcn -mcpu={} -mattr={}\n", chip.name, chip.assembler_features(wave))
 }
 
 pub fn register_comments(registers: &Registers) -> String {

@@ -33,8 +33,11 @@ impl Shader {
     fn padded_code(&self) -> Vec<u32> {
         let line = self.chip.instruction_cache_line as usize / 4;
         let mut code = self.code.clone();
-        while code.len() < self.code.len().next_multiple_of(line) + PREFETCHED_LINES * line {
-            encode(self.chip, &Inst::control(Op::s_code_end, 0), &mut code).expect("every chip has s_code_end");
+        // GCN does not prefetch.
+        while self.chip.supports(Op::s_code_end)
+            && code.len() < self.code.len().next_multiple_of(line) + PREFETCHED_LINES * line
+        {
+            encode(self.chip, &Inst::control(Op::s_code_end, 0), &mut code).expect("the chip has it");
         }
         code
     }

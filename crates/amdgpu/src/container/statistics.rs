@@ -27,7 +27,7 @@ pub struct Statistics {
     /// Per workgroup.
     pub lds_bytes: u32,
     pub waves_per_simd: u32,
-    /// `hardware`, `vgprs`, `lds` or `workgroup`.
+    /// `hardware`, `vgprs`, `sgprs`, `lds` or `workgroup`.
     pub limited_by: &'static str,
     /// `None` if fewer registers and less LDS would gain nothing.
     pub next_wave: Option<NextWave>,
@@ -55,6 +55,7 @@ impl Shader {
             wave: self.wave,
             // A shared register has half the lanes.
             vgprs: usage.vgprs + usage.shared_vgprs / 2,
+            sgprs: self.counted_sgprs(),
             lds_bytes: layout.lds_bytes + LDS_BYTES_PER_INPUT * layout.inputs.len() as u32,
             workgroup_threads: layout.workgroup_size.iter().product(),
             wgp_mode: modes.into_iter().any(|mode| self.registers.get(mode) != 0),

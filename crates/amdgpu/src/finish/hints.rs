@@ -240,6 +240,8 @@ fn clause_kind(chip: &Chip, inst: &Inst) -> Option<ClauseKind> {
     let is_allowed = match family {
         // The manual and LLVM disagree on whether it counts as a sampling instruction.
         _ if inst.op == Op::image_msaa_load => false,
+        _ if !chip.supports(Op::s_clause) => false,
+        Family::Mimg if inst.src().len() > 4 && chip.has(Features::NSA_BUG) => false,
         _ if family != Family::Smem && !family.is_vmem() => false,
         _ => access.contains(Flags::LOADS) || access == Flags::STORES && chip.has(Features::STORE_CLAUSES),
     };

@@ -5,21 +5,25 @@
 //! from the target, so waits are exact around loops. A look at a loop's last instructions beforehand makes that rare.
 //! A budget keeps it linear: past it the walk starts again, and every loop begins by waiting for everything.
 
+mod adapt;
 mod branches;
 mod hazards;
 mod hints;
 mod register_set;
+mod stalls;
 #[cfg(test)]
 mod tests;
 mod waits;
 
 use wavesmith_amdgpu_isa::{
-    Chip, Dependency, EncodeError, Family, Features, Fields, Flags, Inst, Op, Operand, Waits, Wave, encode, message,
+    Chip, Dependency, EncodeError, Family, Features, Fields, Flags, Inst, Op, Operand, Wave, encode, message,
 };
 
+pub use adapt::{Adapter, SCRATCH_DESCRIPTOR, allocatable_sgprs};
 use branches::Branches;
 use hazards::{Hazards, Watch};
 use hints::Hints;
+use stalls::Stalls;
 use waits::{Counters, Wait};
 
 /// A program with physical registers, whose last instruction does not fall through.
@@ -31,6 +35,8 @@ use waits::{Counters, Wait};
 pub struct Assembly {
     pub insts: Vec<Inst>,
     pub labels: Vec<u32>,
+    /// The pair that is kept free in place of `s[104:105]`.
+    pub spare: Option<Operand>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -70,17 +76,18 @@ struct Join {
 struct State {
     counters: Counters,
     hazards: Hazards,
+    stalls: Stalls,
 }
 
 impl State {
     fn clear(&mut self) {
         self.counters.clear();
-        self.hazards = Hazards::default();
+        (self.hazards, self.stalls) = Default::default();
     }
 
     /// Adds another path's state, and says whether that changed anything.
     fn merge(&mut self, other: &Self) -> bool {
-        self.counters.merge(&other.counters) | self.hazards.merge(&other.hazards)
+        self.counters.merge(&other.counters) | self.hazards.merge(&other.hazards) | self.stalls.merge(&other.stalls)
     }
 }
 
@@ -108,7 +115,7 @@ impl Finisher {
         let survey = self.survey(chip, wave, assembly);
         let watch = Watch::new(chip, wave);
         let code = Vec::with_capacity(2 * assembly.insts.len() + 8);
-        self.branches.reset();
+        self.branches.reset(assembly.spare.unwrap_or(adapt::SPARE));
         let mut walk = Walk {
             chip,
             wave,
@@ -125,7 +132,7 @@ impl Finisher {
         loop {
             if !walk.program()? {
                 walk.drains_loops = true;
-            } else if walk.kept.branches.resolve(&mut walk.code, |join| walk.kept.joins[join].offset) {
+            } else if walk.kept.branches.resolve(chip, &mut walk.code, |join| walk.kept.joins[join].offset) {
                 return Ok(walk.code);
             }
         }
@@ -196,7 +203,7 @@ impl Walk<'_> {
             join.is_previewed = self.drains_loops;
             // Where nothing asks which counters are above zero, a loop need not be revisited for that.
             if join.loop_end.is_some() && !self.survey.has_requests && !self.survey.releases_vgprs {
-                join.state.counters.assume_everything();
+                join.state.counters.assume_everything(self.chip);
             }
         }
         self.cut(0);
@@ -274,13 +281,14 @@ impl Walk<'_> {
         join.offset = self.code.len();
         join.state.merge(state);
         state.counters.copy_from(&join.state.counters);
-        state.hazards = join.state.hazards;
+        (state.hazards, state.stalls) = (join.state.hazards, join.state.stalls);
         hints.forget();
         if self.drains_loops && join.loop_end.is_some() {
-            self.kept.state.counters.assume_everything();
+            self.kept.state.counters.assume_everything(self.chip);
             self.wait(Wait::ALL)?;
             self.wait_for_alu(0)?;
             self.kept.state.hazards.assume_what_waits_leave();
+            self.kept.state.stalls.assume_everything();
         }
         Ok(())
     }
@@ -289,8 +297,9 @@ impl Walk<'_> {
         let inst = &self.assembly.insts[index];
         let target = self.assembly.labels[label as usize] as usize;
         let join = self.join(target);
-        self.wait(self.kept.state.counters.needed_by(inst, &inst.footprint()))?;
+        self.wait(self.kept.state.counters.needed_by(self.chip, inst, &inst.footprint()))?;
         self.kept.hints.interrupt();
+        self.mind_stalls(inst)?;
         self.kept.branches.emit(self.chip, inst.op, index, join, target <= index, &mut self.code)?;
         let changed = self.kept.joins[join].state.merge(&self.kept.state);
         if inst.op == Op::s_branch {
@@ -302,8 +311,7 @@ impl Walk<'_> {
     #[inline]
     fn instruction(&mut self, inst: &Inst, watch: Watch) -> Result<(), EncodeError> {
         match inst.op {
-            Op::s_waitcnt => self.request = self.request.and(Wait::of(Waits::decode(self.chip, inst.immediate()))),
-            Op::s_waitcnt_vscnt => self.request = self.request.and(Wait::for_stores(inst.immediate())),
+            Op::s_waitcnt | Op::s_waitcnt_vscnt => self.request = self.request.and(Wait::requested(self.chip, inst)),
             Op::s_endpgm => self.end(inst)?,
             Op::s_sendmsg_rtn_b32 | Op::s_sendmsg_rtn_b64 => self.other(*inst, watch)?,
             op if op.family().is_valu() || op.family().is_salu() => self.alu(inst, watch)?,
@@ -322,7 +330,9 @@ impl Walk<'_> {
         let is_alu = |inst: &&Inst| inst.op.family().is_valu() || inst.op.family().is_salu();
         let ahead = self.assembly.insts[self.position + 1..].iter().take(AHEAD).take_while(is_alu);
         let ahead = ahead.filter(|inst| !matches!(inst.fields, Fields::Interpolate { .. }));
-        ahead.fold(Wait::NONE, |wait, inst| wait.and(self.kept.state.counters.needed_by(inst, &inst.footprint())))
+        ahead.fold(Wait::NONE, |wait, inst| {
+            wait.and(self.kept.state.counters.needed_by(self.chip, inst, &inst.footprint()))
+        })
     }
 
     /// Emits an ALU instruction with the waits and hints that it needs.
@@ -331,7 +341,7 @@ impl Walk<'_> {
             self.alu(&spacer, watch)?;
         }
         let footprint = inst.footprint();
-        let mut wait = self.kept.state.counters.needed_by(inst, &footprint);
+        let mut wait = self.kept.state.counters.needed_by(self.chip, inst, &footprint);
         let inst = match inst.fields {
             Fields::Interpolate { modifiers, .. } => {
                 &inst.with(Fields::Interpolate { modifiers, wait_exp: self.kept.state.counters.take_exp(&mut wait) })
@@ -348,20 +358,22 @@ impl Walk<'_> {
             let hazards = &mut self.kept.state.hazards;
             if is_vector { hazards.record_valu(inst, &footprint, watch) } else { hazards.record_salu(&footprint) }
         }
+        self.mind_stalls(inst)?;
         self.kept.hints.announce_alu(self.chip, self.wave, inst, &footprint, &mut self.code)?;
         encode(self.chip, inst, &mut self.code)
     }
 
     /// The same for a memory, export or program control instruction.
     fn other(&mut self, mut inst: Inst, watch: Watch) -> Result<(), EncodeError> {
-        self.wait(self.kept.state.counters.needed_by(&inst, &inst.footprint()))?;
+        self.wait(self.kept.state.counters.needed_by(self.chip, &inst, &inst.footprint()))?;
         if let Fields::Attribute { wait, .. } = &mut inst.fields {
             let dependencies;
             (dependencies, *wait) = self.kept.state.hazards.needed_by_param_load(inst.dst[0]);
             self.wait_for_alu(dependencies)?;
         }
         self.kept.state.hazards.record_other(&inst, &inst.footprint(), watch);
-        self.kept.state.counters.record(&inst);
+        self.mind_stalls(&inst)?;
+        self.kept.state.counters.record(self.chip, &inst);
         self.kept.hints.announce_other(self.chip, &inst, &mut self.code)?;
         encode(self.chip, &inst, &mut self.code)
     }
@@ -387,8 +399,23 @@ impl Walk<'_> {
         self.plain(&Inst::control(Op::s_waitcnt_depctr, dependencies))
     }
 
+    /// Emits what must lie between `inst` and those before it, and notes `inst`.
+    #[inline]
+    fn mind_stalls(&mut self, inst: &Inst) -> Result<(), EncodeError> {
+        if self.chip.features.intersects(stalls::ANY) {
+            while let Some(cure) = self.kept.state.stalls.cure(self.chip, inst) {
+                self.plain(&cure)?;
+            }
+            self.kept.state.stalls.record(self.chip, inst);
+        }
+        Ok(())
+    }
+
     /// Emits an instruction that touches no register.
     fn plain(&mut self, inst: &Inst) -> Result<(), EncodeError> {
+        if self.chip.features.intersects(stalls::ANY) {
+            self.kept.state.stalls.record(self.chip, inst);
+        }
         self.kept.hints.pass(inst);
         encode(self.chip, inst, &mut self.code)
     }

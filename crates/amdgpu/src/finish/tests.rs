@@ -72,7 +72,7 @@ fn branch(op: Op, target: u32) -> Inst {
 
 fn finish(chip: &Chip, wave: Wave, insts: &[Inst], options: Options) -> Vec<u32> {
     let insts = [insts, &[Inst::control(Op::s_endpgm, 0)]].concat();
-    let assembly = Assembly { labels: (0..insts.len() as u32).collect(), insts };
+    let assembly = Assembly { labels: (0..insts.len() as u32).collect(), insts, spare: None };
     Finisher::default().run(chip, wave, &assembly, options).unwrap()
 }
 
@@ -184,7 +184,7 @@ fn a_load_stays_in_flight_around_a_loop_and_out_of_a_stub() {
     let end = Inst::control(Op::s_endpgm, 0);
     let mut insts = vec![branch(Op::s_cbranch_scc0, 3), mov(2, 1), end, load(1), branch(Op::s_branch, 1)];
     insts.push(branch(Op::s_branch, 2));
-    let assembly = Assembly { labels: (0..6).collect(), insts };
+    let assembly = Assembly { labels: (0..6).collect(), insts, spare: None };
     let code = Finisher::default().run(Chip::GFX1030, Wave::W32, &assembly, Options::default()).unwrap();
     let (second, _) = decode(Chip::GFX1030, Wave::W32, &code[1..]).unwrap();
     assert_eq!(second.display(Chip::GFX1030).to_string(), "s_waitcnt vmcnt(0)");
@@ -341,4 +341,36 @@ fn a_branch_turns_long_just_past_sixteen_bits() {
         ["s_cbranch_scc1 5", "s_getpc_b64 s[104:105]", &format!("s_add_u32 s104, s104, {forward:#x}")]
     );
     assert_eq!(long[6..8], [&format!("s_add_u32 s104, s104, {backward:#x}"), "s_addc_u32 s105, s105, -1"]);
+}
+
+#[test]
+fn gcn_gets_only_the_wait_states_that_are_lacking() {
+    let first_lane = |to| Inst::new(Op::v_readfirstlane_b32, &[s(to, 1)], &[v(0)]);
+    let nops = |insts: &[Inst]| added(Chip::GFX900, Wave::W64, "s_nop", insts);
+    assert_eq!(nops(&[first_lane(0), load(1)]), "1: 4");
+    assert_eq!(nops(&[first_lane(0), mov(2, 3), mov(2, 3), load(1)]), "3: 2");
+    assert_eq!(nops(&[first_lane(2), load(1)]), "");
+    // The short way counts.
+    assert_eq!(nops(&[first_lane(0), branch(Op::s_cbranch_scc0, 4), mov(2, 3), mov(2, 3), load(1)]), "4: 3");
+}
+
+#[test]
+fn gcn_counts_stores_with_loads() {
+    let insts = [load(1), store(2), mov(3, 1)];
+    assert_eq!(added(Chip::GFX900, Wave::W64, "s_waitcnt", &insts), "2: vmcnt(1)");
+    assert_eq!(waits(&insts), "2: vmcnt(0)");
+}
+
+#[test]
+fn gfx10_1_lets_a_load_read_its_sgprs_first() {
+    let cures = |insts: &[Inst]| added(Chip::GFX1010, Wave::W64, "s_waitcnt_depctr", insts);
+    let overwrite = scalar_move(s(0, 2), s(2, 2));
+    assert_eq!(cures(&[load(1), overwrite]), "1: 0xffe3");
+    assert_eq!(cures(&[load(1), mov(2, 3), overwrite]), "");
+}
+
+#[test]
+fn gfx12_waits_on_each_counter_alone() {
+    let lines = listing(Chip::GFX1201, Wave::W32, &[scalar_load(4), lds_load(1), mov(2, 1)], Options::default());
+    assert_eq!(lines.iter().filter(|line| line.starts_with("s_wait")).collect::<Vec<_>>(), ["s_wait_dscnt 0x0"]);
 }

@@ -4,7 +4,7 @@
 //! Operations of one queue leave their counter in order. So with `n` later ones in its queue, an operation has ended
 //! once the counter is at most `n`, whatever else shares the counter.
 
-use wavesmith_amdgpu_isa::{Chip, Family, Fields, Flags, Footprint, Inst, Op, Operand, Waits};
+use wavesmith_amdgpu_isa::{Chip, Family, Features, Fields, Flags, Footprint, Inst, Op, Operand, Waits};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Counter {
@@ -12,10 +12,13 @@ enum Counter {
     Exp,
     Lgkm,
     Vs,
+    /// Where the counters are split, samples leave `Vm`, and scalar loads and messages leave `Lgkm`.
+    Sample,
+    Km,
 }
 
 impl Counter {
-    const ALL: [Self; 4] = [Self::Vm, Self::Exp, Self::Lgkm, Self::Vs];
+    const ALL: [Self; 6] = [Self::Vm, Self::Exp, Self::Lgkm, Self::Vs, Self::Sample, Self::Km];
 
     const fn bit(self) -> u8 {
         1 << self as u8
@@ -24,18 +27,23 @@ impl Counter {
 
 /// The most operations that may stay outstanding on each [`Counter`].
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Wait([u8; 4]);
+pub struct Wait([u8; 8]);
 
 impl Wait {
     pub const NONE: Self = Self::of(Waits::NONE);
-    pub const ALL: Self = Self([0; 4]);
+    pub const ALL: Self = Self([0; 8]);
 
-    pub const fn of(waits: Waits) -> Self {
-        Self([waits.vm, waits.exp, waits.lgkm, Waits::NONE.vm])
+    const fn of(Waits { vm, exp, lgkm }: Waits) -> Self {
+        Self([vm, exp, lgkm, Waits::NONE.vm, vm, lgkm, 0, 0])
     }
 
-    pub fn for_stores(count: u16) -> Self {
-        Self::NONE.with(Counter::Vs, count.min(255) as u8)
+    /// What an `s_waitcnt` or an `s_waitcnt_vscnt` in the program asks for, whether or not the chip has it.
+    pub fn requested(chip: &Chip, inst: &Inst) -> Self {
+        if inst.op == Op::s_waitcnt {
+            return Self::of(Waits::decode(chip, inst.immediate()));
+        }
+        let counter = if chip.has(Features::STORE_COUNTER) { Counter::Vs } else { Counter::Vm };
+        Self::NONE.with(counter, inst.immediate().min(255) as u8)
     }
 
     pub fn and(self, other: Self) -> Self {
@@ -48,20 +56,40 @@ impl Wait {
     }
 
     pub fn instructions(self, chip: &Chip) -> impl Iterator<Item = Inst> + use<> {
-        let [vm, exp, lgkm, vs] = self.0;
-        let waits = Waits { vm, exp, lgkm };
-        let loads = (waits != Waits::NONE).then(|| Inst::control(Op::s_waitcnt, waits.encode(chip)));
-        let stores = (vs != Self::NONE.0[Counter::Vs as usize])
-            .then(|| Inst::new(Op::s_waitcnt_vscnt, &[], &[Operand::NULL]).with(Fields::Imm(vs.into())));
-        loads.into_iter().chain(stores)
+        let count =
+            |counter: Counter| Some(self.0[counter as usize]).filter(|&count| count != Self::NONE.0[counter as usize]);
+        let wait = |op, counter| count(counter).map(|count| Inst::control(op, count.into()));
+        let mut all = [None; 6];
+        if chip.has(Features::SPLIT_COUNTERS) {
+            all = [
+                wait(Op::s_wait_loadcnt, Counter::Vm),
+                wait(Op::s_wait_dscnt, Counter::Lgkm),
+                wait(Op::s_wait_storecnt, Counter::Vs),
+                wait(Op::s_wait_samplecnt, Counter::Sample),
+                wait(Op::s_wait_expcnt, Counter::Exp),
+                wait(Op::s_wait_kmcnt, Counter::Km),
+            ];
+            if let Some((loads, lds)) = count(Counter::Vm).zip(count(Counter::Lgkm)) {
+                (all[0], all[1]) =
+                    (Some(Inst::control(Op::s_wait_loadcnt_dscnt, u16::from_be_bytes([loads, lds]))), None);
+            }
+        } else {
+            let [vm, exp, lgkm, ..] = self.0;
+            let waits = Waits { vm, exp, lgkm };
+            all[0] = (waits != Waits::NONE).then(|| Inst::control(Op::s_waitcnt, waits.encode(chip)));
+            all[1] = count(Counter::Vs)
+                .map(|count| Inst::new(Op::s_waitcnt_vscnt, &[], &[Operand::NULL]).with(Fields::Imm(count.into())));
+        }
+        all.into_iter().flatten()
     }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Queue {
     Load,
-    /// Counts in order with `Load`, but may write its registers before an earlier load does, or after a later one.
-    Sample,
+    /// On the counter of loads it counts in order with them, but may write its registers before an earlier load does,
+    /// or after a later one.
+    Sample(Counter),
     Lds,
     ParamLoad,
     /// Exports keep their order only within a kind of target.
@@ -71,9 +99,18 @@ enum Queue {
 }
 
 impl Queue {
-    fn of(inst: &Inst) -> Option<Self> {
+    /// On gfx6, the stores whose data has not been read yet.
+    const STORE_DATA: Self = Self::Export(u8::MAX);
+
+    fn of(chip: &Chip, inst: &Inst) -> Option<Self> {
+        let (samples, scalars) = if chip.has(Features::SPLIT_COUNTERS) {
+            (Counter::Sample, Counter::Km)
+        } else {
+            (Counter::Vm, Counter::Lgkm)
+        };
+        let counts_as_load = !chip.has(Features::STORE_COUNTER) && inst.op.has(Flags::STORES | Flags::ATOMIC);
         Some(match (inst.op.family(), inst.fields) {
-            (Family::Ds, Fields::Lds { gds: true, .. }) | (Family::Smem, _) => Self::Unordered(Counter::Lgkm),
+            (Family::Ds, Fields::Lds { gds: true, .. }) | (Family::Smem, _) => Self::Unordered(scalars),
             (Family::Ds, _) => Self::Lds,
             (Family::Ldsdir, _) => Self::ParamLoad,
             (_, Fields::Export { target, .. }) => Self::Export(match target {
@@ -82,12 +119,12 @@ impl Queue {
                 32.. => 32,
                 other => other,
             }),
-            (family, _) if family.is_vmem() && inst.dst[0].is_none() => return None,
+            (family, _) if family.is_vmem() && inst.dst[0].is_none() && !counts_as_load => return None,
             (Family::Flat, _) => Self::Unordered(Counter::Vm),
-            (Family::Mimg, _) if inst.op.has(Flags::SAMPLER | Flags::FOUR_TEXELS) => Self::Sample,
+            (Family::Mimg, _) if inst.op.has(Flags::SAMPLER | Flags::FOUR_TEXELS) => Self::Sample(samples),
             (family, _) if family.is_vmem() => Self::Load,
             _ if matches!(inst.op, Op::s_sendmsg | Op::s_sendmsg_rtn_b32 | Op::s_sendmsg_rtn_b64) => {
-                Self::Unordered(Counter::Lgkm)
+                Self::Unordered(scalars)
             }
             _ => return None,
         })
@@ -95,18 +132,27 @@ impl Queue {
 
     fn counter(self) -> Counter {
         match self {
-            Self::Load | Self::Sample => Counter::Vm,
+            Self::Load => Counter::Vm,
             Self::Lds => Counter::Lgkm,
             Self::ParamLoad | Self::Export(_) => Counter::Exp,
-            Self::Unordered(counter) => counter,
+            Self::Sample(counter) | Self::Unordered(counter) => counter,
         }
     }
 
     fn counts_in_order_with(self, other: Self) -> bool {
         match (self, other) {
-            (Self::Load | Self::Sample, Self::Load | Self::Sample) => true,
+            (Self::Load | Self::Sample(_), Self::Load | Self::Sample(_)) => self.counter() == other.counter(),
             (Self::Unordered(_), _) => false,
             _ => self == other,
+        }
+    }
+
+    /// Whether two of its operations write one register in the order in which they started.
+    fn writes_in_order(self, chip: &Chip) -> bool {
+        match self {
+            Self::Load => !chip.has(Features::SPLIT_COUNTERS),
+            Self::Sample(_) => !chip.has(Features::UNORDERED_SAMPLES),
+            _ => self == Self::Lds,
         }
     }
 }
@@ -154,7 +200,7 @@ pub struct Counters {
     outstanding: u8,
 }
 
-const SCRATCH_STORE: u8 = 1 << 4;
+const SCRATCH_STORE: u8 = 1 << 6;
 
 impl Counters {
     pub fn clear(&mut self) {
@@ -167,9 +213,11 @@ impl Counters {
         (self.busy, self.outstanding) = (other.busy, other.outstanding);
     }
 
-    /// Takes every counter to be above zero.
-    pub fn assume_everything(&mut self) {
-        self.outstanding = u8::MAX;
+    /// Takes every counter that the chip has to be above zero.
+    pub fn assume_everything(&mut self, chip: &Chip) {
+        let lacks = |feature, counters: u8| if chip.has(feature) { 0 } else { counters };
+        self.outstanding = !(lacks(Features::STORE_COUNTER, Counter::Vs.bit())
+            | lacks(Features::SPLIT_COUNTERS, Counter::Sample.bit() | Counter::Km.bit()));
     }
 
     /// Adds another path's operations, and says whether that changed anything.
@@ -195,7 +243,7 @@ impl Counters {
 
     /// The wait that `inst` needs for its registers.
     #[inline(always)]
-    pub fn needed_by(&self, inst: &Inst, footprint: &Footprint) -> Wait {
+    pub fn needed_by(&self, chip: &Chip, inst: &Inst, footprint: &Footprint) -> Wait {
         let is_busy = |range| self.busy.touches(range);
         let [first, second] = footprint.writes;
         if self.flights.is_empty()
@@ -203,12 +251,12 @@ impl Counters {
         {
             return Wait::NONE;
         }
-        self.needed_for_conflicts(inst, footprint)
+        self.needed_for_conflicts(chip, inst, footprint)
     }
 
     #[inline(never)]
-    fn needed_for_conflicts(&self, inst: &Inst, footprint: &Footprint) -> Wait {
-        let writes_in_order = Queue::of(inst).filter(|queue| matches!(queue, Queue::Load | Queue::Sample | Queue::Lds));
+    fn needed_for_conflicts(&self, chip: &Chip, inst: &Inst, footprint: &Footprint) -> Wait {
+        let writes_in_order = Queue::of(chip, inst).filter(|queue| queue.writes_in_order(chip));
         let conflicts = |flight: &&Flight| {
             let overlaps = |range: Operand| range.overlaps(flight.registers);
             footprint.is_indirect
@@ -247,16 +295,20 @@ impl Counters {
     }
 
     /// Notes what `inst` starts.
-    pub fn record(&mut self, inst: &Inst) {
+    pub fn record(&mut self, chip: &Chip, inst: &Inst) {
         let family = inst.op.family();
-        if family.is_vmem() && inst.dst[0].is_none() && inst.op.has(Flags::STORES | Flags::ATOMIC) {
+        let writes = family.is_vmem() && inst.op.has(Flags::STORES | Flags::ATOMIC);
+        if writes && chip.has(Features::STORE_DATA_HAZARD) {
+            self.start(Queue::STORE_DATA, &[inst.source(if family == Family::Mimg { 2 } else { 3 })]);
+        }
+        if writes && inst.dst[0].is_none() && chip.has(Features::STORE_COUNTER) {
             let may_be_scratch = matches!(family, Family::Scratch | Family::Flat);
             self.outstanding |= Counter::Vs.bit() | if may_be_scratch { SCRATCH_STORE } else { 0 };
         }
         if family == Family::Flat {
             self.start(Queue::Unordered(Counter::Lgkm), &inst.dst);
         }
-        match Queue::of(inst) {
+        match Queue::of(chip, inst) {
             Some(queue @ Queue::Export(_)) => {
                 let [a, b, c, d] = [0, 1, 2, 3].map(|index| inst.source(index));
                 // An export reads EXEC as late as its data.

@@ -57,8 +57,14 @@ impl Lowering<'_, '_, '_> {
     pub fn cache_policy(&self, access: Access, loads: bool) -> MemoryFlags {
         let mut policy = MemoryFlags::empty();
         let is_shared = access.coherent > Scope::Subgroup;
+        if self.has(Features::CACHE_SCOPES) {
+            policy.set(MemoryFlags::SCOPE_DEV, is_shared);
+            // The lowest bit of the temporal hint.
+            policy.set(MemoryFlags::GLC, access.non_temporal);
+            return policy;
+        }
         let by_level = self.has(Features::CACHE_BIT_PER_LEVEL);
-        policy.set(MemoryFlags::GLC, is_shared && (loads || by_level));
+        policy.set(MemoryFlags::GLC, is_shared && (loads || by_level || self.cx.chip.generation.is_gcn()));
         policy.set(MemoryFlags::DLC, is_shared && loads && by_level);
         policy.set(MemoryFlags::SLC, access.non_temporal);
         policy
@@ -264,7 +270,10 @@ impl Lowering<'_, '_, '_> {
         let flushes =
             [Scalar::F16, Scalar::F64].map(|of| self.b.entry.controls(of).contains(FloatControls::DENORM_FLUSH));
         let is_computed = |half: Value| !self.b[half].floats() && self.b[half].op != Op::Bitcast;
-        if flushes == [false; 2] && pair.into_iter().any(is_computed) {
+        if self.cx.chip.supports(MachineOp::v_pack_b32_f16)
+            && flushes == [false; 2]
+            && pair.into_iter().any(is_computed)
+        {
             return self.alu(MachineOp::v_pack_b32_f16, Some(MachineOp::s_pack_ll_b32_b16), Type::I32, &pair);
         }
         let zero = self.b.u32(0);

@@ -69,7 +69,9 @@ impl Lowering<'_, '_, '_> {
 
     fn has_atomic(&self, place: Place, op: AtomicOp, scalar: Scalar) -> bool {
         match place.memory {
-            Memory::Lds => (op, scalar) != (AtomicOp::FAdd, Scalar::F64),
+            Memory::Lds => {
+                op != AtomicOp::FAdd || scalar == Scalar::F32 && self.cx.chip.supports(MachineOp::ds_add_f32)
+            }
             _ => buffer_atomic(op, scalar).is_some_and(|op| self.cx.chip.supports(op)),
         }
     }

@@ -2,7 +2,10 @@
 //!
 //! The caches near the shader write through, so a store is available once it has been counted as done. A workgroup
 //! may span the two compute units of a workgroup processor, each with its own first-level cache; the second level is
-//! shared by a shader array, and the third by the device. A wave sees its own accesses in order.
+//! shared by a shader array, and the third by the device. On GCN a workgroup has one first-level cache, and the device
+//! shares the second. A wave sees its own accesses in order.
+//!
+//! Barriers are written in gfx10's instructions, which [`crate::finish`] adapts to the chip.
 
 use super::Lowering;
 use wavesmith_amdgpu_isa::{Op as MachineOp, Waits};

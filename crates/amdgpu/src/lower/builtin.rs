@@ -1,6 +1,7 @@
 //! Built-in inputs, from the launch registers, each with its range.
 
 use super::Lowering;
+use super::subgroup::Move;
 use crate::abi::{Abi, KernelValue, Preloaded, UserSgpr};
 use wavesmith_amdgpu_isa::Features;
 use wavesmith_ir::{Builtin, Error, Op, Stage, Type, Value};
@@ -99,8 +100,14 @@ impl Lowering<'_, '_, '_> {
         if waves == 1 {
             return self.b.u32(0);
         }
-        let info = self.preloaded(Preloaded::WorkgroupInfo);
-        let id = self.bit_field(info, 20, 5);
+        let id = if self.has(Features::WAVE_INDEX) {
+            let info = self.preloaded(Preloaded::WorkgroupInfo);
+            self.bit_field(info, 20, 5)
+        } else {
+            let index = self.local_index();
+            let first = self.move_lanes(index, Move::FirstLane);
+            self.op(Op::LShr, first, self.cx.wave.lanes().ilog2())
+        };
         self.within(id, 0, waves - 1)
     }
 

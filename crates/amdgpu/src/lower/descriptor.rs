@@ -4,8 +4,8 @@ use super::Lowering;
 use super::pointer::Pointer;
 use super::subgroup::Move;
 use crate::abi::{Abi, Home, KernelValue, Preloaded, UserSgpr};
-use crate::intrinsic::{Intrinsic, Memory};
-use wavesmith_amdgpu_isa::{Features, MemoryFlags};
+use crate::intrinsic::{Intrinsic, Memory, raw_buffer_kind};
+use wavesmith_amdgpu_isa::MemoryFlags;
 use wavesmith_ir::{Builtin, Error, Flags, Op, Scalar, Space, Stage, Type, TypeDef, Unroll, Value};
 
 /// How many buffer descriptors are loaded at the start and then kept. Any others are loaded where they are used.
@@ -110,12 +110,10 @@ impl Lowering<'_, '_, '_> {
     }
 
     fn describe_kernel_buffer(&mut self, offset: u32) -> Value {
-        /// Channels in order, the format `32_FLOAT`, and bounds checked on the byte offset alone.
-        const RAW: u32 = 0xfac | 22 << 12 | 3 << 28;
         let argument = self.kernel_argument(BUFFER_DESCRIPTOR, offset);
         let [low, high, size] = [0, 1, 2].map(|index| self.b.extract(argument, index));
         let high = self.op(Op::And, high, 0xffff);
-        let kind = self.b.u32(RAW | u32::from(self.has(Features::RESOURCE_LEVEL)) << 24);
+        let kind = self.b.u32(raw_buffer_kind(self.cx.chip));
         self.vector(&[low, high, size, kind])
     }
 

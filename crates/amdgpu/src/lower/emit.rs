@@ -36,6 +36,9 @@ impl Lowering<'_, '_, '_> {
 
     pub fn emit(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
         let flags = if self.b.ty(args[0]).is_float() { self.precision } else { Flags::empty() };
+        if super::missing::is_missing(self.cx.chip, &self.b.entry, op, ty, flags) {
+            return self.stand_in(op, ty, args);
+        }
         self.b.build(Draft::new(op, ty, args).flags(flags))
     }
 

@@ -1,7 +1,7 @@
 //! Exports, which hand positions, parameters and pixels to the fixed-function units.
 
 use super::Lowering;
-use crate::intrinsic::Intrinsic;
+use crate::intrinsic::{Intrinsic, target};
 use wavesmith_amdgpu_isa::Features;
 use wavesmith_ir::{Stage, Type, Value};
 
@@ -24,7 +24,10 @@ impl Export {
 
 impl Lowering<'_, '_, '_> {
     /// `done` marks the last export of its kind.
-    pub fn export(&mut self, Export { target, channels, packed }: Export, done: bool) {
+    pub fn export(&mut self, Export { target, mut channels, packed }: Export, done: bool) {
+        if target == target::DEPTH && self.has(Features::DEPTH_EXPORT_MASK_BUG) {
+            channels[0] = channels.into_iter().flatten().next();
+        }
         let compressed = packed && self.has(Features::COMPRESSED_EXPORTS);
         let (bits, width) = if compressed { (3, 2) } else { (1, 1) };
         let enable = (0..4).filter(|&index| channels[index].is_some()).map(|index| bits << (width * index)).sum();

@@ -4,7 +4,7 @@
 //! within a rounding of the true result.
 
 use super::Lowering;
-use wavesmith_amdgpu_isa::Op as MachineOp;
+use wavesmith_amdgpu_isa::{Features, Op as MachineOp};
 use wavesmith_ir::{Error, Op, Scalar, Type, Value};
 
 impl Lowering<'_, '_, '_> {
@@ -17,6 +17,7 @@ impl Lowering<'_, '_, '_> {
                     _ => [MachineOp::v_cos_f16, MachineOp::v_cos_f32],
                 };
                 let turns = self.op(Op::FMul, x, 1.0 / std::f64::consts::TAU);
+                let turns = if self.has(Features::NARROW_TRIG_RANGE) { self.near_zero(turns) } else { turns };
                 self.alu(if ty == Type::F16 { half } else { single }, None, ty, &[turns])
             }
             (Op::Ldexp | Op::FrexpExponent, Type::F16) => {
@@ -33,6 +34,14 @@ impl Lowering<'_, '_, '_> {
                 this.divide_doubles(one, divisor)
             }),
             _ => return Err(self.unsupported(&format!("`{}` of an {}", op.name(), ty.scalar().name()))),
+        })
+    }
+
+    /// Takes whole turns away. `fract` would cost a small negative angle its precision.
+    fn near_zero(&mut self, turns: Value) -> Value {
+        self.exactly(|this| {
+            let whole = this.unary(Op::RoundEven, turns);
+            this.op(Op::FSub, turns, whole)
         })
     }
 

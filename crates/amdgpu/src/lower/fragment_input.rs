@@ -4,6 +4,7 @@ use super::Lowering;
 use super::varying::{channels_per_component, place_of};
 use crate::abi::{Parameter, PixelInput, Preloaded, VaryingSlot};
 use crate::intrinsic::Intrinsic;
+use wavesmith_amdgpu_isa::{Features, Generation};
 use wavesmith_ir::{
     Builtin, Derivative, Draft, Error, Interpolation, Modes, Op, SAMPLE_POSITIONS, Sampling, Scalar, Slot, Stage, Type,
     Value, Varying,
@@ -16,6 +17,9 @@ fn is_flat(input: &Varying) -> bool {
 impl Lowering<'_, '_, '_> {
     /// Numbers the attributes, settles the shading rate, and takes derivatives while every lane is still on.
     pub fn prepare_fragment_inputs(&mut self) -> Result<(), Error> {
+        if self.b.entry.modes.contains(Modes::POST_DEPTH_COVERAGE) && self.cx.chip.generation.is_gcn() {
+            return Err(self.unsupported("post-depth coverage"));
+        }
         self.declare_inputs()?;
         let (entry, survey) = (&self.b.entry, self.cx.survey);
         self.cx.layout.sample_shading = entry.modes.contains(Modes::SAMPLE_SHADING)
@@ -49,12 +53,15 @@ impl Lowering<'_, '_, '_> {
     }
 
     fn declare_inputs(&mut self) -> Result<(), Error> {
-        let mut read = Vec::new();
+        let (mut read, has_id_in_vertex) = (Vec::new(), !self.has(Features::PRIMITIVE_SHADERS));
         for &source in self.cx.survey.interface.iter().filter(|&&source| self.cx.source[source].op != Op::Output) {
             let input = &self.b.entry.inputs[self.cx.source[source].imm() as usize];
             let last_channel = (self.used(source).ilog2() + 1) * channels_per_component(input.ty.scalar()) - 1;
             let places = (0..=last_channel).filter_map(|channel| place_of(input.slot, channel));
-            read.extend(places.map(|(slot, _)| (slot, is_flat(input) && slot != VaryingSlot::PrimitiveId)));
+            read.extend(
+                places
+                    .map(|(slot, _)| (slot, is_flat(input) && (slot != VaryingSlot::PrimitiveId || has_id_in_vertex))),
+            );
         }
         read.sort_unstable();
         read.dedup();
@@ -126,7 +133,7 @@ impl Lowering<'_, '_, '_> {
 
     pub fn layer(&mut self) -> Value {
         let ancillary = self.pixel_input(Type::I32, PixelInput::Ancillary);
-        self.bit_field(ancillary, 16, 13)
+        self.bit_field(ancillary, 16, if self.cx.chip.generation < Generation::Gfx12 { 13 } else { 14 })
     }
 
     /// One component of a built-in.

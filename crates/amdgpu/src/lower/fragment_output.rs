@@ -58,7 +58,7 @@ impl Lowering<'_, '_, '_> {
         if let ([first, second], true) = (&mut exports[first_color..], interleaves) {
             self.interleave(first, second);
         }
-        if exports.is_empty() && self.cx.survey.kills {
+        if exports.is_empty() && (self.cx.survey.kills || !self.has(Features::OPTIONAL_PIXEL_EXPORT)) {
             let target = if self.has(Features::VALID_MASK_EXPORTS) { target::NULL } else { target::COLOR };
             exports.push(Export::new(target, [None; 4]));
         }
@@ -165,7 +165,8 @@ impl Lowering<'_, '_, '_> {
         let channels = match format {
             ExportFormat::R32 => [red, None, None, None],
             ExportFormat::Gr32 => [red, green, None, None],
-            ExportFormat::Ar32 => [red, alpha, None, None],
+            ExportFormat::Ar32 if self.has(Features::PACKED_RED_ALPHA) => [red, alpha, None, None],
+            ExportFormat::Ar32 => [red, None, None, alpha],
             _ if packed => {
                 let [low, high] =
                     [0, 2].map(|at| self.pack_color(format, [0, 1].map(|half| (channels[at + half], bits[at + half]))));

@@ -5,7 +5,7 @@ use super::atomic::{COHERENT, buffer_atomic};
 use super::descriptor::Wanted;
 use crate::abi::{PixelInput, Preloaded};
 use crate::intrinsic::Intrinsic;
-use wavesmith_amdgpu_isa::{MemoryFlags, Op as MachineOp};
+use wavesmith_amdgpu_isa::{Chip, Features, MemoryFlags, Op as MachineOp};
 use wavesmith_ir::{
     Atomic, AtomicOp, Dimension, Error, Flags, ImageArgs, ImageOperand, ImageType, Op, Scalar, Stage, Type, Value,
 };
@@ -39,6 +39,10 @@ impl Operands {
         self
     }
 
+    pub const fn len(&self) -> usize {
+        self.len
+    }
+
     pub fn as_slice(&self) -> &[Value] {
         &self.values[..self.len]
     }
@@ -53,8 +57,10 @@ struct Texel {
 }
 
 /// The hardware's number for a dimension. Only a sampler knows of cubes.
-pub(super) const fn dimension_code(dimension: Dimension, samples: bool) -> u8 {
+pub(super) const fn dimension_code(chip: &Chip, dimension: Dimension, samples: bool) -> u8 {
     match dimension {
+        Dimension::D1 if chip.has(Features::NO_1D_IMAGES) => 1,
+        Dimension::D1Array if chip.has(Features::NO_1D_IMAGES) => 5,
         Dimension::Buffer | Dimension::D1 => 0,
         Dimension::D2 => 1,
         Dimension::D3 => 2,
@@ -79,7 +85,8 @@ const fn declared_channels(format: u8) -> u32 {
 fn image_atomic(op: AtomicOp) -> Option<MachineOp> {
     use MachineOp::*;
     Some(match op {
-        AtomicOp::Load | AtomicOp::Store | AtomicOp::FAdd => return None,
+        AtomicOp::Load | AtomicOp::Store => return None,
+        AtomicOp::FAdd => image_atomic_fadd,
         AtomicOp::Exchange => image_atomic_swap,
         AtomicOp::CompareExchange => image_atomic_cmpswap,
         AtomicOp::Add => image_atomic_add,
@@ -152,6 +159,11 @@ impl Lowering<'_, '_, '_> {
         }))
     }
 
+    /// Whether an address needs a second axis that the image does not have.
+    pub fn needs_row(&self, dimension: Dimension) -> bool {
+        matches!(dimension, Dimension::D1 | Dimension::D1Array) && self.has(Features::NO_1D_IMAGES)
+    }
+
     fn address_texel(&mut self, image: ImageType, is_attachment: bool, args: &ImageArgs) -> Texel {
         let coordinate = args[ImageOperand::Coordinate].expect("a texel has a coordinate");
         let mut operands = Operands::new(self.b.undef(Type::I32));
@@ -167,6 +179,9 @@ impl Lowering<'_, '_, '_> {
                 part = self.op(Op::IAdd, origin, part);
             }
             operands.push([part]);
+            if axis == 0 && self.needs_row(image.dimension) {
+                operands.push([self.b.u32(0)]);
+            }
         }
         operands.push(is_attachment.then(|| self.layer()));
         operands.push(args[ImageOperand::SampleIndex]);
@@ -213,8 +228,10 @@ impl Lowering<'_, '_, '_> {
                 flags,
             );
         }
-        let dim = dimension_code(texel.image.dimension, false);
-        let intrinsic = Intrinsic::Image { op, dim, dmask: dmask as u8, flags: policy | MemoryFlags::UNORM };
+        let dim = dimension_code(self.cx.chip, texel.image.dimension, false);
+        // Before gfx12 the bit must be set where there is no sampler, and there it is gone.
+        let unnormalized = if self.has(Features::CACHE_SCOPES) { MemoryFlags::empty() } else { MemoryFlags::UNORM };
+        let intrinsic = Intrinsic::Image { op, dim, dmask: dmask as u8, flags: policy | unnormalized };
         match data {
             Some(data) => self.effect(intrinsic, ty, texel.operands.with(Operands::DATA, data).as_slice()),
             None => self.intrinsic(Op::TargetRead, intrinsic, ty, texel.operands.as_slice(), flags),

@@ -178,6 +178,9 @@ impl Lowering<'_, '_, '_> {
     pub fn dot4x8(&mut self, imm: u32, args: &[Value]) -> Value {
         use MachineOp::{v_dot4_i32_i8, v_dot4_i32_iu8, v_dot4_u32_u8};
         let mode = DotMode::from_bits_truncate(imm);
+        if !self.cx.chip.supports(v_dot4_u32_u8) {
+            return self.dot_by_bytes(mode, args);
+        }
         let (signs, clamp) = (mode - DotMode::SATURATE, mode.contains(DotMode::SATURATE));
         let dot = |this: &mut Self, vector, clamp, neg, args: &[Value]| {
             this.pure(Intrinsic::Alu { vector, scalar: None, clamp, neg }, Type::I32, args)

@@ -17,6 +17,7 @@ mod fragment_input;
 mod fragment_output;
 mod image;
 mod integer;
+mod missing;
 mod native;
 mod pointer;
 mod query;
@@ -155,6 +156,7 @@ impl Lowerer {
             Stage::Vertex => lowering.vertex_shader()?,
             other => return Err(Error::new(format!("the stage `{}` is not supported", other.name()))),
         }
+        cx.launch.uses_lds = cx.layout.lds_bytes > 0;
         let data = &mut cx.layout.constant_data;
         data.bytes_before_entry = (4 * data.words.len() as u32).next_multiple_of(256);
         cx.launch.constant_distance = data.bytes_before_entry;
@@ -166,7 +168,8 @@ impl Rewrite for Context<'_> {
     #[inline]
     fn instruction(&mut self, r: &mut Rebuilder, source: Value) -> Result<Option<Value>, Error> {
         let inst = &r.source[source];
-        if native::is_native(r.source, inst) && !(inst.op == Op::Terminate && self.rejoin.is_some()) {
+        let is_missing = missing::is_missing(self.chip, &r.b.entry, inst.op, inst.ty, inst.flags);
+        if native::is_native(r.source, inst) && !is_missing && !(inst.op == Op::Terminate && self.rejoin.is_some()) {
             // These are native thanks to their count's range, which lowering the count may have hidden.
             if matches!(inst.op, Op::UBitExtract | Op::SBitExtract) {
                 let count = r.get(inst.arg(2));
@@ -234,6 +237,7 @@ impl Lowering<'_, '_, '_> {
             ZeroExtend | SignExtend | Truncate | FConvert | FConvertToZero | UToF | SToF | FToU | FToS => {
                 self.convert(op, ty.scalar(), args[0])
             }
+            _ if missing::is_missing(self.cx.chip, &self.b.entry, op, ty, inst.flags) => self.stand_in(op, ty, args),
             Dot4x8 => self.dot4x8(imm, args),
             _ if op.is_componentwise() && self.b.ty(args[0]).is_float() => self.float(op, args)?,
             _ if op.is_componentwise() => self.integer(op, args),

@@ -5,7 +5,7 @@ use super::descriptor::Wanted;
 use super::image::{Operands, channel_type, dimension_code};
 use crate::abi::DescriptorKind;
 use crate::intrinsic::Intrinsic;
-use wavesmith_amdgpu_isa::{Flags as Traits, MemoryFlags, Op as MachineOp};
+use wavesmith_amdgpu_isa::{Features, Flags as Traits, MemoryFlags, Op as MachineOp};
 use wavesmith_ir::{Error, Flags, ImageArgs, ImageOperand, ImageType, Op, Scalar, Stage, Type, TypeDef, Value};
 
 /// The plain instruction, and those with an offset, a comparison, and both.
@@ -35,13 +35,18 @@ impl Lowering<'_, '_, '_> {
         }
         let mut operands = Operands::new(self.b.undef(Type::I32));
         operands.push([offset, bias, args[Reference]].into_iter().flatten());
+        let is_off_centre = inst.op == Op::Gather && !image.texel.is_float() && self.has(Features::INTEGER_GATHER_BUG);
+        if is_off_centre && image.dimension.is_cube() {
+            return Err(self.unsupported("a gather from a cube of integers"));
+        }
+        let first_coordinate = operands.len();
         self.push_coordinates(&mut operands, image, args);
         operands.push(level.or(args[MinLod]));
 
         let component = args[Component].and_then(|component| self.b.constant(component)).unwrap_or(0) & 3;
         let (dmask, held) =
             if inst.op == Op::Gather { (1 << component, 0b1111) } else { (self.used(source), self.used(source)) };
-        let (dim, texel) = (dimension_code(image.dimension, true), inst.ty.scalar());
+        let (dim, texel) = (dimension_code(self.cx.chip, image.dimension, true), inst.ty.scalar());
         let intrinsic = Intrinsic::Image { op, dim, dmask: dmask as u8, flags: MemoryFlags::empty() };
         let ty = Type::vector(channel_type(texel), held.count_ones());
 
@@ -53,11 +58,24 @@ impl Lowering<'_, '_, '_> {
         let needs_quads = op.has(Traits::DERIVATIVES);
         let (class, flags) =
             if needs_quads { (Op::TargetLanes, Flags::empty()) } else { (Op::TargetRead, Flags::READ_ONLY) };
-        Ok(self.with_descriptors([wanted, sampler], inst.ty, needs_quads, |this, [image, sampler]| {
-            let operands = operands.with(Operands::DESCRIPTOR, image).with(Operands::SAMPLER, sampler);
+        Ok(self.with_descriptors([wanted, sampler], inst.ty, needs_quads, |this, [descriptor, sampler]| {
+            let mut operands = operands.with(Operands::DESCRIPTOR, descriptor).with(Operands::SAMPLER, sampler);
+            for axis in (0..2).filter(|_| is_off_centre) {
+                let (role, whole_level) =
+                    (first_coordinate + axis as usize, level.map(|level| this.nearest_level(level)));
+                let texels = this.extent(descriptor, image.dimension, axis, whole_level);
+                let texels = this.convert(Op::UToF, Scalar::F32, texels);
+                let texel = this.unary(Op::Reciprocal, texels);
+                operands = operands.with(role, this.fma(texel, -0.5, operands.as_slice()[role]));
+            }
             let loaded = this.intrinsic(class, intrinsic, ty, operands.as_slice(), flags);
             this.used_parts(source, |this, index| this.texel_component(texel, (loaded, held), index))
         }))
+    }
+
+    fn nearest_level(&mut self, level: Value) -> Value {
+        let rounded = self.unary(Op::RoundEven, level);
+        self.convert(Op::FToU, Scalar::I32, rounded)
     }
 
     /// Six bits for each axis, a byte apart.
@@ -85,8 +103,10 @@ impl Lowering<'_, '_, '_> {
         if image.dimension.is_cube() {
             return self.push_cube_coordinates(operands, coordinate, layer, gradients);
         }
-        for vector in gradients.chain([coordinate]) {
+        // The one row of a 1D image has its middle at a half.
+        for (vector, row) in gradients.map(|gradient| (gradient, 0.0)).chain([(coordinate, 0.5)]) {
             operands.push((0..axes).map(|axis| self.b.lane(vector, axis)));
+            operands.push(self.needs_row(image.dimension).then(|| self.b.float(Type::F32, row)));
         }
         operands.push(layer);
     }
@@ -116,6 +136,8 @@ impl Lowering<'_, '_, '_> {
             }
         }
         operands.push([s, t].map(|place| self.fma(place, scale, 1.5)));
+        let layer =
+            layer.map(|layer| if self.has(Features::CUBE_LAYER_BUG) { self.op(Op::FMax, layer, 0.0) } else { layer });
         operands.push([layer.map_or(face, |layer| self.fma(layer, 8.0, face))]);
     }
 

@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use crate::intrinsic::Intrinsic;
-use wavesmith_amdgpu_isa::{Op as MachineOp, Wave};
+use wavesmith_amdgpu_isa::{Features, Op as MachineOp, Wave};
 use wavesmith_ir::{Draft, Flags, Op, Reduction, Scalar, Scan, Type, Unroll, Value, eval};
 
 /// Where a lane gets its value from.
@@ -15,6 +15,9 @@ pub(super) enum Move {
     Pattern(Intrinsic),
 }
 
+const ROW_XOR: u16 = 0x160;
+const KEEP_LANE_BITS: u16 = 0x1f;
+
 impl Move {
     /// Within each quad, from the lane that `source` gives for each of the four.
     fn in_quad(source: impl Fn(u32) -> u32) -> Self {
@@ -23,8 +26,6 @@ impl Move {
 
     /// From the lane whose index differs by `mask`, if a pattern says that.
     pub fn xor(mask: u32) -> Option<Self> {
-        const ROW_XOR: u16 = 0x160;
-        const KEEP_LANE_BITS: u16 = 0x1f;
         match mask {
             ..4 => Some(Self::in_quad(|lane| lane ^ mask)),
             4..16 => Some(Self::Pattern(Intrinsic::Dpp(ROW_XOR | mask as u16))),
@@ -103,7 +104,7 @@ impl Lowering<'_, '_, '_> {
             (ShuffleXor, Some(mask)) => self.xor_move(mask),
             (QuadBroadcast, Some(lane)) => Some(Move::in_quad(|_| lane)),
             (Rotate, Some(delta)) if imm == 4 => Some(Move::in_quad(|lane| lane.wrapping_add(delta))),
-            (Rotate, Some(delta @ 1..16)) if imm == 16 => {
+            (Rotate, Some(delta @ 1..16)) if imm == 16 && self.has(Features::DPP) => {
                 Some(Move::Pattern(Intrinsic::Dpp(ROW_ROTATE_RIGHT | (16 - delta) as u16)))
             }
             _ => None,
@@ -143,9 +144,26 @@ impl Lowering<'_, '_, '_> {
             }
             (_, Move::FirstLane) => self.b.unary(Op::BroadcastFirst, value),
             (_, Move::Lane(lane)) => self.b.binary(Op::Broadcast, value, lane),
+            (_, Move::OwnChoice(lane)) if !self.cx.chip.supports(MachineOp::ds_bpermute_b32) => {
+                self.shuffle_source_by_source(value, lane)
+            }
+            (_, Move::Pattern(Intrinsic::Dpp(control @ ROW_XOR..))) if !self.has(Features::ROW_XOR_DPP) => {
+                self.move_lanes(value, Move::Pattern(Intrinsic::Swizzle(KEEP_LANE_BITS | (control & 15) << 10)))
+            }
             (_, Move::OwnChoice(lane)) => self.b.binary(Op::Shuffle, value, lane),
             (_, Move::Pattern(pattern)) => self.intrinsic(Op::TargetLanes, pattern, ty, &[value], Flags::empty()),
         }
+    }
+
+    /// Serves all the lanes that want one source at a time.
+    fn shuffle_source_by_source(&mut self, value: Value, wanted: Value) -> Value {
+        let undefined = self.b.undef(self.b.ty(value));
+        self.visit_lanes(undefined, |this, lane, kept| {
+            let source = this.move_lanes(wanted, Move::Lane(lane));
+            let (found, is_served) =
+                (this.move_lanes(value, Move::Lane(source)), this.compare(Op::IEq, wanted, source));
+            (this.b.select(is_served, found, kept), is_served)
+        })
     }
 
     pub fn mask_type(&self) -> Type {
@@ -244,6 +262,11 @@ impl Lowering<'_, '_, '_> {
         let is_vote = reduction.scan == Scan::Reduce && matches!(reduction.cluster, 0 | 4);
         match ty {
             _ if reduction.cluster == 1 => value,
+            Type::F16 if !self.cx.chip.supports(MachineOp::v_add_f16) => {
+                let single = self.convert(FConvert, Scalar::F32, value);
+                let reduced = self.reduce(reduction, single);
+                self.convert(FConvert, Scalar::F16, reduced)
+            }
             Type::I32 | Type::F16 | Type::F32 => self.b.build(Draft::new(Reduce, ty, &[value]).imm(reduction.imm())),
             Type::BOOL if is_vote && op == Or => self.any_lane(reduction.cluster == 4, value),
             Type::BOOL if is_vote && op == And => self.all_lanes(reduction.cluster == 4, value),

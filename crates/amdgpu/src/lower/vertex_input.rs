@@ -6,12 +6,26 @@ use super::image::{FORMAT_LOADS, channel_type};
 use super::varying::{channel_count, channels_per_component};
 use crate::abi::{Attribute, Format, Numeric, Preloaded, UserSgpr};
 use crate::intrinsic::Intrinsic;
-use wavesmith_amdgpu_isa::MemoryFlags;
+use wavesmith_amdgpu_isa::{Features, MemoryFlags};
 use wavesmith_ir::{Error, Flags, Op, Scalar, Slot, Type, Value};
 
 /// The hardware has no format of three 8- or 16-bit channels, so those are fetched one at a time.
 fn is_fetched_by_channel(format: &Format) -> bool {
     matches!(format.bits(), [8, 8, 8, 0] | [16, 16, 16, 0])
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum SignedAlpha {
+    Normalized,
+    Scaled,
+    Integer,
+}
+
+impl SignedAlpha {
+    fn of(format: &Format) -> Option<Self> {
+        let kinds = [("_SNORM", Self::Normalized), ("_SSCALED", Self::Scaled), ("_SINT", Self::Integer)];
+        kinds.into_iter().find(|(suffix, _)| format.name().contains(suffix)).map(|(_, kind)| kind)
+    }
 }
 
 impl Lowering<'_, '_, '_> {
@@ -86,6 +100,7 @@ impl Lowering<'_, '_, '_> {
         let (attribute, slot) =
             attributes.find(|(attribute, _)| attribute.location == location).expect("it is declared");
         let (divisor, format) = (attribute.instance_divisor, self.given_format(location));
+        let signed_alpha = format.filter(|format| channel == 3 && format.bits()[3] == 2).and_then(SignedAlpha::of);
         let stored = format.map_or(4, Format::channels);
         if channel >= stored {
             let padding = u32::from(channel == 3);
@@ -107,6 +122,29 @@ impl Lowering<'_, '_, '_> {
         let op = FORMAT_LOADS[count as usize - 1];
         let load = Intrinsic::Buffer { op, offset: offset as u16, format: 0, flags: MemoryFlags::empty() };
         let loaded = self.record_access(load, Type::vector(scalar, count), [descriptor, index], None, Flags::READ_ONLY);
-        self.b.lane(loaded, lane)
+        let value = self.b.lane(loaded, lane);
+        match signed_alpha.filter(|_| self.has(Features::UNSIGNED_ALPHA_BUG)) {
+            Some(kind) => self.restore_sign(kind, value),
+            None => value,
+        }
+    }
+
+    /// A two-bit alpha that was fetched as unsigned.
+    fn restore_sign(&mut self, kind: SignedAlpha, alpha: Value) -> Value {
+        if kind == SignedAlpha::Integer {
+            let field = [self.as_integer(alpha), self.b.u32(0), self.b.u32(2)];
+            let signed = self.emit(Op::SBitExtract, Type::I32, &field);
+            return self.bitcast(self.b.ty(alpha).scalar(), signed);
+        }
+        let fetched = self.bitcast(Scalar::F32, alpha);
+        let signed = if kind == SignedAlpha::Scaled {
+            let (is_positive, wrapped) = (self.compare(Op::FLt, fetched, 1.5), self.op(Op::FAdd, fetched, -4.0));
+            self.b.select(is_positive, fetched, wrapped)
+        } else {
+            // It comes in thirds, and -2 and -1 both stand for -1.
+            let (is_positive, up) = (self.compare(Op::FLt, fetched, 0.5), self.unary(Op::Ceil, fetched));
+            self.select(Type::F32, is_positive, up, -1.0)
+        };
+        self.bitcast(self.b.ty(alpha).scalar(), signed)
     }
 }

@@ -1,7 +1,7 @@
 //! The frame of a vertex shader, and its outputs.
 //!
-//! It runs as an NGG pass-through shader: each lane may have a primitive, which it exports as it came, and may have a
-//! vertex, for which it runs the shader.
+//! From gfx10.3 it runs as an NGG pass-through shader: each lane may have a primitive, which it exports as it came, and
+//! may have a vertex, for which it runs the shader. Before that it runs on the vertex stage, with a vertex in each lane.
 
 use super::Lowering;
 use super::descriptor::BUFFER_DESCRIPTOR;
@@ -20,6 +20,9 @@ impl Lowering<'_, '_, '_> {
     pub fn vertex_shader(&mut self) -> Result<(), Error> {
         self.declare_attributes()?;
         self.declare_parameters()?;
+        if !self.has(Features::PRIMITIVE_SHADERS) {
+            return self.shade_vertex();
+        }
         self.effect(Intrinsic::EnableAllLanes, Type::VOID, &[]);
         if !self.has(Features::IMPLICIT_EXPORT_SPACE) {
             self.request_export_space();
@@ -28,12 +31,14 @@ impl Lowering<'_, '_, '_> {
         self.write_primitive();
         self.b.end();
         self.begin_lanes_below(0);
-        self.body()?;
-        if self.b.is_reachable() {
-            self.write_vertex()?;
-        }
+        self.shade_vertex()?;
         self.b.end();
         Ok(())
+    }
+
+    fn shade_vertex(&mut self) -> Result<(), Error> {
+        self.body()?;
+        if self.b.is_reachable() { self.write_vertex() } else { Ok(()) }
     }
 
     fn wave_index(&mut self) -> Value {
@@ -83,8 +88,9 @@ impl Lowering<'_, '_, '_> {
         let layout = &mut *self.cx.layout;
         layout.outputs.extend((0..).zip(slots).map(|(index, slot)| Parameter { index, slot, flat: false }));
         if state.primitive_id {
+            let is_apart = self.cx.chip.has(Features::PRIMITIVE_SHADERS);
             layout.outputs.push(Parameter {
-                index: layout.vertex_parameters(),
+                index: if is_apart { layout.vertex_parameters() } else { layout.outputs.len() as u32 },
                 slot: VaryingSlot::PrimitiveId,
                 flat: false,
             });
@@ -118,6 +124,9 @@ impl Lowering<'_, '_, '_> {
                 let held = &mut parameters[at].1[place as usize];
                 *held = self.output_channel(output, channel).or(*held);
             }
+        }
+        if self.cx.options.state.primitive_id && !self.has(Features::PRIMITIVE_SHADERS) {
+            parameters.last_mut().expect("it is declared last").1[0] = Some(self.preloaded(Preloaded::PrimitiveId));
         }
         parameters.retain(|&(_, channels)| channels != [None; 4]);
         let positions = self.positions()?;
@@ -156,7 +165,9 @@ impl Lowering<'_, '_, '_> {
             // The ring is fastest when whole entries are written.
             let words = channels.map(|channel| channel.map_or(undefined, |value| self.as_integer(value)));
             let (op, data) = (MachineOp::buffer_store_b128, self.vector(&words));
-            let store = Intrinsic::Buffer { op, offset: 16 * index as u16, format: 0, flags: MemoryFlags::empty() };
+            // Pixel shaders on other compute units read it.
+            let flags = if self.has(Features::CACHE_SCOPES) { MemoryFlags::SCOPE_DEV } else { MemoryFlags::empty() };
+            let store = Intrinsic::Buffer { op, offset: 16 * index as u16, format: 0, flags };
             self.effect(store, Type::VOID, &[ring, thread, undefined, start, data]);
         }
     }
@@ -183,6 +194,9 @@ impl Lowering<'_, '_, '_> {
         let does = &mut self.cx.behaviour;
         (does.writes_point_size, does.writes_layer, does.writes_viewport) =
             (size.is_some(), layer.is_some(), viewport.is_some());
+        if !self.has(Features::PACKED_VIEWPORT) {
+            return [size, None, layer, viewport];
+        }
         let viewport = viewport.map(|index| self.op(Op::Shl, index, 16));
         let routing =
             [layer, viewport].into_iter().flatten().reduce(|layer, viewport| self.op(Op::Or, layer, viewport));

@@ -16,6 +16,9 @@ fn case(name: &str, defines: &[&str]) -> Shader {
     Shader::from_words(&source.to_spirv(&Options { defines, ..Options::default() }).unwrap())
 }
 
+const CHIPS: [&Chip; 7] =
+    [Chip::GFX1100, Chip::GFX1030, Chip::GFX600, Chip::GFX803, Chip::GFX900, Chip::GFX1010, Chip::GFX1201];
+
 /// The IR before and after optimisation, and machine code for each chip and ABI, at both wave sizes.
 fn devices() -> Vec<(String, Box<dyn Device>)> {
     let mut devices: Vec<(String, Box<dyn Device>)> = Vec::new();
@@ -24,7 +27,7 @@ fn devices() -> Vec<(String, Box<dyn Device>)> {
             let interpreter = Interpreter { optimize, ..Interpreter::new(wave.lanes()) };
             devices.push((format!("{interpreter:?}"), Box::new(interpreter)));
         }
-        for gpu in [Chip::GFX1100, Chip::GFX1030] {
+        for gpu in CHIPS.into_iter().filter(|gpu| gpu.waves().contains(&wave)) {
             devices.push((format!("{} {wave:?}", gpu.name), Box::new(Emulator::new(gpu, wave, abi))));
         }
     }

@@ -1,4 +1,4 @@
-//! The dependencies that gfx11 does not detect by itself. gfx10.3 has none that shaders meet.
+//! The dependencies that gfx11 does not detect by itself. gfx11.5 and gfx12 each mend some of them.
 //!
 //! Each is checked on the path that a wave really takes, against the last few VALU instructions. The rules are
 //! those of the RDNA3 manual, and those that both LLVM and Mesa work around.
@@ -9,7 +9,7 @@ use wavesmith_amdgpu_isa::{Family, Fields, Inst, Op, Operand};
 
 use super::WaitEffect;
 use super::footprint::{EXEC_BITS, Footprint, Registers, VCC_BITS};
-use crate::{Cause, VCC, Wave};
+use crate::{Cause, Generation, Setup, VCC, Wave};
 
 /// No hazard reaches further back than this many VALU instructions.
 const REACH: usize = 15;
@@ -63,7 +63,7 @@ impl Hazards {
             self.check_rewritten_masks(footprint)?;
         }
         if family.is_valu() {
-            self.vector(inst, footprint, wave.setup.wave_size == 64)?;
+            self.vector(inst, footprint, &wave.setup)?;
         } else if family.is_salu() && inst.op != Op::s_waitcnt_vscnt && !waits.drains_loads() && !waits.drains_lds() {
             self.masks_from_salu |= footprint.writes.scalar & self.masks;
             // The SALU waits by itself for the VALU's writes of the kind of register that it uses.
@@ -84,14 +84,17 @@ impl Hazards {
     }
 
     #[inline]
-    fn vector(&mut self, inst: &Inst, footprint: &Footprint, is_wave64: bool) -> Result<(), Cause> {
+    fn vector(&mut self, inst: &Inst, footprint: &Footprint, setup: &Setup) -> Result<(), Cause> {
+        let is_wave64 = setup.wave_size == 64 && setup.generation < Generation::Gfx12;
         if self.follows_cmpx && matches!(inst.op, Op::v_permlane16_b32 | Op::v_permlanex16_b32 | Op::v_permlane64_b32) {
             return hazard("a lane permutation needs another VALU instruction between it and v_cmpx".into());
         }
         self.follows_cmpx = footprint.family == Family::Vopc && footprint.writes.scalar & EXEC_BITS != 0;
         if self.watch > 0 {
             self.watch -= 1;
-            self.check_transcendental_use(footprint.reads)?;
+            if setup.generation == Generation::Gfx11 {
+                self.check_transcendental_use(footprint.reads)?;
+            }
             if is_wave64 {
                 self.check_partial_forwarding(inst, footprint.reads)?;
             }
@@ -177,7 +180,8 @@ impl Hazards {
     fn other(&mut self, inst: &Inst, footprint: &Footprint, waits: &WaitEffect) -> Result<(), Cause> {
         let (family, imm) = (footprint.family, inst.immediate());
         if let Some(unread) = &mut self.unread {
-            let drained = [waits.drains_loads(), inst.op == Op::s_waitcnt_vscnt && imm == 0, waits.drains_lds()];
+            let drains_stores = matches!(inst.op, Op::s_waitcnt_vscnt | Op::s_wait_storecnt) && imm == 0;
+            let drained = [waits.drains_loads(), drains_stores, waits.drains_lds()];
             unread.iter_mut().zip(drained).filter(|unit| unit.1).for_each(|unit| *unit.0 = Registers::default());
         }
         match (inst.op, inst.fields) {
@@ -235,6 +239,10 @@ impl Hazards {
     /// A parameter load writes its register without regard to earlier instructions that use it.
     fn load_parameter(&mut self, footprint: &Footprint, wait: u8) -> Result<(), Cause> {
         let name = || footprint.writes.name();
+        if wait & Fields::WAIT_FOR_MEMORY_READS != 0 {
+            self.unread = None;
+        }
+        let wait = wait & 15;
         let uses = |recent: &Recent| {
             ((Registers { scalar: 0, vector: recent.reads } | recent.written()) & footprint.writes).has_vgprs()
         };

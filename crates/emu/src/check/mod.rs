@@ -8,6 +8,7 @@ mod footprint;
 mod hazards;
 mod quads;
 mod rules;
+mod spacing;
 mod waits;
 
 pub(crate) use barriers::StoreLog;
@@ -15,4 +16,5 @@ pub(crate) use footprint::Footprint;
 pub(crate) use hazards::Hazards;
 pub(crate) use quads::{QuadEffect, Quads};
 pub(crate) use rules::check_operands;
+pub(crate) use spacing::Spacing;
 pub(crate) use waits::{Counters, WaitEffect};

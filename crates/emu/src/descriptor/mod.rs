@@ -1,16 +1,19 @@
 //! Hardware descriptors: built for hosts, and taken apart for the instructions that read them.
 //!
 //! Every field that shader code can read is as a driver would set it. The texels behind an image descriptor lie
-//! as in [`Image`], whatever padding or tiling hardware would want: no instruction shows the difference.
+//! as in [`Image`](crate::texture::Image), whatever padding or tiling hardware would want: no instruction shows the difference.
 
 mod formats;
+mod images;
 mod rings;
 
-pub(crate) use formats::{format_of, plain_format_of};
+pub(crate) use formats::{buffer_format, format_of, plain_format_of};
+pub use images::image;
+pub(crate) use images::{SHAPES, image_of};
 pub use rings::Rings;
 
 use crate::format::Format;
-use crate::texture::{AddressMode, Border, Compare, Dimension, Filter, Image, Sampler};
+use crate::texture::{AddressMode, Border, Compare, Filter, Sampler};
 use crate::{Cause, Generation};
 
 /// `width` bits of a register, from bit `low` up.
@@ -23,8 +26,8 @@ const CHECK_BYTES: u32 = 3 << 28;
 
 /// A uniform or storage buffer of `size` bytes.
 pub fn buffer(generation: Generation, address: u64, size: u32) -> [u32; 4] {
-    const WORDS_IN_ORDER: u32 = 22 << 12 | 0o7654;
-    [address as u32, high_half(address), size, WORDS_IN_ORDER | resource_level(generation) << 24 | CHECK_BYTES]
+    let words = if generation.is_gcn() { 7 << 12 | 4 << 15 } else { 22 << 12 | CHECK_BYTES };
+    [address as u32, high_half(address), size, 0o7654 | words | resource_level(generation) << 24]
 }
 
 /// A vertex buffer or typed buffer of `size` bytes, with an element of `format` at every multiple of `stride`.
@@ -36,12 +39,15 @@ pub fn typed_buffer(
     format: Format,
 ) -> Result<[u32; 4], Cause> {
     let number = formats::number_of(generation, format)?;
-    if number >= 128 || (generation == Generation::Gfx11 && number >= 64) || stride >= 1 << 14 {
+    let Some(format_bits) = formats::buffer_format_bits(generation, number).filter(|_| stride < 1 << 14) else {
         return Err(Cause::Illegal(format!("no buffer holds {} at a stride of {stride}", formats::describe(format))));
-    }
+    };
     let elements = size.checked_sub(format.bytes() as u32).map_or(0, |spare| spare / stride.max(1) + 1);
     let (records, check) = if stride == 0 { (size, CHECK_BYTES) } else { (elements, CHECK_INDEX) };
-    let kind = formats::selects(format) | number << 12 | resource_level(generation) << 24 | check;
+    // GCN has no choice of check, and gfx8 counts bytes whatever the stride.
+    let (records, check) =
+        (if generation == Generation::Gfx8 { size } else { records }, if generation.is_gcn() { 0 } else { check });
+    let kind = formats::selects(format) | format_bits | resource_level(generation) << 24 | check;
     Ok([address as u32, high_half(address) | stride << 16, records, kind])
 }
 
@@ -51,74 +57,7 @@ fn high_half(address: u64) -> u32 {
 
 /// A field that must be one on gfx10, and is gone on gfx11.
 fn resource_level(generation: Generation) -> u32 {
-    u32::from(generation == Generation::Gfx10_3)
-}
-
-/// The descriptor's `TYPE` less 8, and an image instruction's `DIM`: dimension, arrayed, multisampled.
-pub(crate) const SHAPES: [(Dimension, bool, bool); 8] = [
-    (Dimension::D1, false, false),
-    (Dimension::D2, false, false),
-    (Dimension::D3, false, false),
-    (Dimension::Cube, false, false),
-    (Dimension::D1, true, false),
-    (Dimension::D2, true, false),
-    (Dimension::D2, false, true),
-    (Dimension::D2, true, true),
-];
-
-/// A sampled or storage image. A typed buffer has the first four dwords alone.
-pub fn image(generation: Generation, image: &Image) -> Result<[u32; 8], Cause> {
-    if image.dimension == Dimension::Buffer {
-        let words =
-            typed_buffer(generation, image.address, image.bytes() as u32, image.format.bytes() as u32, image.format)?;
-        return Ok(std::array::from_fn(|index| words.get(index).copied().unwrap_or(0)));
-    }
-    let shape = (image.dimension, image.arrayed && image.dimension != Dimension::Cube, image.samples > 1);
-    let slices = if image.dimension == Dimension::D3 { image.size[2] } else { image.layers };
-    let limits = [(image.size[0], 1 << 14), (image.size[1], 1 << 14), (slices, 1 << 13), (image.levels, 16)];
-    let fits = limits.iter().all(|&(count, most)| (1..=most).contains(&count)) && image.address.is_multiple_of(256);
-    let Some(kind) = SHAPES.iter().position(|&known| known == shape).filter(|_| fits && image.samples != 0) else {
-        return Err(Cause::Illegal(format!("no descriptor describes {image:?}")));
-    };
-    let last_level = if image.samples > 1 { image.samples.ilog2() } else { image.levels - 1 };
-    let (width, height) = (image.size[0] - 1, image.size[1] - 1);
-    let mut words = [0; 8];
-    words[0] = (image.address >> 8) as u32;
-    words[1] = high_half(image.address) >> 8 | formats::number_of(generation, image.format)? << 20 | width << 30;
-    words[2] = width >> 2 | height << 14 | resource_level(generation) << 31;
-    words[3] = formats::selects(image.format) | last_level << 16 | (8 + kind as u32) << 28;
-    words[4] = slices - 1;
-    match generation {
-        Generation::Gfx10_3 => words[5] |= last_level << 4,
-        Generation::Gfx11 => words[1] |= last_level << 16,
-    }
-    Ok(words)
-}
-
-/// `None` for an unbound image.
-pub(crate) fn image_of(generation: Generation, words: [u32; 8]) -> Result<Option<Image>, Cause> {
-    if words[0] | words[1] | words[3] == 0 {
-        return Ok(None);
-    }
-    let Some(kind) = bits(words[3], 28, 4).checked_sub(8) else {
-        return Err(Cause::Illegal(format!("{words:08x?} is not an image descriptor")));
-    };
-    let (dimension, arrayed, multisampled) = SHAPES[kind as usize];
-    if bits(words[3], 12, 4) | bits(words[3], 20, 5) | bits(words[4], 16, 13) != 0 {
-        return Err(Cause::Unsupported("a tiled image, or a view that skips levels or layers,".into()));
-    }
-    let (last_level, slices) = (bits(words[3], 16, 4), bits(words[4], 0, 13) + 1);
-    let depth = if dimension == Dimension::D3 { slices } else { 1 };
-    Ok(Some(Image {
-        address: u64::from(words[0]) << 8 | u64::from(bits(words[1], 0, 8)) << 40,
-        format: format_of(generation, bits(words[1], 20, 9), words[3])?,
-        dimension,
-        arrayed,
-        size: [(words[1] >> 30 | bits(words[2], 0, 12) << 2) + 1, bits(words[2], 14, 14) + 1, depth],
-        layers: if arrayed || dimension == Dimension::Cube { slices } else { 1 },
-        levels: if multisampled { 1 } else { last_level + 1 },
-        samples: if multisampled { 1 << last_level } else { 1 },
-    }))
+    u32::from((Generation::Gfx10..Generation::Gfx11).contains(&generation))
 }
 
 const ADDRESS_MODES: [(AddressMode, u32); 5] = [
@@ -132,8 +71,13 @@ const ADDRESS_MODES: [(AddressMode, u32); 5] = [
 /// Makes the sampler cut the fraction off an array index, instead of rounding it. Drivers set it for nearest filters.
 pub(crate) const TRUNCATE_COORDINATES: u32 = 1 << 27;
 
-/// The same on both generations. Levels of detail keep 8 fractional bits.
-pub fn sampler(sampler: &Sampler) -> [u32; 4] {
+/// The width of each bound on the level of detail.
+fn lod_bits(generation: Generation) -> u32 {
+    if generation == Generation::Gfx12 { 13 } else { 12 }
+}
+
+/// Levels of detail keep 8 fractional bits.
+pub fn sampler(generation: Generation, sampler: &Sampler) -> [u32; 4] {
     let code = |mode| ADDRESS_MODES.iter().find(|row| row.0 == mode).map_or(0, |row| row.1);
     let [x, y, z] = sampler.address.map(code);
     let fixed = |value: f32, least: f32| ((value.clamp(least, 15.0) * 256.0) as i32).cast_unsigned();
@@ -142,13 +86,13 @@ pub fn sampler(sampler: &Sampler) -> [u32; 4] {
     let filters = sampler.mag_filter as u32 | (sampler.min_filter as u32) << 2 | (sampler.mip_filter as u32 + 1) << 6;
     [
         x | y << 3 | z << 6 | (sampler.compare as u32) << 12 | flags,
-        fixed(sampler.min_lod, 0.0) | fixed(sampler.max_lod, 0.0) << 12,
+        fixed(sampler.min_lod, 0.0) | fixed(sampler.max_lod, 0.0) << lod_bits(generation),
         bits(fixed(sampler.lod_bias, -16.0), 0, 14) | filters << 20,
         (sampler.border as u32) << 30,
     ]
 }
 
-pub(crate) fn sampler_of(words: [u32; 4]) -> Result<Sampler, Cause> {
+pub(crate) fn sampler_of(generation: Generation, words: [u32; 4]) -> Result<Sampler, Cause> {
     use Compare::{Always, Equal, Greater, GreaterOrEqual, Less, LessOrEqual, Never, NotEqual};
     let unsupported = || Cause::Unsupported(format!("the sampler {words:08x?}"));
     let mode =
@@ -168,8 +112,8 @@ pub(crate) fn sampler_of(words: [u32; 4]) -> Result<Sampler, Cause> {
         border: *borders.get(words[3] as usize >> 30).ok_or_else(unsupported)?,
         compare: comparisons[bits(words[0], 12, 3) as usize],
         lod_bias: ((words[2] << 18).cast_signed() >> 18) as f32 / 256.0,
-        min_lod: bits(words[1], 0, 12) as f32 / 256.0,
-        max_lod: bits(words[1], 12, 12) as f32 / 256.0,
+        min_lod: bits(words[1], 0, lod_bits(generation)) as f32 / 256.0,
+        max_lod: bits(words[1], lod_bits(generation), lod_bits(generation)) as f32 / 256.0,
         unnormalized: bits(words[0], 15, 1) == 1,
     })
 }
@@ -177,6 +121,7 @@ pub(crate) fn sampler_of(words: [u32; 4]) -> Result<Sampler, Cause> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::texture::{Dimension, Image};
 
     #[test]
     fn format_numbers_are_the_hardware_s() {
@@ -201,12 +146,14 @@ mod tests {
         let flat = Image { address: 0x1234_5678_9a00, ..Image::new(format, Dimension::D2, [1001, 77, 1]) };
         let volume = Image { dimension: Dimension::D3, size: [8, 4, 9], levels: 3, ..flat };
         for original in [flat, volume, Image { arrayed: true, layers: 5, samples: 4, ..flat }] {
-            for generation in [Generation::Gfx10_3, Generation::Gfx11] {
+            for generation in Generation::ALL {
                 assert_eq!(image_of(generation, image(generation, &original).unwrap()), Ok(Some(original)));
             }
         }
         let address = [AddressMode::ClampToBorder, AddressMode::MirrorClampToEdge, AddressMode::Repeat];
         let original = Sampler { address, lod_bias: -1.5, min_filter: Filter::Linear, ..Sampler::default() };
-        assert_eq!(sampler_of(sampler(&original)), Ok(original));
+        for generation in Generation::ALL {
+            assert_eq!(sampler_of(generation, sampler(generation, &original)), Ok(original));
+        }
     }
 }

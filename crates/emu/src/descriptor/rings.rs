@@ -13,7 +13,7 @@ const ATTRIBUTE_RING_BYTES: u32 = Rings::ATTRIBUTE_OFFSET + 256 * 64 * 16;
 pub struct Rings {
     /// The 64-bit address that graphics shaders take in their first two SGPRs.
     pub table: u64,
-    /// Where gfx11's vertex shaders store their attributes.
+    /// Where vertex shaders, from gfx11, store their attributes.
     pub attributes: u64,
 }
 
@@ -24,7 +24,7 @@ impl Rings {
     pub fn allocate(memory: &mut Memory, generation: Generation) -> Self {
         let attributes = memory.allocate(&junk_bytes(ATTRIBUTE_RING_BYTES as usize));
         let mut table = vec![0; 44];
-        let swizzles_dwords = if generation == Generation::Gfx11 { 1 << 30 } else { 1 << 31 };
+        let swizzles_dwords = if generation >= Generation::Gfx11 { 1 << 30 } else { 1 << 31 };
         table[..2].copy_from_slice(&[0, super::high_half(Memory::SCRATCH_ADDRESS) | swizzles_dwords]);
         // Four floats, swizzled in elements of 16 bytes over 32 indices. The shader fills in the stride.
         let kind = 0o7654 | 63 << 12 | 2 << 21;

@@ -5,6 +5,7 @@ use wavesmith_amdgpu_isa::{Fields, Inst, MemoryFlags, Op, Operand};
 use super::source::{Kind, Scalar};
 use super::transfer::{Place, Transfer};
 use super::{Action, action, nothing, vgpr};
+use crate::descriptor::buffer_format;
 use crate::{Generation, Wave};
 
 /// The addressing of one run of a buffer instruction.
@@ -14,6 +15,9 @@ pub struct BufferAccess {
     /// The size of the elements that are interleaved between indices, if the buffer is swizzled.
     element: Option<u32>,
     is_unbound: bool,
+    generation: Generation,
+    /// The first of two VGPRs that hold an address, before gfx8.
+    address_vgprs: Option<usize>,
     index_vgpr: Option<usize>,
     offset_vgpr: Option<usize>,
     scalar_offset: u32,
@@ -25,6 +29,8 @@ pub struct BufferAccess {
 struct Position {
     index: u32,
     offset: u32,
+    /// What the address VGPRs add to the base.
+    address: u64,
 }
 
 /// The address in a descriptor's first 48 bits, and its stride.
@@ -39,19 +45,23 @@ impl BufferAccess {
             _ => (0, MemoryFlags::empty()),
         };
         let descriptor: [u32; 4] = wave.sgpr_range(inst.source(0).code().into());
-        let (element, format_mask) = match (wave.setup.generation, descriptor[1] >> 30) {
-            (Generation::Gfx10_3, swizzle) => ((swizzle >= 2).then_some(4), 0x7f),
-            (Generation::Gfx11, swizzle) => ((swizzle > 0).then_some(2 << swizzle), 0x3f),
+        let generation = wave.setup.generation;
+        let element = match descriptor[1] >> 30 {
+            swizzle if generation >= Generation::Gfx11 => (swizzle > 0).then_some(2 << swizzle),
+            swizzle if generation >= Generation::Gfx9 => (swizzle >= 2).then_some(4),
+            swizzle => (swizzle >= 2).then_some(2 << (descriptor[3] >> 19 & 3)),
         };
         let has_index = flags.contains(MemoryFlags::IDXEN);
         let address = vgpr(inst.source(1));
-        let has_format = inst.op.row().name.starts_with("tbuffer") || descriptor[3] >> 12 & format_mask != 0;
+        let has_format = inst.op.row().name.starts_with("tbuffer") || buffer_format(generation, descriptor[3]) != 0;
         Self {
             descriptor,
             // With no index there is nothing to interleave. Mesa counts on this: it leaves the upper bits of a
             // sign-extended address, the swizzle bits among them, in the descriptor of a shader's constants.
             element: element.filter(|_| has_index || adds_lane(descriptor)),
             is_unbound: !has_format && !adds_lane(descriptor) || descriptor[3] >> 30 != 0,
+            generation,
+            address_vgprs: address.filter(|_| flags.contains(MemoryFlags::ADDR64)),
             index_vgpr: address.filter(|_| has_index),
             offset_vgpr: address.filter(|_| flags.contains(MemoryFlags::OFFEN)).map(|v| v + usize::from(has_index)),
             scalar_offset: Scalar::new(inst.source(2), Kind::B32, 0).map_or(0, |offset| offset.read(wave) as u32),
@@ -70,6 +80,7 @@ impl BufferAccess {
         Position {
             index: read(self.index_vgpr).wrapping_add(if adds_lane(self.descriptor) { lane as u32 } else { 0 }),
             offset: read(self.offset_vgpr).wrapping_add(self.constant_offset),
+            address: u64::from(read(self.address_vgprs)) | u64::from(read(self.address_vgprs.map(|low| low + 1))) << 32,
         }
     }
 
@@ -80,6 +91,13 @@ impl BufferAccess {
             [position.index, position.offset, self.descriptor[2], self.scalar_offset].map(u64::from);
         let end = offset + u64::from(bytes);
         let is_inside = match self.descriptor[3] >> 28 & 3 {
+            // GCN picks its check by itself, and leaves the scalar offset out of it.
+            _ if self.generation.is_gcn() => match self.index_vgpr {
+                _ if self.address_vgprs.is_some() => true,
+                None if adds_lane(self.descriptor) => true,
+                Some(_) if stride != 0 && self.generation != Generation::Gfx8 => index < records,
+                _ => index * stride + end <= records,
+            },
             1 => index < records,
             2 => records != 0,
             3 if self.element.is_none() || stride == 0 => end + scalar_offset <= records,
@@ -94,12 +112,15 @@ impl BufferAccess {
                     + offset % element
             }
         };
-        (is_inside && !self.is_unbound).then_some((base + scalar_offset + within) % (1 << 48))
+        (is_inside && !self.is_unbound)
+            .then_some((base + scalar_offset + within).wrapping_add(position.address) % (1 << 48))
     }
 
     #[inline]
     fn place(&self, position: Position, bytes: u32) -> Place {
-        if self.element.is_some_and(|element| position.offset % element + bytes > element) {
+        // Before gfx9 an access runs on from its first element into those of other lanes.
+        let is_split = self.generation >= Generation::Gfx9;
+        if is_split && self.element.is_some_and(|element| position.offset % element + bytes > element) {
             return Place::Scattered;
         }
         match self.address_of(position, bytes) {
@@ -122,7 +143,7 @@ fn adds_lane(descriptor: [u32; 4]) -> bool {
 }
 
 pub(super) fn prepare(inst: &Inst) -> Option<Action> {
-    if matches!(inst.op, Op::buffer_gl0_inv | Op::buffer_gl1_inv) {
+    if matches!(inst.op, Op::buffer_gl0_inv | Op::buffer_gl1_inv | Op::buffer_wbinvl1 | Op::buffer_wbinvl1_vol) {
         return nothing();
     }
     if matches!(inst.fields, Fields::Memory { flags, .. } if flags.contains(MemoryFlags::TFE)) {

@@ -43,7 +43,17 @@ pub(super) fn prepare(inst: &Inst) -> Option<Action> {
                 write_scalar(wave, dst, next);
             })
         }
-        Op::s_barrier => infallible(|wave| wave.status = Status::AtBarrier),
+        Op::s_set_gpr_idx_on => {
+            let index = source(Kind::B32)?;
+            infallible(move |wave| {
+                wave.sgprs[M0] = wave.sgprs[M0] & !0xf0ff | index.read(wave) as u32 & 255 | u32::from(imm & 15) << 12;
+                wave.indexes_vgprs = true;
+            })
+        }
+        Op::s_set_gpr_idx_off => infallible(|wave| wave.indexes_vgprs = false),
+        // A wave that has signalled may run on until it waits, but need not.
+        Op::s_barrier_signal => nothing(),
+        Op::s_barrier | Op::s_barrier_wait => infallible(|wave| wave.status = Status::AtBarrier),
         Op::s_endpgm => action(|cx| {
             cx.wave.status = Status::Ended;
             super::check_final_exports(cx.wave)
@@ -77,6 +87,15 @@ pub(super) fn prepare(inst: &Inst) -> Option<Action> {
         | Op::s_waitcnt_expcnt
         | Op::s_waitcnt_lgkmcnt
         | Op::s_waitcnt_depctr
+        | Op::s_wait_loadcnt
+        | Op::s_wait_storecnt
+        | Op::s_wait_samplecnt
+        | Op::s_wait_bvhcnt
+        | Op::s_wait_expcnt
+        | Op::s_wait_dscnt
+        | Op::s_wait_kmcnt
+        | Op::s_wait_loadcnt_dscnt
+        | Op::s_wait_storecnt_dscnt
         | Op::s_wait_idle
         | Op::s_wait_event
         | Op::s_nop
@@ -114,7 +133,7 @@ fn get_register(wave: &Wave, id: u16) -> Result<u32, Cause> {
 }
 
 fn set_register(wave: &mut Wave, id: u16, value: u32) -> Result<(), Cause> {
-    let sets_scratch = wave.setup.generation == Generation::Gfx10_3;
+    let sets_scratch = (Generation::Gfx10..Generation::Gfx11).contains(&wave.setup.generation);
     match id {
         MODE => wave.mode.0 = value,
         FLAT_SCRATCH_LOW if sets_scratch => wave.flat_scratch = wave.flat_scratch >> 32 << 32 | u64::from(value),

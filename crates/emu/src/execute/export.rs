@@ -35,7 +35,13 @@ pub(super) fn execute(cx: &mut Context, inst: &Inst) -> Result<(), Cause> {
         return Err(Cause::Unsupported("an export to a row".into()));
     };
     let kind = ExportKind::of(target);
-    if wave.setup.stage != if kind == ExportKind::Pixel { Stage::Pixel } else { Stage::Geometry } {
+    let suits = match wave.setup.stage {
+        Stage::Compute => false,
+        Stage::Pixel => kind == ExportKind::Pixel,
+        Stage::Vertex => matches!(kind, ExportKind::Position | ExportKind::Parameter),
+        Stage::Geometry => kind != ExportKind::Pixel,
+    };
+    if !suits {
         return Err(Cause::Illegal("this stage has no such export target".into()));
     }
     if kind != ExportKind::Parameter && last_export(wave, kind).is_some_and(|export| export.done) {

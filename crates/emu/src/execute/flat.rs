@@ -1,13 +1,16 @@
 //! Global, scratch and flat addressing.
 
-use wavesmith_amdgpu_isa::{Family, Fields, Inst, Operand};
+use wavesmith_amdgpu_isa::{Family, Fields, Inst, Op, Operand};
 
 use super::source::{Kind, PRIVATE_APERTURE, SHARED_APERTURE, Scalar};
 use super::transfer::{Place, Transfer};
-use super::{Action, action, vgpr};
+use super::{Action, action, nothing, vgpr};
 use crate::{Cause, Context, Wave};
 
 pub(super) fn prepare(inst: &Inst) -> Option<Action> {
+    if matches!(inst.op, Op::global_inv | Op::global_wb | Op::global_wbinv) {
+        return nothing();
+    }
     let Fields::Memory { offset, .. } = inst.fields else { return None };
     let family = inst.op.family();
     let transfer = Transfer::new(inst, inst.source(2), Operand::NONE)?;
@@ -41,7 +44,7 @@ fn vector_address(wave: &Wave, operand: Operand, lane: usize) -> u64 {
 /// Scratch memory interleaves the lanes' dwords.
 fn scratch(cx: &mut Context, transfer: &Transfer, lane: usize, start: u32) -> Result<(), Cause> {
     // Only 48 bits of the base count: ACO sets all of those above.
-    let base = cx.wave.flat_scratch % (1 << 48) + 4 * lane as u64;
+    let base = cx.wave.scratch_base() % (1 << 48) + 4 * lane as u64;
     let row = u64::from(4 * cx.wave.setup.wave_size);
     transfer.run(cx, lane, |offset, bytes| match u64::from(start.wrapping_add(offset)) {
         offset if offset % 4 + u64::from(bytes) > 4 => Place::Scattered,

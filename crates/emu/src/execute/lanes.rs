@@ -10,6 +10,13 @@ use crate::{Lanes, Wave};
 pub(super) fn dpp_source(dpp: Dpp, lane: usize) -> Option<Option<usize>> {
     let (row, column, count) = (lane & !15, lane & 15, usize::from(dpp.control & 15));
     let column = match dpp.control {
+        // GCN's, which cross rows.
+        0x130 => return Some(Some(lane + 1).filter(|&from| from < 64)),
+        0x134 => return Some(Some((lane + 1) % 64)),
+        0x138 => return Some(lane.checked_sub(1)),
+        0x13c => return Some(Some((lane + 63) % 64)),
+        0x142 => return Some(row.checked_sub(1)),
+        0x143 => return Some((lane >= 32).then_some(31)),
         0..=0xff => Some(column & !3 | usize::from(dpp.control) >> (lane % 4 * 2) & 3),
         0x101..=0x10f => Some(column + count).filter(|&column| column < 16),
         0x111..=0x11f => column.checked_sub(count),
@@ -42,9 +49,8 @@ fn shuffle(wave: &mut Wave, dst: usize, source: usize, value: impl Fn(&Lanes, us
     }
 }
 
-/// A value read through the LDS crossbar, which stays in a half wave and gives zero for a lane that is off.
-fn crossbar(source: &Lanes, exec: u64, reader: usize, lane: usize) -> Option<u32> {
-    let lane = reader & 32 | lane & 31;
+/// A value read through the LDS crossbar, which gives zero for a lane that is off.
+fn crossbar(source: &Lanes, exec: u64, lane: usize) -> Option<u32> {
     Some(if exec >> lane & 1 == 1 { source[lane] } else { 0 })
 }
 
@@ -106,12 +112,16 @@ fn permute_through_lds(inst: &Inst) -> Option<Action> {
     let data = vgpr(inst.source(1)).unwrap_or(first);
     infallible(move |wave| {
         let exec = wave.exec();
-        let named = wave.vgprs[first].map(|address| address.wrapping_add(offset.into()) as usize / 4 % 32);
+        // RDNA permutes within each half of a wave64.
+        let reach = if wave.setup.generation.is_gcn() { 64 } else { 32 };
+        let named: [usize; 64] = std::array::from_fn(|lane| {
+            lane / reach * reach + wave.vgprs[first][lane].wrapping_add(offset.into()) as usize / 4 % reach
+        });
         shuffle(wave, dst, data, |source, lane| match op {
-            Op::ds_swizzle_b32 => crossbar(source, exec, lane, swizzle_source(offset.into(), lane % 32)),
-            Op::ds_bpermute_b32 => crossbar(source, exec, lane, named[lane]),
+            Op::ds_swizzle_b32 => crossbar(source, exec, lane & 32 | swizzle_source(offset.into(), lane % 32) & 31),
+            Op::ds_bpermute_b32 => crossbar(source, exec, named[lane]),
             _ => {
-                let sender = crate::set_bits(exec).filter(|&from| from & 32 | named[from] == lane).last();
+                let sender = crate::set_bits(exec).filter(|&from| named[from] == lane).last();
                 Some(sender.map_or(0, |from| source[from]))
             }
         });

@@ -22,15 +22,20 @@ mod vector;
 use wavesmith_amdgpu_isa::{Family, Inst, Op, Operand};
 
 pub(crate) use export::{ExportKind, check_final_exports};
+pub(crate) use image::resolve_dimension;
+pub(crate) use source::{PRIVATE_APERTURE, SHARED_APERTURE};
 pub(crate) use vector::Pass;
 
-use crate::{Cause, Context, Setup};
+use crate::{Cause, Context, Generation, Setup};
 
 pub(crate) type Action = Box<dyn Fn(&mut Context) -> Result<(), Cause> + Send + Sync>;
 
 /// Returns `None` for an instruction that is not emulated.
-pub(crate) fn prepare(inst: &Inst) -> Option<Action> {
-    if let Some(arithmetic) = inst.op.family().is_valu().then(|| vector::prepare(inst)).flatten() {
+pub(crate) fn prepare(inst: &Inst, generation: Generation) -> Option<Action> {
+    if let Some(float) = vector::prepare_for_scalars(inst, generation) {
+        return Some(float);
+    }
+    if let Some(arithmetic) = inst.op.family().is_valu().then(|| vector::prepare(inst, generation)).flatten() {
         return Some(arithmetic);
     }
     let run = prepare_other(inst)?;
@@ -141,6 +146,21 @@ pub(crate) fn resolve_indexing(inst: &Inst, m0: u32) -> Option<Inst> {
     plain.dst[0] = shift(inst.dst[0], dst_index)?;
     plain.src_mut()[0] = shift(inst.src()[0], src_index)?;
     Some(plain)
+}
+
+/// The instruction with the index in M0's low byte added to the VGPRs that its bits 12 to 15 pick.
+pub(crate) fn resolve_index_mode(inst: &Inst, m0: u32) -> Option<Inst> {
+    let shift = |operand: &mut Operand, bit: usize| {
+        if operand.is_vgpr() && m0 >> (12 + bit) & 1 != 0 {
+            let code =
+                Some(operand.code() + (m0 & 255) as u16).filter(|code| code + u16::from(operand.dwords()) <= 512)?;
+            *operand = Operand::new(code, operand.dwords());
+        }
+        Some(())
+    };
+    let mut plain = *inst;
+    plain.src_mut().iter_mut().take(3).enumerate().try_for_each(|(bit, source)| shift(source, bit))?;
+    shift(&mut plain.dst[0], 3).map(|()| plain)
 }
 
 pub(crate) fn is_indexed(op: Op) -> bool {

@@ -4,7 +4,8 @@ use wavesmith_amdgpu_isa::{Fields, Inst, Op};
 
 use super::transfer::{Place, Transfer};
 use super::{Action, action, nothing, vgpr};
-use crate::M0;
+use crate::junk::junk;
+use crate::{Cause, Generation, M0, Wave};
 
 pub(super) fn prepare(inst: &Inst) -> Option<Action> {
     if inst.op == Op::ds_nop {
@@ -25,10 +26,23 @@ pub(super) fn prepare(inst: &Inst) -> Option<Action> {
     action(move |cx| {
         cx.wave.active_lanes().try_for_each(|lane| {
             let by_lane = (cx.wave.sgprs[M0] & 0xffff) + 4 * lane as u32;
-            let address = address.map_or(by_lane, |address| cx.wave.vgprs[address][lane]).wrapping_add(offset);
+            let address = locate(cx.wave, address.map_or(by_lane, |address| cx.wave.vgprs[address][lane]), offset)?;
             transfer.run(cx, lane, |_, _| Place::Lds(address))
         })
     })
+}
+
+/// Adds an instruction's offset to an address. Before gfx9 M0 bounds the sum, and gfx6 bounds the address alone too.
+#[inline]
+fn locate(wave: &Wave, base: u32, offset: u32) -> Result<u32, Cause> {
+    let (address, generation, limit) = (base.wrapping_add(offset), wave.setup.generation, wave.sgprs[M0]);
+    if generation < Generation::Gfx9 && (limit == junk(M0) || address >= limit && limit != u32::MAX) {
+        return Err(Cause::Illegal("an LDS access lies beyond the limit in M0, or M0 was never set".into()));
+    }
+    if generation == Generation::Gfx6 && address < base {
+        return Err(Cause::Illegal("an LDS address is negative before its offset is added".into()));
+    }
+    Ok(address)
 }
 
 /// Two accesses from one address register.
@@ -38,7 +52,9 @@ fn pair(first: Transfer, address: usize, offsets: [u32; 2]) -> Option<Action> {
     second.data = [first.data[1], None];
     action(move |cx| {
         cx.wave.active_lanes().try_for_each(|lane| {
-            let [low, high] = offsets.map(|offset| Place::Lds(cx.wave.vgprs[address][lane].wrapping_add(offset)));
+            let [low, high] =
+                offsets.map(|offset| locate(cx.wave, cx.wave.vgprs[address][lane], offset).map(Place::Lds));
+            let (low, high) = (low?, high?);
             let loaded = first.access(cx, lane, |_, _| low)?;
             second.run(cx, lane, |_, _| high)?;
             first.write_result(cx.wave, lane, loaded);

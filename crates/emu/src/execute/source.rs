@@ -6,8 +6,8 @@ use wavesmith_amdgpu_isa::Operand;
 use crate::{NULL, VCC, Wave};
 
 /// The upper halves of the flat addresses that lead to LDS and to scratch memory.
-pub(super) const SHARED_APERTURE: u64 = 1 << 48;
-pub(super) const PRIVATE_APERTURE: u64 = 2 << 48;
+pub(crate) const SHARED_APERTURE: u64 = 1 << 48;
+pub(crate) const PRIVATE_APERTURE: u64 = 2 << 48;
 
 /// How an instruction reads an operand, which decides what a constant means.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

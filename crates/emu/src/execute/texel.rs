@@ -5,7 +5,7 @@ use wavesmith_amdgpu_isa::{Family, Fields, Flags, Inst, MemoryFlags};
 
 use super::buffer::BufferAccess;
 use super::vgpr;
-use crate::descriptor::{bits, format_of, plain_format_of};
+use crate::descriptor::{buffer_format, format_of, plain_format_of};
 use crate::format::{Format, Numeric, f16_toward_zero, f32_from_half};
 use crate::{Cause, Context, Generation, Wave};
 
@@ -47,6 +47,17 @@ impl Data {
     }
 }
 
+/// Before gfx9 a two-bit alpha has no sign.
+fn unsigned_alpha(format: Format, bytes: &[u8]) -> u32 {
+    let numeric = match format.numeric {
+        Numeric::Snorm => Numeric::Unorm,
+        Numeric::Sscaled => Numeric::Uscaled,
+        Numeric::Sint => Numeric::Uint,
+        unsigned => unsigned,
+    };
+    Format { numeric, ..format }.decode(bytes)[3]
+}
+
 /// `buffer_{load,store}_format_*` and `tbuffer_*`.
 pub(super) fn transfer(cx: &mut Context, inst: &Inst) -> Result<(), Cause> {
     let (name, stores) = (inst.op.row().name, inst.op.has(Flags::STORES));
@@ -60,7 +71,7 @@ pub(super) fn transfer(cx: &mut Context, inst: &Inst) -> Result<(), Cause> {
     let data = Data { first, first_half: name.contains("_d16_").then(|| usize::from(name.contains("_hi_"))) };
     let count = name.rsplit('_').next().map_or(0, str::len);
     let (access, generation) = (BufferAccess::new(cx.wave, inst), cx.wave.setup.generation);
-    let format = match bits(access.descriptor[3], 12, if generation == Generation::Gfx11 { 6 } else { 7 }) {
+    let format = match buffer_format(generation, access.descriptor[3]) {
         _ if inst.op.family() == Family::Mtbuf => plain_format_of(generation, own_format.into())?,
         // An unbound buffer has no format, and gives zeros.
         0 => Format::RGBA32_FLOAT,
@@ -76,7 +87,11 @@ pub(super) fn transfer(cx: &mut Context, inst: &Inst) -> Result<(), Cause> {
             address.map_or(Ok(()), |address| cx.memory.write(address, bytes))?;
         } else {
             address.map_or(Ok(()), |address| cx.memory.read(address, bytes))?;
-            for (index, value) in format.decode(bytes).into_iter().enumerate().take(count) {
+            let mut texel = format.decode(bytes);
+            if generation < Generation::Gfx9 && format.widths[3] == 2 {
+                texel[3] = unsigned_alpha(format, bytes);
+            }
+            for (index, value) in texel.into_iter().enumerate().take(count) {
                 data.write(cx.wave, lane, index, format, value);
             }
         }

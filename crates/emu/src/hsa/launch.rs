@@ -1,6 +1,8 @@
 //! From a kernel descriptor and arguments to a dispatch: the argument block, the packet and the user SGPRs.
 
 use super::{CodeObject, Error, Kernel, invalid};
+use crate::compute::lds_granule;
+use crate::execute::{PRIVATE_APERTURE, SHARED_APERTURE};
 use crate::memory::little_endian;
 use crate::{Dispatch, Generation, Machine, Memory, Options, Program, Setup, Stage};
 
@@ -82,11 +84,15 @@ impl Descriptor {
     }
 
     /// The user SGPRs that the low bits of the properties ask for, in order.
-    fn user_data(&self, packet: u64, arguments: u64) -> Vec<u32> {
+    fn user_data(&self, generation: Generation, packet: u64, arguments: u64) -> Vec<u32> {
         let pair = |value: u64| vec![value as u32, (value >> 32) as u32];
         let scratch = Memory::SCRATCH_ADDRESS;
         // Swizzled, with the lane as index, a wave's lanes to a group, and no bounds.
-        let lane_format = 1 << 23 | (self.wave_size().ilog2() - 3) << 21 | 1 << 24 | 2 << 28;
+        let by_generation = if generation.is_gcn() { 1 << 19 } else { 1 << 24 | 2 << 28 };
+        let lane_format = 1 << 23 | (self.wave_size().ilog2() - 3) << 21 | by_generation;
+        // Before gfx9 it is an offset from the queue's scratch memory, and a lane's size.
+        let flat_scratch =
+            if generation < Generation::Gfx9 { vec![0, self.scratch_bytes_per_lane] } else { pair(scratch) };
         let scratch_buffer = vec![scratch as u32, (scratch >> 32) as u32 | 1 << 31, u32::MAX, lane_format];
         let (queue, dispatch_id) = (pair(0), pair(0));
         let offered = [
@@ -95,7 +101,7 @@ impl Descriptor {
             queue,
             pair(arguments),
             dispatch_id,
-            pair(scratch),
+            flat_scratch,
             vec![self.scratch_bytes_per_lane],
         ];
         (0..).zip(offered).filter(|(bit, _)| self.properties >> bit & 1 == 1).flat_map(|(_, data)| data).collect()
@@ -115,9 +121,13 @@ impl CodeObject {
         check_grid(kernel, grid)?;
         let mut descriptor = Descriptor::read(&self.image, kernel.descriptor)?;
         let block = memory.allocate(&argument_block(kernel, grid, arguments, &mut descriptor.lds_bytes)?);
+        if descriptor.lds_bytes > self.chip.lds_bytes {
+            memory.free(block);
+            return Err(Error::Launch(format!("{} needs over {} bytes of LDS", kernel.name, self.chip.lds_bytes)));
+        }
         let packet = memory.allocate(&packet(grid, &descriptor, self.address + kernel.descriptor, block));
         let setup = Setup {
-            generation: Generation::of(self.chip),
+            generation: self.chip.generation,
             stage: Stage::Compute,
             wave_size: descriptor.wave_size(),
             rsrc1: descriptor.rsrc1,
@@ -126,8 +136,9 @@ impl CodeObject {
         };
         let result = Machine { memory, options }.dispatch(&Dispatch {
             program: &Program::new(setup, &self.image, self.address).with_entry(descriptor.entry),
-            rsrc2: descriptor.rsrc2 & !(0x1ff << 15) | descriptor.lds_bytes.div_ceil(512) << 15,
-            user_data: &descriptor.user_data(packet, block),
+            rsrc2: descriptor.rsrc2 & !(0x1ff << 15)
+                | descriptor.lds_bytes.div_ceil(lds_granule(setup.generation)) << 15,
+            user_data: &descriptor.user_data(setup.generation, packet, block),
             workgroup_size: grid.workgroup_size,
             workgroups: [0, 1, 2].map(|axis| grid.size[axis].div_ceil(grid.workgroup_size[axis])),
             remainder: [0, 1, 2].map(|axis| grid.size[axis] % grid.workgroup_size[axis]),
@@ -181,12 +192,9 @@ fn argument_block(kernel: &Kernel, grid: &Grid, arguments: &[Argument], lds_byte
         }
         put(parameter.offset, &bytes)?;
     }
-    if *lds_bytes > MAX_LDS_BYTES {
-        return Err(Error::Launch(format!("{} needs over {MAX_LDS_BYTES} bytes of LDS", kernel.name)));
-    }
     for parameter in &kernel.parameters {
         if let Some(name) = parameter.hidden_name() {
-            let value = hidden_argument(name, grid, *lds_bytes - fixed_lds);
+            let value = hidden_argument(name, grid, lds_bytes.saturating_sub(fixed_lds));
             put(parameter.offset, &value.to_le_bytes()[..usize::from(parameter.size).min(4)])?;
         }
     }
@@ -201,6 +209,8 @@ fn hidden_argument(name: &str, grid: &Grid, dynamic_lds_bytes: u32) -> u32 {
         ("group_size", Some(axis)) => grid.workgroup_size[axis],
         ("remainder", Some(axis)) => grid.size[axis] % grid.workgroup_size[axis],
         ("global_offset", Some(axis)) => grid.offset[axis],
+        _ if name == "shared_base" => (SHARED_APERTURE >> 32) as u32,
+        _ if name == "private_base" => (PRIVATE_APERTURE >> 32) as u32,
         _ if name == "grid_dims" => grid.dimensions,
         _ if name == "dynamic_lds_size" => dynamic_lds_bytes,
         _ => 0,

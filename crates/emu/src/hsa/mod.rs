@@ -57,8 +57,8 @@ impl CodeObject {
             return Err(invalid("it is not a linked AMDGPU shared object"));
         }
         let flags = header.e_flags(LittleEndian).0;
-        let chip =
-            Chip::from_elf_flags(flags).ok_or_else(|| invalid("it is for a chip other than gfx10.3 and gfx11"))?;
+        let chip = Chip::from_elf_flags(flags)
+            .ok_or_else(|| invalid("it is for a chip that is not among the supported ones"))?;
         let mut kernels = metadata::parse(metadata_note(&elf)?)?;
         for kernel in &mut kernels {
             let symbol = elf.dynamic_symbols().find(|symbol| symbol.name() == Ok(&kernel.symbol));

@@ -27,8 +27,12 @@ const NOT_EMULATED: &[&str] = &[
 fn random_words_never_panic_and_few_opcodes_are_refused() {
     let mut rng = fastrand::Rng::with_seed(1);
     let (mut emulated, mut refused) = (HashSet::new(), Vec::new());
-    for chip in [Chip::GFX1030, Chip::GFX1100] {
-        let setup = wavesmith_emu::Setup { rsrc1: 31, ..super::setup(chip, 32) };
+    for chip in [Chip::GFX1030, Chip::GFX1100, Chip::GFX704, Chip::GFX900, Chip::GFX1201] {
+        let wave = chip.waves()[0];
+        let setup = wavesmith_emu::Setup {
+            rsrc1: 12 << 6 | 63 >> (2 - wave.mask_dwords()),
+            ..super::setup(chip, wave.lanes())
+        };
         let mut runs = vec![0; Op::ALL.len()];
         // An opcode lies in the upper 25 bits of the first word. Sparse bits elsewhere make most operands legal.
         for _ in 0..400_000 {
@@ -37,7 +41,7 @@ fn random_words_never_panic_and_few_opcodes_are_refused() {
                 [rng.u32(..1 << 16) << 16, 0xbe80_0000 | rng.u32(..256) << 8, 0x7e00_0100 | rng.u32(..256) << 9];
             let first = opcode[rng.usize(..40).saturating_sub(37)] | low & 0xffff;
             let words = vec![first, rng.u32(..) & rng.u32(..) & rng.u32(..) | rng.u32(..2) << 8, 0, 0, 0];
-            let Ok((inst, length)) = isa::decode(chip, isa::Wave::W32, &words) else { continue };
+            let Ok((inst, length)) = isa::decode(chip, wave, &words) else { continue };
             runs[inst.op as usize] += 1;
             if runs[inst.op as usize] > 2 && emulated.contains(&inst.op) || runs[inst.op as usize] > 60 {
                 continue;

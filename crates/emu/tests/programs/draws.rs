@@ -17,7 +17,7 @@ const SHADER_CONTROL: u32 = 0x2880c;
 const VS_OUT_CNTL: u32 = 0x2881c;
 const STAGES_EN: u32 = 0x28b54;
 
-const PASSES_THROUGH_IN_WAVE32: u32 = 1 << 25 | 1 << 22;
+const PASSES_THROUGH_IN_WAVE32: u32 = 1 << 13 | 1 << 25 | 1 << 22;
 const WAVE32: u32 = 1 << 15;
 const KILLS: u32 = 1 << 6;
 const GENERATIONS: [Generation; 2] = [Generation::Gfx10_3, Generation::Gfx11];
@@ -45,7 +45,8 @@ fn draw(generation: Generation, change: Option<(u32, u32)>) -> Result<Vec<f32>, 
     let flat = |size| Image::new(Format::new([32, 0, 0, 0], Numeric::Float), Dimension::D2, [size, size, 1]);
     let texels: Vec<u8> = (10..26u8).flat_map(|value| f32::from(value).to_le_bytes()).collect();
     let (image, target) = (flat(4).allocate(&mut memory, &texels), flat(2).allocate(&mut memory, &[]));
-    let user_data = [&descriptor::image(generation, &image)?[..], &descriptor::sampler(&Sampler::default())].concat();
+    let user_data =
+        [&descriptor::image(generation, &image)?[..], &descriptor::sampler(generation, &Sampler::default())].concat();
     let [vertex, pixel] = ["vertex", "pixel"].map(|stage| code(generation, stage));
     let stage = |code| StageCode { code, address: 0x1000, registers: &registers, user_data: &user_data };
     let pipeline = Pipeline::new(generation, stage(&vertex), stage(&pixel), Rings::allocate(&mut memory, generation))?;

@@ -16,7 +16,7 @@ mod draws;
 mod workgroups;
 
 use wavesmith_amdgpu_isa::{self as isa, Chip, Inst, Op};
-use wavesmith_emu::{Fault, Generation, Lds, Machine, Memory, Options, Program, Setup, Stage, Wave};
+use wavesmith_emu::{Fault, Lds, Machine, Memory, Options, Program, Setup, Stage, Wave};
 
 struct Line<'a> {
     text: &'a str,
@@ -36,10 +36,11 @@ impl<'a> Line<'a> {
 fn setup(chip: &Chip, wave_size: u32) -> Setup {
     const KEEPS_DENORMALS: u32 = 0xf << 16;
     const CLAMPS_NAN: u32 = 1 << 21;
-    let rsrc1 = KEEPS_DENORMALS | CLAMPS_NAN | if wave_size == 32 { 1 } else { 3 };
+    const ALL_SGPRS: u32 = 12 << 6;
+    let rsrc1 = ALL_SGPRS | KEEPS_DENORMALS | CLAMPS_NAN | if wave_size == 32 { 1 } else { 3 };
     let scratch_bytes_per_wave = 16 * wave_size;
     Setup {
-        generation: Generation::of(chip),
+        generation: chip.generation,
         stage: Stage::Compute,
         wave_size,
         rsrc1,
@@ -187,4 +188,9 @@ fn hazards() {
 #[test]
 fn pixels() {
     check(include_str!("pixels.s"));
+}
+
+#[test]
+fn generations() {
+    check(include_str!("generations.s"));
 }

@@ -22,10 +22,16 @@
     s_waitcnt lgkmcnt(1)          // bf8cc17f
     v_mov_b32_e32 v2, v1          // 7e040301
 
-.test gfx1100 32: a flat load needs both counters
+.test gfx1100 32: a flat load needs both counters if it reaches LDS
     v_dual_mov_b32 v2, s0 :: v_dual_mov_b32 v3, s1 // ca100000 02020001
     flat_load_b32 v1, v[2:3]                       // dc500000 017c0002
     s_waitcnt vmcnt(0)                             // bf8903f7 ; needed: vmcnt
+    v_mov_b32_e32 v2, v1                           // 7e040301
+    s_mov_b64 s[10:11], src_shared_base            // be8a01eb
+    v_mov_b32_e32 v2, 0                            // 7e040280
+    v_mov_b32_e32 v3, s11                          // 7e06020b
+    flat_load_b32 v1, v[2:3]                       // dc500000 017c0002
+    s_waitcnt vmcnt(0)                             // bf8903f7
     s_waitcnt lgkmcnt(0)                           // bf89fc07 ; needed: lgkmcnt
     v_mov_b32_e32 v2, v1                           // 7e040301
 

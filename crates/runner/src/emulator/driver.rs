@@ -57,7 +57,7 @@ impl<'a> Driver<'a> {
                 _ => parameter(sgpr),
             });
         }
-        let registers = shader.registers.settings().iter().map(|setting| (setting.address, setting.value)).collect();
+        let registers = shader.registers.for_hardware(self.generation);
         Ok(Loaded { code, address, registers, user_data })
     }
 
@@ -89,7 +89,8 @@ impl<'a> Driver<'a> {
 
     /// Whatever `resource` lacks of this kind of descriptor is null.
     fn descriptor(&self, kind: DescriptorKind, resource: Resource) -> Result<Vec<u32>, Error> {
-        let sampler = resource.sampler().map(|sampler| descriptor::sampler(&sampler)).unwrap_or_default();
+        let sampler =
+            resource.sampler().map(|sampler| descriptor::sampler(self.generation, &sampler)).unwrap_or_default();
         let image = resource.image().map(|image| descriptor::image(self.generation, &image));
         let buffer = resource.buffer().map(|buffer| descriptor::buffer(self.generation, buffer.address, buffer.size));
         let words = match kind {

@@ -17,7 +17,7 @@ use wavesmith::{Abi, Chip, Compiler, Options, Stage, Wave};
 use wavesmith_emu::descriptor::Rings;
 use wavesmith_emu::graphics::{Draw, Pipeline, StageCode};
 use wavesmith_emu::hsa::{Argument, CodeObject, Grid};
-use wavesmith_emu::{self as emu, Dispatch, Generation, Machine, Memory, Program, Setup};
+use wavesmith_emu::{self as emu, Dispatch, Machine, Memory, Program, Setup};
 
 use crate::{Device, Error, Job, Shader, Work};
 use driver::Driver;
@@ -77,7 +77,7 @@ impl Emulator {
 
     /// Runs what [`compile`](Self::compile) gave for this job.
     pub fn launch(&self, job: &Job, shaders: &[wavesmith::Shader], memory: &mut Memory) -> Result<(), Error> {
-        let driver = &mut Driver::new(job, Generation::of(self.compiler.gpu), memory);
+        let driver = &mut Driver::new(job, self.compiler.gpu.generation, memory);
         match (&job.work, shaders) {
             (&Work::Dispatch { groups, .. }, [kernel]) if kernel.layout.abi == Abi::Hsa => {
                 self.launch_kernel(driver, kernel, groups)
@@ -111,14 +111,13 @@ impl Emulator {
 
     fn dispatch(&self, driver: &mut Driver, shader: &wavesmith::Shader, workgroups: [u32; 3]) -> Result<(), Error> {
         let (registers, generation) = (&shader.registers, driver.generation);
-        let scratch_granule = if generation == Generation::Gfx11 { 256 } else { 1024 };
         let setup = Setup {
             generation,
             stage: emu::Stage::Compute,
             wave_size: 64 >> registers.get(compute_dispatch_initiator::CS_W32_EN),
             rsrc1: registers.word(compute_pgm_rsrc1::ADDRESS),
             shared_vgpr_blocks: registers.get(compute_pgm_rsrc3::SHARED_VGPR_CNT),
-            scratch_bytes_per_wave: registers.get(compute_tmpring_size::WAVESIZE) * scratch_granule,
+            scratch_bytes_per_wave: registers.get(compute_tmpring_size::WAVESIZE) * Setup::scratch_granule(generation),
         };
         let loaded = driver.load(shader, |sgpr| match sgpr {
             UserSgpr::WorkgroupCount(axis) => workgroups[axis as usize],

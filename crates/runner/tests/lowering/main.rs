@@ -14,12 +14,17 @@ use wavesmith::{Abi, Chip, Wave};
 use wavesmith_runner::emu::Memory;
 use wavesmith_runner::{Binding, Buffer, Emulator, Job, Resource, Shader, Work};
 
-/// Each chip meets each wave size and each ABI.
-const TARGETS: [(&Chip, Wave, Abi); 4] = [
+/// gfx10.3 and gfx11 meet each wave size and each ABI.
+const TARGETS: [(&Chip, Wave, Abi); 9] = [
     (Chip::GFX1100, Wave::W32, Abi::Hsa),
     (Chip::GFX1100, Wave::W64, Abi::Vulkan),
     (Chip::GFX1030, Wave::W32, Abi::Vulkan),
     (Chip::GFX1030, Wave::W64, Abi::Hsa),
+    (Chip::GFX704, Wave::W64, Abi::Vulkan),
+    (Chip::GFX803, Wave::W64, Abi::Hsa),
+    (Chip::GFX900, Wave::W64, Abi::Vulkan),
+    (Chip::GFX1010, Wave::W64, Abi::Hsa),
+    (Chip::GFX1201, Wave::W32, Abi::Vulkan),
 ];
 
 type Target = (&'static Chip, Wave, Abi);

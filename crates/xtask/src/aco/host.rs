@@ -12,7 +12,9 @@ use super::record::{COMPUTE, FRAGMENT, Record, UserSgpr, VERTEX};
 use crate::conformance::Target;
 
 /// The upper half of RADV's 32-bit pointers.
-const ADDRESS_HIGH: u32 = 0xffff_8000;
+fn address_high(generation: Generation) -> u32 {
+    if generation < Generation::Gfx9 { 0 } else { 0xffff_8000 }
+}
 
 struct Host<'a> {
     job: &'a Job,
@@ -24,7 +26,7 @@ struct Host<'a> {
 }
 
 pub fn run(compiled: &Compiled, job: &Job, target: Target, memory: &mut Memory, options: &Options) -> Result<()> {
-    let generation = Generation::of(target.chip);
+    let generation = target.chip.generation;
     let rings = Rings::allocate(memory, generation);
     let mut host = Host { job, memory, generation, rings, sets: Vec::new(), allocations: Vec::new() };
     host.write_sets(&compiled.offsets)?;
@@ -45,7 +47,7 @@ pub fn run(compiled: &Compiled, job: &Job, target: Target, memory: &mut Memory, 
 impl Host<'_> {
     fn upload(&mut self, bytes: &[u8]) -> u64 {
         // Scalar loads are rounded up, and may read past the end.
-        let address = self.memory.allocate_in_window(ADDRESS_HIGH, &[bytes, &[0; 256]].concat());
+        let address = self.memory.allocate_in_window(address_high(self.generation), &[bytes, &[0; 256]].concat());
         self.allocations.push(address);
         address
     }
@@ -84,7 +86,7 @@ impl Host<'_> {
             Resource::CombinedImageSampler(..) => words.resize(20, 0),
             _ => {}
         }
-        words.extend(resource.sampler().iter().flat_map(descriptor::sampler));
+        words.extend(resource.sampler().iter().flat_map(|sampler| descriptor::sampler(self.generation, sampler)));
         Ok(words)
     }
 

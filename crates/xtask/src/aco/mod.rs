@@ -12,7 +12,7 @@ use std::process::Stdio;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use wavesmith_emu::Memory;
+use wavesmith_emu::{Generation, Memory};
 use wavesmith_runner::Job;
 
 use crate::conformance::Target;
@@ -35,10 +35,13 @@ pub struct Aco {
 
 impl Aco {
     pub fn start(target: Target) -> Result<Self> {
+        // This release knows the newest chips only by number.
+        let family =
+            if target.chip.generation < Generation::Gfx11_5 { target.chip.code_name } else { target.chip.name };
         let mut command = crate::worker::with_radv("trixie", None, target.wave)?;
         command
             .args(["aco-worker", &target.wave.to_string()])
-            .env("RADV_FORCE_FAMILY", target.chip.code_name)
+            .env("RADV_FORCE_FAMILY", family)
             .stderr(if std::env::var_os("RADV_DEBUG").is_some() { Stdio::inherit() } else { Stdio::null() });
         Ok(Self { worker: Worker::new(command), target, options: Default::default() })
     }

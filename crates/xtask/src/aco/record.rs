@@ -2,7 +2,8 @@
 //! structures inside it, in one release on x86-64.
 
 use anyhow::{Result, bail, ensure};
-use wavesmith_emu::{Generation, set_bits};
+use wavesmith_amdgpu_isa::register::Registers;
+use wavesmith_emu::{Generation, Setup, set_bits};
 
 pub const MESA: &str = "Mesa 25.0.7";
 
@@ -49,6 +50,8 @@ const CODE_SIZE: usize = 1176;
 const STATISTICS_SIZE: usize = 1192;
 const DATA: usize = 1200;
 
+const GS_OUT_CONFIG_PS: u32 = 0xb0c4;
+
 /// Mesa's numbers for varyings.
 const DISTANCES_SLOT: usize = 17;
 const PRIMITIVE_ID_SLOT: usize = 21;
@@ -75,6 +78,11 @@ pub enum UserSgpr {
     PixelState,
     /// The base vertex, the draw and the view.
     Zero,
+}
+
+/// Registers at their addresses before gfx12, moved to the generation's own.
+fn placed(generation: Generation, registers: impl IntoIterator<Item = (u32, u32)>) -> Vec<(u32, u32)> {
+    Registers::from_hardware(Generation::Gfx11, registers).for_hardware(generation)
 }
 
 #[derive(Clone, Copy)]
@@ -162,18 +170,26 @@ impl<'a> Record<'a> {
     }
 
     fn scratch_register(self, generation: Generation) -> (u32, u32) {
-        let unit = if generation == Generation::Gfx11 { 256 } else { 1024 };
-        (0x286e8, self.scratch_bytes_per_wave().div_ceil(unit) << 12)
+        (0x286e8, self.scratch_bytes_per_wave().div_ceil(Setup::scratch_granule(generation)) << 12)
     }
 
     pub fn vertex_registers(self, generation: Generation) -> Vec<(u32, u32)> {
-        let passes_through = u32::from(self.flag(IS_PASSTHROUGH));
-        let needs_no_message = passes_through & u32::from(generation == Generation::Gfx11);
-        let stages = u32::from(self.wave_size() == 32) << 22 | passes_through << 25 | needs_no_message << 26;
-        let kept =
-            [(0xb228, RSRC1), (0xb22c, RSRC2), (0x286c4, VS_OUT_CONFIG), (0x2870c, POS_FORMAT), (0x2881c, VS_OUT_CNTL)];
+        let (is_ngg, passes_through) = (self.flag(IS_NGG), u32::from(self.flag(IS_PASSTHROUGH)));
+        let needs_no_message = passes_through & u32::from(generation >= Generation::Gfx11);
+        let wave32 = u32::from(self.wave_size() == 32) << if is_ngg { 22 } else { 23 };
+        let stages = u32::from(is_ngg) << 13 | wave32 | passes_through << 25 | needs_no_message << 26;
+        let rsrc1 = if is_ngg { 0xb228 } else { 0xb128 };
+        let out_config = if generation == Generation::Gfx12 { GS_OUT_CONFIG_PS } else { 0x286c4 };
+        let kept = [
+            (rsrc1, RSRC1),
+            (rsrc1 + 4, RSRC2),
+            (out_config, VS_OUT_CONFIG),
+            (0x2870c, POS_FORMAT),
+            (0x2881c, VS_OUT_CNTL),
+        ];
         let kept = kept.into_iter().map(|(register, at)| (register, self.word(at)));
-        kept.chain([(0x28b54, stages), self.scratch_register(generation)]).collect()
+        let primitive_id = (0x28a84, (self.0[PARAMETER_OF_SLOT + PRIMITIVE_ID_SLOT] < 32).into());
+        placed(generation, kept.chain([(0x28b54, stages), primitive_id, self.scratch_register(generation)]))
     }
 
     pub fn pixel_registers(self, generation: Generation, vertex: Self, per_sample: bool) -> Vec<(u32, u32)> {
@@ -197,10 +213,11 @@ impl<'a> Record<'a> {
             control |= (inputs.len() as u32 - of_primitives) | of_primitives << 9;
             inputs.iter_mut().for_each(|input| *input &= !(1 << 12));
         }
+        registers.extend((generation == Generation::Gfx12).then_some((GS_OUT_CONFIG_PS, (inputs.len() as u32) << 11)));
         registers.extend((0x28644..).step_by(4).zip(inputs));
         registers.extend([(0x286d8, control), (0x286e0, u32::from(per_sample) << 17), (0x28714, formats)]);
         registers.push(self.scratch_register(generation));
-        registers
+        placed(generation, registers)
     }
 
     /// `SPI_PS_INPUT_CNTL` for each input of a fragment shader.

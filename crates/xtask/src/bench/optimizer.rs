@@ -47,8 +47,8 @@ struct Bench<'a> {
 
 pub fn run(args: &Args) -> Result<()> {
     let start = || {
-        let radv = Radv::start(&Chip::GFX1100, Wave::W64)?;
-        Saved::open(&Chip::GFX1100, &radv.version).map(|saved| (radv, saved))
+        let radv = Radv::start(Chip::GFX1100, Wave::W64)?;
+        Saved::open(Chip::GFX1100, &radv.version).map(|saved| (radv, saved))
     };
     let mut bench =
         Bench { args, compiler: Compiler::new(), peer: SpirvOpt::open()?, radv: args.aco.then(start).transpose()? };
@@ -91,7 +91,7 @@ impl Bench<'_> {
         let request = Request { stages: vec![stage], repeat: 1 };
         let answer = saved.get(&request).unwrap_or_else(|| radv.measure(&request));
         saved.insert(&request, &answer).ok()?;
-        Some(Measurement::of_radv(&Chip::GFX1100, &request, &answer.ok()?).ok()?.instructions.into())
+        Some(Measurement::of_radv(Chip::GFX1100, &request, &answer.ok()?).ok()?.instructions.into())
     }
 }
 

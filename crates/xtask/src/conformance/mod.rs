@@ -68,12 +68,12 @@ pub struct Target {
 }
 
 impl Target {
-    pub const ALL: [Self; 4] = [
-        Self { chip: Chip::GFX1100, wave: 32 },
-        Self { chip: Chip::GFX1100, wave: 64 },
-        Self { chip: Chip::GFX1030, wave: 32 },
-        Self { chip: Chip::GFX1030, wave: 64 },
-    ];
+    /// One chip of each generation, at each of its wave sizes. Figures are taken on the first, gfx1100.
+    pub fn all() -> impl Iterator<Item = Self> {
+        let sizes = |chip: &'static Chip| chip.waves().iter().map(move |wave| Self { chip, wave: wave.lanes() });
+        let others = Chip::OF_EACH_GENERATION.into_iter().filter(|&chip| chip != Chip::GFX1100);
+        [Chip::GFX1100].into_iter().chain(others).flat_map(sizes)
+    }
 }
 
 impl fmt::Display for Target {
@@ -93,9 +93,12 @@ pub struct Selection {
     pub sample: Option<usize>,
     #[arg(long, default_value_t = 1)]
     pub seed: u64,
-    /// Runs only on the targets whose names contain this, such as gfx1030 or wave64
+    /// Runs only on the targets whose names contain one of these, such as gfx900,gfx1030 or wave64
     #[arg(long, default_value = "")]
     pub target: String,
+    /// Runs each test on only this many of the targets, taking them in turn
+    #[arg(long)]
+    pub rotate: Option<usize>,
 }
 
 /// How a test ended, other than by failing.
@@ -118,7 +121,12 @@ impl Selection {
     }
 
     pub fn targets(&self) -> Vec<Target> {
-        Target::ALL.into_iter().filter(|target| target.to_string().contains(&self.target)).collect()
+        Target::all().filter(|target| self.target.split(',').any(|part| target.to_string().contains(part))).collect()
+    }
+
+    /// On how many of this many targets each test runs.
+    pub fn runs_per_test(&self, targets: usize) -> usize {
+        self.rotate.map_or(targets, |runs| runs.min(targets))
     }
 
     /// Runs the selected tests on each target and prints the counts.
@@ -151,17 +159,23 @@ impl Selection {
             (Err(error), false) => Err(format!("{error:#}")),
         };
         let report = |name: &str, target| judge(name, target).map_err(|reason| println!("{name} {target}: {reason}"));
-        let verdicts: Vec<Vec<_>> =
-            names.par_iter().map(|name| targets.iter().map(|&target| report(name, target)).collect()).collect();
+        let runs = self.runs_per_test(targets.len());
+        let run_test = |(number, name): (usize, &String)| {
+            let turns = (0..runs).map(|turn| (number * runs + turn) % targets.len());
+            turns.map(|index| (index, report(name, targets[index]))).collect::<Vec<_>>()
+        };
+        let verdicts: Vec<_> = names.par_iter().enumerate().flat_map_iter(run_test).collect();
         for (index, target) in targets.iter().enumerate() {
             let mut counts = BTreeMap::<&str, usize>::new();
-            verdicts.iter().for_each(|row| *counts.entry(row[index].as_deref().unwrap_or("FAILED")).or_default() += 1);
+            for (_, verdict) in verdicts.iter().filter(|&&(on, _)| on == index) {
+                *counts.entry(verdict.as_deref().unwrap_or("FAILED")).or_default() += 1;
+            }
             let counts: Vec<String> = counts.iter().map(|(verdict, count)| format!("{count} {verdict}")).collect();
             println!("{target}: {}", counts.join(", "));
         }
-        let failures = verdicts.iter().flatten().filter(|verdict| verdict.is_err()).count();
+        let failures = verdicts.iter().filter(|(_, verdict)| verdict.is_err()).count();
         ensure!(failures == 0, "{failures} runs did not go as expected");
-        ensure!(verdicts.iter().flatten().any(|verdict| verdict.as_deref() == Ok("passed")), "no test passed");
+        ensure!(verdicts.iter().any(|(_, verdict)| verdict.as_deref() == Ok("passed")), "no test passed");
         Ok(())
     }
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
+use wavesmith::Chip;
 use wavesmith_emu::hsa::{Argument, CodeObject, Grid};
 use wavesmith_emu::{Memory, Options};
 
@@ -23,7 +24,7 @@ pub fn run() -> Result<()> {
     let flush_denormals = ["-cl-denorms-are-zero".to_owned()];
     let mut slowest = f64::INFINITY;
     println!("million wave-instructions a second, on 1 and {} threads", rayon::current_num_threads());
-    for target in Target::ALL {
+    for target in Target::all().filter(|target| [Chip::GFX1030, Chip::GFX1100].contains(&target.chip)) {
         let mut memory = Memory::new();
         let object = CodeObject::load(&opencl::build(&source, &flush_denormals, target)?, &mut memory)?;
         let output = memory.allocate(&[0; 4 * INVOCATIONS as usize]);

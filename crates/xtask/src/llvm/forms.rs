@@ -21,11 +21,34 @@ pub fn forms(chip: &Chip, wave: Wave, op: Op) -> Vec<Inst> {
         Family::Exp => forms.export(),
         _ => forms.flat(),
     }
+    forms.all.retain(|inst| suits(chip, inst));
     forms.all
 }
 
+/// Whether the chip has the kinds of operand and the flags that `inst` uses.
+fn suits(chip: &Chip, inst: &Inst) -> bool {
+    let (generation, modifiers) = (chip.generation, inst.modifiers());
+    if !generation.is_gcn() {
+        return true;
+    }
+    let is_valu = inst.op.family().is_valu();
+    let lacks_literal = inst.has_literal() && inst.is_long(generation);
+    let lacks_halves = modifiers.opsel != 0 && (generation < Generation::Gfx9 || inst.op.has_short_form(generation));
+    let cannot_clamp = modifiers.clamp && generation < Generation::Gfx8 && inst.op.row().dst[1] != Type::None;
+    let is_busy = is_valu && !inst.op.has(Flags::CROSSES_LANES) && inst.constant_bus_reads() > 1;
+    let is_early_sdwa = generation == Generation::Gfx8 && matches!(inst.fields, Fields::Sdwa(..));
+    let is_vcc = |operand: Operand| operand.code() == Operand::VCC.code();
+    let has_scalar = inst.src().iter().chain(&inst.dst).any(|&at| at.is_scalar_register() && !is_vcc(at));
+    !(inst.src().contains(&Operand::NULL)
+        || inst.memory_flags().contains(MemoryFlags::DLC)
+        || lacks_literal
+        || lacks_halves
+        || cannot_clamp
+        || is_busy
+        || is_early_sdwa && has_scalar)
+}
+
 const LITERAL: u32 = 0x1234;
-const CACHE_FLAGS: [MemoryFlags; 4] = [MemoryFlags::empty(), MemoryFlags::GLC, MemoryFlags::SLC, MemoryFlags::DLC];
 
 fn vgprs(first: u8, dwords: u8) -> Operand {
     if dwords == 0 { Operand::NONE } else { Operand::vgpr(first, dwords) }
@@ -60,6 +83,14 @@ impl Forms<'_> {
         words.iter().any(|word| self.op.row().name.contains(word))
     }
 
+    fn cache_flags(&self) -> [MemoryFlags; 4] {
+        use MemoryFlags as F;
+        match self.chip.has(Features::CACHE_SCOPES) {
+            true => [F::SCOPE_SE, F::GLC | F::SCOPE_DEV, F::SLC | F::SCOPE_SE | F::SCOPE_DEV, F::DLC],
+            false => [F::empty(), F::GLC, F::SLC, F::DLC],
+        }
+    }
+
     fn sources(&self) -> impl Iterator<Item = (usize, Type)> + use<> {
         let row = self.op.row();
         row.src.into_iter().enumerate().take(row.src_count())
@@ -69,7 +100,7 @@ impl Forms<'_> {
     fn with_registers(&self, file: fn(u8, u8) -> Operand) -> Inst {
         let range = |first, ty: Type| if ty == Type::Mask { sgprs } else { file }(first, ty.dwords(self.wave));
         let sources: Vec<Operand> = self.sources().map(|(index, ty)| range(8 + 4 * index as u8, ty)).collect();
-        let [result, carry] = self.op.row().dst;
+        let [result, carry] = self.op.row().results_on(self.chip.generation);
         let result = if self.op.has(Flags::SCALAR_RESULT) { sgprs(4, 1) } else { range(4, result) };
         Inst::new(self.op, &[result, range(2, carry)], &sources)
     }
@@ -84,6 +115,11 @@ impl Forms<'_> {
         operands.extend(Operand::int(-16));
         // LLVM spells float constants as bits in 16-bit integer operands, and has none for `v_pk_fmac_f16`.
         let takes_float = !matches!(ty, Type::B16 | Type::V2B16) && !self.is(&["align", "pk_fmac"]);
+        let takes_float = takes_float && !(ty == Type::F16 && self.op.family() == Family::Sopc);
+        // Before gfx8 it has no 16-bit inline constants at all.
+        if ty.is_half() && self.chip.generation < Generation::Gfx8 {
+            return self.all.push(replaced(inst, index, special));
+        }
         operands.extend(takes_float.then_some(float));
         operands.extend(takes_literal.then_some(Operand::LITERAL));
         self.all.extend(operands.into_iter().map(|operand| replaced(inst, index, operand)));
@@ -91,7 +127,14 @@ impl Forms<'_> {
 
     fn scalar(&mut self) {
         let inst = self.with_registers(sgprs);
-        self.all.push(if self.is(&["sendmsg"]) { inst.with(Fields::Imm(0xff)) } else { inst });
+        match self.op.fixed_literal() {
+            Some(index) => return self.all.push(replaced(inst, index, Operand::LITERAL)),
+            None if self.op == Op::s_barrier_signal => {
+                return self.all.extend(Operand::int(-1).map(|all| replaced(inst, 0, all)));
+            }
+            None if self.op == Op::s_set_gpr_idx_on => return self.all.push(inst.with(Fields::Imm(9))),
+            None => self.all.push(if self.is(&["sendmsg"]) { inst.with(Fields::Imm(0xff)) } else { inst }),
+        }
         if !self.is(&["movrels", "setpc", "rfe"]) {
             self.sources().for_each(|(index, _)| self.scalars_at(inst, index, true));
         }
@@ -112,6 +155,7 @@ impl Forms<'_> {
             Op::s_waitcnt => waits.map(|waits| waits.encode(self.chip)).into(),
             Op::s_waitcnt_depctr => vec![0, 0x0fff, Dependency::NONE, Dependency::NONE & !Dependency::VaSdst.mask()],
             Op::s_delay_alu => vec![Delay::Salu(3).first(), Delay::Trans(3).first() | Delay::Valu(4).second(5)],
+            Op::s_barrier_wait => vec![0xffff],
             Op::s_version => vec![3],
             _ if self.op.family() == Family::Sopk => vec![3, 0x8765],
             _ => vec![0, 3],
@@ -123,11 +167,14 @@ impl Forms<'_> {
         let mut inst = self.with_registers(vgprs);
         if self.is(&["readlane", "writelane", "lane16", "lanex16"]) {
             let scalars = self.sources().skip(usize::from(self.op != Op::v_writelane_b32));
-            return self
-                .all
-                .push(scalars.fold(inst, |inst, (index, _)| replaced(inst, index, sgprs(8 + index as u8, 1))));
+            // GCN reads one scalar at a time.
+            let scalar = |index: usize| sgprs(if self.chip.generation.is_gcn() { 8 } else { 8 + index as u8 }, 1);
+            return self.all.push(scalars.fold(inst, |inst, (index, _)| replaced(inst, index, scalar(index))));
         }
-        if self.op.has_short_form() {
+        if self.is(&["v_s_"]) {
+            return self.all.push(replaced(inst, 0, sgprs(8, 1)));
+        }
+        if self.op.has_short_form(self.chip.generation) {
             self.short(inst);
             inst.long = true;
         }
@@ -149,11 +196,11 @@ impl Forms<'_> {
     fn short(&mut self, mut inst: Inst) {
         let vcc = Operand::VCC.sized(self.wave.mask_dwords());
         let row = self.op.row();
-        (0..2).filter(|&index| row.dst[index] == Type::Mask).for_each(|index| inst.dst[index] = vcc);
+        let results = row.results_on(self.chip.generation);
+        (0..2).filter(|&index| results[index] == Type::Mask).for_each(|index| inst.dst[index] = vcc);
         inst = match row.src[2] {
             Type::Mask => replaced(inst, 2, vcc),
-            _ if self.is(&["fmamk"]) => replaced(inst, 1, Operand::LITERAL),
-            _ if self.is(&["fmaak"]) => replaced(inst, 2, Operand::LITERAL),
+            _ if let Some(index) = self.op.fixed_literal() => replaced(inst, index, Operand::LITERAL),
             _ => inst,
         };
         self.all.push(inst);
@@ -163,7 +210,7 @@ impl Forms<'_> {
         if self.chip.has(Features::TRUE16) {
             self.all.extend(self.halves(&inst).into_iter().map(|bit| modified(inst, |m| m.opsel = bit)));
         }
-        if self.op.takes_dpp() {
+        if self.op.takes_dpp() && self.chip.has(Features::DPP) {
             self.permuted(inst);
             self.sub_dword(inst);
         }
@@ -172,16 +219,24 @@ impl Forms<'_> {
 
     fn permuted(&mut self, inst: Inst) {
         let row = self.op.row();
-        if self.chip.generation == Generation::Gfx10 && row.family == Family::Vopc {
+        if self.chip.generation < Generation::Gfx11 && row.family == Family::Vopc {
             return;
         }
-        let controls = [0x1b, 0x101, 0x11f, 0x123, 0x140, 0x141, 0x155, 0x16f];
-        for (index, control) in (0..).zip(controls).take(if self.op == Op::v_add_f32 { 8 } else { 2 }) {
-            let dpp = Dpp { control, row_mask: 0xa, bank_mask: 3, zero_fill: index == 0, fetch_inactive: index == 1 };
+        let is_rdna = self.chip.has(Features::ROW_XOR_DPP);
+        let own: &[u16] = if is_rdna { &[0x155, 0x16f] } else { &[0x130, 0x134, 0x138, 0x13c, 0x142, 0x143] };
+        let controls = [0x1b, 0x101, 0x11f, 0x123, 0x140, 0x141].into_iter().chain(own.iter().copied());
+        for (index, control) in (0..).zip(controls).take(if self.op == Op::v_add_f32 { 12 } else { 2 }) {
+            let dpp = Dpp {
+                control,
+                row_mask: 0xa,
+                bank_mask: 3,
+                zero_fill: index == 0,
+                fetch_inactive: index == 1 && is_rdna,
+            };
             let (neg, abs) = if row.src[0].is_float() && index < 2 { (index, 1 - index) } else { (0, 0) };
             self.all.push(inst.with(Fields::Dpp(Modifiers { neg, abs, ..inst.modifiers() }, dpp)));
         }
-        for fetch_inactive in [false, true] {
+        for fetch_inactive in [false, true].into_iter().filter(|_| is_rdna) {
             self.all.push(inst.with(Fields::Dpp8 {
                 modifiers: inst.modifiers(),
                 lanes: [0x77, 0x39, 5],
@@ -203,7 +258,7 @@ impl Forms<'_> {
         let modifiers = Modifiers { neg: is_float.into(), abs: is_float.into(), ..Modifiers::default() };
         let mut inst = inst.with(Fields::Sdwa(modifiers, sdwa));
         self.all.extend((0..row.src_count().min(2)).map(|index| replaced(inst, index, sgprs(9, 1))));
-        if row.dst[0] == Type::Mask {
+        if row.results_on(self.chip.generation)[0] == Type::Mask && self.chip.generation > Generation::Gfx8 {
             inst.dst[0] = sgprs(6, self.wave.mask_dwords());
         }
         self.all.push(inst);
@@ -248,7 +303,7 @@ impl Forms<'_> {
         }
         // On gfx10, LLVM takes `op_sel` only on some of the opcodes that have no short form.
         let selects = self.chip.has(Features::TRUE16) || row.src_count() == 3 || self.is(&["pack", "_nc_"]);
-        if selects && row.family != Family::Vop3p && self.op != Op::v_fmac_f16 {
+        if selects && !self.is(&["legacy"]) && row.family != Family::Vop3p && self.op != Op::v_fmac_f16 {
             self.all.extend(self.halves(&inst).into_iter().map(|bit| modified(inst, |m| m.opsel = bit)));
         }
         if self.chip.has(Features::LONG_DPP) && self.op.takes_dpp() {
@@ -276,7 +331,12 @@ impl Forms<'_> {
     /// Adds an access with each of `flags`, at both ends of its offset range. `data` is where an atomic returns.
     fn accesses(&mut self, sources: &[Operand], data: u8, flags: impl IntoIterator<Item = MemoryFlags>, format: u8) {
         let range = self.chip.offset_range(self.op);
-        for (flags, &offset) in flags.into_iter().zip([range.start(), range.end()].into_iter().cycle()) {
+        // Before gfx8 a scalar load counts in dwords.
+        let is_scalar = self.op.family() == Family::Smem;
+        let end = if is_scalar && self.chip.generation < Generation::Gfx8 { range.end() & !3 } else { *range.end() };
+        let has_room = !is_scalar || sources[1].is_none() || self.chip.has(Features::TWO_SCALAR_OFFSETS);
+        let offsets = if has_room { [*range.start(), end] } else { [0; 2] };
+        for (flags, offset) in flags.into_iter().zip(offsets.into_iter().cycle()) {
             let dwords = self.op.row().dst[0].data_dwords() + u8::from(flags.contains(MemoryFlags::TFE));
             let result = match self.op.family() {
                 Family::Smem => sgprs(data, dwords),
@@ -300,7 +360,12 @@ impl Forms<'_> {
             return self.all.push(inst);
         }
         for offset in [Operand::NONE, sgprs(3, 1), Operand::M0] {
-            self.accesses(&[inst.source(0), offset], 16, [MemoryFlags::empty(), MemoryFlags::GLC, MemoryFlags::DLC], 0);
+            let flags = match self.chip.generation {
+                Generation::Gfx6 | Generation::Gfx7 => [MemoryFlags::empty(); 3],
+                Generation::Gfx12 => [MemoryFlags::SCOPE_SE, MemoryFlags::GLC, MemoryFlags::SCOPE_DEV],
+                _ => [MemoryFlags::empty(), MemoryFlags::GLC, MemoryFlags::DLC],
+            };
+            self.accesses(&[inst.source(0), offset], 16, flags, 0);
         }
     }
 
@@ -317,22 +382,24 @@ impl Forms<'_> {
     }
 
     fn buffer(&mut self) {
-        if self.is(&["_inv"]) {
+        if self.is(&["inv"]) {
             return self.all.push(Inst::new(self.op, &[], &[]));
         }
         let (data, is_typed) = (vgprs(4, self.op.row().src[0].data_dwords()), self.op.family() == Family::Mtbuf);
         let (offen, idxen) = (MemoryFlags::OFFEN, MemoryFlags::IDXEN);
+        let zero = if self.chip.generation == Generation::Gfx12 { Operand::NULL } else { Operand::ZERO };
         let modes = [
-            (MemoryFlags::empty(), 0, Operand::ZERO),
+            (MemoryFlags::empty(), 0, zero),
             (offen, 1, sgprs(3, 1)),
             (idxen, 1, Operand::M0),
-            (offen | idxen, 2, Operand::NULL),
+            (offen | idxen, 2, if self.chip.has(Features::NULL_REGISTER) { Operand::NULL } else { zero }),
         ];
-        for (mode, dwords, offset) in modes {
+        let wide = self.chip.has(Features::ADDR64).then_some((MemoryFlags::ADDR64, 2, zero));
+        for (mode, dwords, offset) in modes.into_iter().chain(wide) {
             let sources = [sgprs(12, 4), vgprs(20, dwords), offset, data];
-            self.accesses(&sources, 4, CACHE_FLAGS.map(|flags| flags | mode), is_typed.into());
+            self.accesses(&sources, 4, self.cache_flags().map(|flags| flags | mode), is_typed.into());
         }
-        let sources = [sgprs(12, 4), Operand::NONE, Operand::ZERO, data];
+        let sources = [sgprs(12, 4), Operand::NONE, zero, data];
         match self.op {
             Op::tbuffer_load_format_x => {
                 (1..128).for_each(|format| self.accesses(&sources, 4, [MemoryFlags::GLC], format))
@@ -343,26 +410,36 @@ impl Forms<'_> {
     }
 
     fn flat(&mut self) {
+        if !self.op.has(Flags::LOADS | Flags::STORES | Flags::ATOMIC) {
+            let fields = Fields::Memory { offset: 0, flags: MemoryFlags::SCOPE_DEV, format: 0 };
+            return self.all.push(Inst::new(self.op, &[], &[]).with(fields));
+        }
         let modes: &[(u8, u8)] = match self.op.family() {
             _ if self.is(&["addtid"]) => &[(0, 0), (0, 2)],
             Family::Flat => &[(2, 0)],
             Family::Global => &[(2, 0), (1, 2)],
             _ if self.chip.has(Features::ARCHITECTED_SCRATCH) => &[(0, 0), (1, 0), (0, 1), (1, 1)],
-            _ => &[(0, 0), (1, 0), (0, 1)],
+            _ if self.chip.has(Features::SCRATCH_WITHOUT_ADDRESS) => &[(0, 0), (1, 0), (0, 1)],
+            _ => &[(1, 0), (0, 1)],
         };
         for &(vector, scalar) in modes {
             let sources = [vgprs(20, vector), sgprs(6, scalar), vgprs(8, self.op.row().src[0].data_dwords())];
-            self.accesses(&sources, 4, CACHE_FLAGS, 0);
+            self.accesses(&sources, 4, self.cache_flags(), 0);
         }
     }
 
     fn image(&mut self) {
         let op = self.op;
-        let mut flags = vec![MemoryFlags::UNORM, MemoryFlags::A16];
-        flags.extend(CACHE_FLAGS);
+        let (generation, mut flags) = (self.chip.generation, Vec::new());
+        flags.extend((generation < Generation::Gfx12 || op.has(Flags::SAMPLER)).then_some(MemoryFlags::UNORM));
+        flags.extend((generation >= Generation::Gfx9).then_some(MemoryFlags::A16));
+        flags.extend(self.cache_flags());
         if op.has(Flags::LOADS) && !self.is(&["pck", "resinfo", "get_lod"]) {
-            flags.extend([MemoryFlags::TFE, MemoryFlags::D16]);
+            // LLVM cannot disassemble a gather with a status for GCN.
+            flags.extend((!generation.is_gcn() || !op.has(Flags::FOUR_TEXELS)).then_some(MemoryFlags::TFE));
+            flags.extend((generation >= Generation::Gfx9).then_some(MemoryFlags::D16));
         }
+        flags.retain(|flags| !(generation == Generation::Gfx12 && op.has(Flags::ATOMIC) && *flags == MemoryFlags::DLC));
         let dmask = match op {
             _ if self.is(&["cmpswap"]) => 3,
             _ if op.has(Flags::ATOMIC | Flags::FOUR_TEXELS) => 1,
@@ -370,14 +447,19 @@ impl Forms<'_> {
         };
         let dims =
             if op == Op::image_msaa_load { 6..8 } else { 0..if op.has(Flags::SAMPLER | Flags::LEVEL) { 6 } else { 8 } };
+        let dims = dims.filter(|dim| !generation.is_gcn() || dim % 4 == 0);
         for (dim, flags) in dims.flat_map(|dim| flags.iter().map(move |&flags| (dim, flags))) {
             let dwords = op.image_data_dwords(dmask, flags);
             let stored = vgprs(4, if op.has(Flags::LOADS) { 0 } else { dwords });
             let loaded = vgprs(4, if op.has(Flags::STORES) { 0 } else { dwords >> u8::from(dmask == 3) });
             let sampler = sgprs(20, if op.has(Flags::SAMPLER) { 4 } else { 0 });
             let inst = Inst::new(op, &[self.returned(loaded, flags)], &[sgprs(12, 8), sampler, stored]);
-            let address = op.image_address_dwords(dim, flags);
-            for separate in [1, address.min(self.chip.max_image_addresses as u8)] {
+            let address =
+                if generation.is_gcn() { op.least_image_address_dwords() } else { op.image_address_dwords(dim, flags) };
+            let most = self.chip.image_addresses(op) as u8;
+            let fewest = (generation < Generation::Gfx12).then_some(1);
+            let scattered = (address <= most || self.chip.has(Features::PARTIAL_NSA)).then_some(address.min(most));
+            for separate in fewest.into_iter().chain(scattered) {
                 let mut inst = inst.with(Fields::Image { dmask, dim, flags });
                 (1..separate).for_each(|index| inst.push_src(vgprs(60 - 2 * index, 1)));
                 inst.push_src(vgprs(100, address + 1 - separate));
@@ -389,7 +471,8 @@ impl Forms<'_> {
     fn export(&mut self) {
         let is_old = self.chip.has(Features::COMPRESSED_EXPORTS);
         let targets: &[u8] = if is_old { &[0, 7, 8, 9, 12, 16, 20, 32, 63] } else { &[0, 7, 8, 12, 16, 20, 21, 22] };
-        for (index, &target) in targets.iter().enumerate() {
+        let is_known = |target: &&u8| !self.chip.generation.is_gcn() || !matches!(target, 16 | 20);
+        for (index, &target) in targets.iter().filter(is_known).enumerate() {
             let (done, flag) = (index % 2 == 0, index % 3 == 0);
             let (enable, compressed) = ([0xf, 0x5, 0, 0x3][index % 4], is_old && index % 4 == 3);
             let used = if compressed { 1 } else { enable };

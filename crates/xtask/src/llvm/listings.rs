@@ -21,6 +21,9 @@ pub struct Args {
     /// Accept, and count, a refusal whose message contains this text
     #[arg(long, value_name = "TEXT")]
     refusal: Option<String>,
+    /// Checks only the targets whose names contain one of these, such as gfx900,gfx1030 or wave64
+    #[arg(long, default_value = "")]
+    target: String,
 }
 
 struct Compiled<'a> {
@@ -40,7 +43,7 @@ struct Tally {
 pub fn run(args: &Args) -> Result<()> {
     let modules: Vec<_> =
         args.shaders.paths()?.par_iter().map(|path| shaders::Shader::load(path)).collect::<Result<_>>()?;
-    let toolchains = super::toolchains();
+    let toolchains = super::toolchains(&args.target);
     let jobs: Vec<_> =
         modules.chunks(BATCH).flat_map(|batch| toolchains.iter().map(move |&tools| (batch, tools))).collect();
     let tallies: Vec<Tally> = jobs
@@ -75,10 +78,12 @@ fn check(modules: &[shaders::Shader], toolchain: Toolchain, refusal: Option<&str
     let folder = tempfile::tempdir()?;
     let files: Vec<PathBuf> = (0..batch.len()).map(|index| folder.path().join(format!("{index}.elf"))).collect();
     batch.iter().zip(&files).try_for_each(|(compiled, file)| std::fs::write(file, compiled.shader.elf()))?;
-    for ((compiled, theirs), notes) in batch.iter().zip(toolchain.disassemble(&files)?).zip(metadata(&files)?) {
+    let disassembled = toolchain.can_disassemble().then(|| toolchain.disassemble(&files)).transpose()?;
+    for (index, (compiled, notes)) in batch.iter().zip(metadata(&files, toolchain)?).enumerate() {
         let ours = instructions(&compiled.listing);
         tally.instructions += ours.len();
-        let faults = differences(&ours, &theirs).into_iter().chain(missing_metadata(&compiled.shader, &notes));
+        let faults = disassembled.iter().flat_map(|theirs| differences(&ours, &theirs[index]));
+        let faults = faults.chain(missing_metadata(&compiled.shader, &notes, toolchain));
         faults.for_each(|fault| fail(compiled.path, &fault));
     }
     // A batch that fails is tried again one by one, to name the shaders.
@@ -113,10 +118,12 @@ fn renamed(listing: &str, index: usize) -> String {
 }
 
 /// For each file, what LLVM makes of its note and its kernel descriptor, with single spaces between words.
-fn metadata(files: &[PathBuf]) -> Result<Vec<String>> {
+fn metadata(files: &[PathBuf], toolchain: Toolchain) -> Result<Vec<String>> {
     let notes = String::from_utf8(tools::run(tools::command("llvm-readelf-22").arg("--notes").args(files))?)?;
     let mut objdump = tools::command("llvm-objdump-22");
-    let data = String::from_utf8(tools::run(objdump.args(["-D", "--section=.rodata"]).args(files))?)?;
+    let data = String::from_utf8(tools::run(
+        objdump.args([if toolchain.can_disassemble() { "-D" } else { "-h" }, "--section=.rodata"]).args(files),
+    )?)?;
     // The first names the files only if there are several.
     let parts = notes.split("\nFile: ").skip(usize::from(files.len() > 1)).zip(data.split(":\tfile format ").skip(1));
     let words = |text: &str| text.split_whitespace().map(|word| format!("{word} ")).collect::<String>();
@@ -125,24 +132,28 @@ fn metadata(files: &[PathBuf]) -> Result<Vec<String>> {
     Ok(all)
 }
 
-fn missing_metadata(shader: &Shader, notes: &str) -> Option<String> {
+fn missing_metadata(shader: &Shader, notes: &str, toolchain: Toolchain) -> Option<String> {
     let layout = &shader.layout;
     let [x, y, z] = layout.workgroup_size;
     let expected = [
         // LLVM says "Invalid AMDGPU Metadata" if the note breaks its schema.
         "(AMDGPU Metadata) AMDGPU Metadata: ".to_owned(),
-        format!("amdhsa.target: amdgcn-amd-amdhsa--{} ", shader.chip.name),
+        format!("amdgcn-amd-amdhsa--{}", shader.chip.name),
         format!(".group_segment_fixed_size: {} ", layout.lds_bytes),
         format!(".kernarg_segment_size: {} ", layout.kernel_argument_bytes),
         format!(".reqd_workgroup_size: - {x} - {y} - {z} "),
         format!(".vgpr_count: {} ", shader.usage.vgprs),
         format!(".wavefront_size: {} ", shader.wave.lanes()),
+    ];
+    let described = [
         format!(".amdhsa_group_segment_fixed_size {} ", layout.lds_bytes),
         format!(".amdhsa_kernarg_size {} ", layout.kernel_argument_bytes),
-        format!(".amdhsa_wavefront_size32 {} ", u32::from(shader.wave.lanes() == 32)),
         // It stops at a reserved bit that is set.
         ".end_amdhsa_kernel ".to_owned(),
     ];
-    let missing = expected.iter().find(|part| layout.abi == Abi::Hsa && !notes.contains(*part))?;
+    let size = (shader.chip.waves().len() > 1)
+        .then(|| format!(".amdhsa_wavefront_size32 {} ", u32::from(shader.wave.lanes() == 32)));
+    let described = described.into_iter().chain(size).filter(|_| toolchain.can_disassemble());
+    let missing = expected.into_iter().chain(described).find(|part| layout.abi == Abi::Hsa && !notes.contains(part))?;
     Some(format!("its metadata lacks `{missing}`: {notes}"))
 }

@@ -16,7 +16,11 @@ use toolchain::Toolchain;
 #[derive(clap::Subcommand)]
 pub enum Check {
     /// Every opcode in each of its forms must encode, decode and print as LLVM does
-    Table,
+    Table {
+        /// Checks only the targets whose names contain one of these, such as gfx900,gfx1030 or wave64
+        #[arg(long, default_value = "")]
+        target: String,
+    },
     /// Each shader's listing must assemble to its bytes, and LLVM must read its ELF file as we wrote it
     Shaders(listings::Args),
     /// Another compiler's ELF files must disassemble as they do with LLVM
@@ -31,15 +35,18 @@ pub enum Check {
 
 pub fn run(check: &Check) -> Result<()> {
     match check {
-        Check::Table => table::run(),
+        Check::Table { target } => table::run(target),
         Check::Shaders(args) => listings::run(args),
         Check::Objects { files, wave32 } => objects(files, if *wave32 { Wave::W32 } else { Wave::W64 }),
     }
 }
 
-/// One chip of each generation, at both wave sizes.
-fn toolchains() -> Vec<Toolchain> {
-    [Chip::GFX1100, Chip::GFX1030].into_iter().flat_map(|chip| Wave::ALL.map(|wave| Toolchain { chip, wave })).collect()
+/// One chip of each generation, at each of its wave sizes.
+fn toolchains(target: &str) -> Vec<Toolchain> {
+    let all = Chip::OF_EACH_GENERATION
+        .into_iter()
+        .flat_map(|chip| chip.waves().iter().map(move |&wave| Toolchain { chip, wave }));
+    all.filter(|toolchain| target.split(',').any(|part| toolchain.to_string().contains(part))).collect()
 }
 
 /// Prints each fault, and fails if there is one.

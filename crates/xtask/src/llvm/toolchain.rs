@@ -2,8 +2,10 @@
 
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Result, ensure};
+use wavesmith::isa::Generation;
 use wavesmith::{Chip, Wave};
 
 use crate::tools;
@@ -23,17 +25,42 @@ pub struct Line {
 
 impl Toolchain {
     fn features(self) -> String {
-        format!("+wavefrontsize{}", self.wave.lanes())
+        self.chip.assembler_features(self.wave)
+    }
+
+    fn assembler(self, source: &str, folder: &Path) -> Result<Command> {
+        let input = folder.join("listing.s");
+        std::fs::write(&input, source)?;
+        let mut assembler = tools::command("llvm-mc-22");
+        assembler.args(["-triple=amdgcn", "-mcpu", self.chip.name, "-mattr", &self.features()]).arg(input);
+        Ok(assembler)
     }
 
     /// Assembles `source` in `folder`, and gives the object file.
     pub fn assemble(self, source: &str, folder: &Path) -> Result<PathBuf> {
-        let (input, output) = (folder.join("listing.s"), folder.join("listing.o"));
-        std::fs::write(&input, source)?;
-        let mut assembler = tools::command("llvm-mc-22");
-        assembler.args(["-triple=amdgcn", "-filetype=obj", "-mcpu", self.chip.name, "-mattr", &self.features()]);
-        tools::run(assembler.arg(input).arg("-o").arg(&output))?;
+        let output = folder.join("listing.o");
+        tools::run(self.assembler(source, folder)?.args(["-filetype=obj", "-o"]).arg(&output))?;
         Ok(output)
+    }
+
+    /// LLVM has no disassembler for gfx6 and gfx7.
+    pub fn can_disassemble(self) -> bool {
+        self.chip.generation >= Generation::Gfx8
+    }
+
+    /// The words that LLVM makes of `source`, with its own text for them: the disassembler's, if there is one.
+    pub fn read_back(self, source: &str, folder: &Path) -> Result<Vec<Line>> {
+        if self.can_disassemble() {
+            return Ok(self.disassemble(&[self.assemble(source, folder)?])?.concat());
+        }
+        let text = String::from_utf8(tools::run(self.assembler(source, folder)?.arg("-show-encoding"))?)?;
+        let line = |line: &str| {
+            let (text, bytes) = line.strip_suffix(']')?.split_once("; encoding: [")?;
+            let bytes: Vec<u8> = bytes.split(',').flat_map(|byte| u8::from_str_radix(&byte[2..], 16)).collect();
+            let words = bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
+            Some(Line { text: text.split_whitespace().collect::<Vec<_>>().join(" "), words })
+        };
+        Ok(text.lines().filter_map(line).collect())
     }
 
     /// The instructions of each file.
@@ -49,7 +76,7 @@ impl Toolchain {
 
 impl Display for Toolchain {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{} wave{}", self.chip.name, self.wave.lanes())
+        write!(f, "{}-wave{}", self.chip.name, self.wave.lanes())
     }
 }
 

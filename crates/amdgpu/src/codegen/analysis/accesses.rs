@@ -6,7 +6,7 @@
 use super::{Code, Demand, Divergence, Spread};
 use crate::codegen::mir::reset;
 use crate::intrinsic::{Intrinsic, Memory};
-use wavesmith_amdgpu_isa::MemoryFlags;
+use wavesmith_amdgpu_isa::{Features, MemoryFlags};
 use wavesmith_ir::{Class, Flags, Op, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -34,7 +34,7 @@ impl Address {
                 let in_vgpr = divergence[access] != Spread::Scalar && divergence[base] != Spread::Scalar;
                 let wrapping_limit = match memory {
                     Memory::Buffer if in_vgpr => 1 << 12,
-                    Memory::Lds => 1 << 16,
+                    Memory::Lds if !code.chip.has(Features::LDS_OFFSET_BUG) => 1 << 16,
                     _ => 0,
                 };
                 let folds = match inst.op {

@@ -9,6 +9,7 @@ pub use demand::Demand;
 pub use divergence::{Divergence, Spread};
 
 use crate::intrinsic::{Intrinsic, Intrinsics};
+use wavesmith_amdgpu_isa::Chip;
 use wavesmith_ir::{Body, Function, Op, Value};
 
 /// Lowered code, with the meaning of its target operations.
@@ -16,6 +17,7 @@ use wavesmith_ir::{Body, Function, Op, Value};
 pub struct Code<'a> {
     pub function: &'a Function,
     pub intrinsics: &'a Intrinsics,
+    pub chip: &'static Chip,
 }
 
 impl std::ops::Deref for Code<'_> {

@@ -193,7 +193,8 @@ fn compare_into_exec(node: &mut Node, insts: &mut [Inst], settings: &Settings) {
         _ => None,
     };
     let Some(op) = op.and_then(Op::writing_exec) else { return };
-    (compare.op, compare.dst[0]) = (op, Operand::NONE);
+    // On GCN it writes the mask as well.
+    (compare.op, compare.dst[0]) = (op, if settings.chip.generation.is_gcn() { mask } else { Operand::NONE });
     compare.shorten(settings.chip);
     node.insts.end -= 1;
     // A kill tests SCC to learn whether any lane is left.

@@ -51,5 +51,6 @@ pub fn atomic_op(chip: &Chip, memory: Memory, kind: AtomicOp, dwords: u8, return
         Memory::Lds => lds,
         Memory::Scratch => return None,
     };
-    chip.supports(op).then_some(op)
+    // A chip with no global instructions gets a buffer or flat one in its place.
+    chip.supports(if memory == Memory::Global { buffer } else { op }).then_some(op)
 }

@@ -263,7 +263,7 @@ impl Selector<'_> {
         let is_widened = inst.op == Op::FConvert && inst.ty == Type::F32 && self.code.ty(inst.arg(0)) == Type::F16;
         let is_absorbed = is_widened && !self.analysis.demand[converted].beyond_products;
         // A constant would be read as an `f32`.
-        (is_absorbed && !self.code[inst.arg(0)].floats()).then(|| inst.arg(0))
+        (is_absorbed && self.chip.supports(M::v_fma_mix_f32) && !self.code[inst.arg(0)].floats()).then(|| inst.arg(0))
     }
 
     fn term(&mut self, (value, negate): (Value, bool)) -> Term {
@@ -339,7 +339,7 @@ impl Selector<'_> {
             }
             _ => {}
         }
-        let op = mixed.unwrap_or_else(|| by_width(ty, FMA));
+        let op = mixed.unwrap_or_else(|| if ty == Type::F32 { self.single_multiply_add() } else { by_width(ty, FMA) });
         self.valu_with(op, &terms.map(|term| term.source), modifiers)
     }
 
@@ -366,7 +366,7 @@ impl Selector<'_> {
             if let Some([a, b]) = self.sole(inner, inst.op) {
                 let op =
                     if is_min { narrow(M::v_min3_f16, M::v_min3_f32) } else { narrow(M::v_max3_f16, M::v_max3_f32) };
-                return Some((op, [a, b, c]));
+                return self.chip.supports(op).then_some((op, [a, b, c]));
             }
             let [a, b] = self.sole(inner, opposite)?;
             // For NaN the median is the lower bound, as it is when the maximum comes first.

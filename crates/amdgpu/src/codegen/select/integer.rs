@@ -4,7 +4,7 @@ use super::Selector;
 use super::operands::Source;
 use crate::codegen::mir::{Bank, Place, Traits};
 use crate::intrinsic::Intrinsic;
-use wavesmith_amdgpu_isa::{Modifiers, Op as M, Operand};
+use wavesmith_amdgpu_isa::{Modifiers, Op as M};
 use wavesmith_ir::{Op, Type, Value};
 
 /// The scalar and the vector instruction of a 32-bit operation on two operands.
@@ -244,7 +244,7 @@ impl Selector<'_> {
         let [first, second] =
             if subtract { [M::v_sub_co_u32, M::v_sub_co_ci_u32] } else { [M::v_add_co_u32, M::v_add_co_ci_u32] };
         let carry = self.program.new_temps(Bank::Scalar, self.wave.mask_dwords());
-        let unused = Place::Fixed(Operand::NULL.sized(self.wave.mask_dwords()));
+        let unused = self.unused_mask();
         self.valu_to(first, &[result.dword(0), carry], &low.map(Source::from), Modifiers::default());
         self.valu_to(
             second,

@@ -3,10 +3,12 @@
 //! Reductions, and shuffles between the halves of a wave64, run with every lane on. They then touch no allocated VGPR
 //! but to read their operand, since the lanes that were off may keep other values there.
 
+mod gcn;
+
 use super::boolean::{FALSE, TRUE};
 use super::{Selector, Spread, float, integer};
 use crate::codegen::mir::{Bank, Kind, Place, Program, SPARE_SGPRS, Traits};
-use wavesmith_amdgpu_isa::{Dpp, Fields, Modifiers, Op as M};
+use wavesmith_amdgpu_isa::{Dpp, Features, Fields, Modifiers, Op as M};
 use wavesmith_ir::{Derivative, Op, Reduction, Scan, Type, Value, eval};
 
 /// The DPP control that gives each lane of a quad the value of the lane named for it.
@@ -88,6 +90,9 @@ impl Selector<'_> {
 
     pub(super) fn dpp(&mut self, data: Value, control: u16) -> Place {
         let data = self.vector(data);
+        if !self.chip.has(Features::DPP) {
+            return self.swizzle_quads(data, control);
+        }
         self.lane_result(M::v_mov_b32, Bank::Vector, &[data], Fields::Dpp(Modifiers::default(), dpp(control)))
     }
 
@@ -102,15 +107,18 @@ impl Selector<'_> {
     }
 
     fn derivative(&mut self, data: Value, kind: Derivative) -> Place {
-        let [from, to] = match kind {
+        let lanes = match kind {
             Derivative::FineX => [[0, 0, 2, 2], [1, 1, 3, 3]],
             Derivative::FineY => [[0, 1, 0, 1], [2, 3, 2, 3]],
             Derivative::X | Derivative::CoarseX => [[0; 4], [1; 4]],
             Derivative::Y | Derivative::CoarseY => [[0; 4], [2; 4]],
-        }
-        .map(|lanes| Fields::Dpp(Modifiers::default(), dpp(quad(lanes))));
+        };
+        let [from, to] = lanes.map(|lanes| Fields::Dpp(Modifiers::default(), dpp(quad(lanes))));
         let subtract = if self.code.ty(data) == Type::F16 { M::v_subrev_f16 } else { M::v_subrev_f32 };
         let data = self.vector(data);
+        if !self.chip.has(Features::DPP) {
+            return self.swizzled_difference(subtract, data, lanes);
+        }
         let differences = |this: &mut Self| this.lane_result(subtract, Bank::Vector, &[data, data], from);
         let differences = match kind {
             Derivative::FineX | Derivative::FineY => differences(self),
@@ -154,7 +162,7 @@ impl Selector<'_> {
         let (data, index) = (self.vector(data), self.place(lane));
         let address = self.valu(M::v_lshlrev_b32, [Place::Const(2), index]);
         let near = self.lane_result(M::ds_bpermute_b32, Bank::Vector, &[address, data], permute);
-        if self.wave.lanes() == 32 {
+        if self.wave.lanes() == 32 || self.chip.has(Features::WAVE_PERMUTE) {
             return near;
         }
         self.fixed(M::v_mov_b32, OTHER, &[address], Fields::None);
@@ -184,9 +192,15 @@ impl Selector<'_> {
         let Reduction { op, scan, cluster } = Reduction::from_imm(inst.imm());
         let machine_op = if inst.ty.is_float() { float::arithmetic(op, inst.ty)? } else { integer::binary_ops(op)?[1] };
         let identity = Place::Const(eval::identity(op, inst.ty.scalar())?);
-        let combine =
-            Combine { op: machine_op, identity, takes_dpp: machine_op.has_short_form() && inst.ty != Type::F16 };
+        let combine = Combine {
+            op: machine_op,
+            identity,
+            takes_dpp: machine_op.has_short_form(self.chip.generation) && inst.ty != Type::F16,
+        };
         let data = self.vector(inst.arg(0));
+        if !self.chip.has(Features::ROW_XOR_DPP) {
+            return Some(self.reduce_on_gcn(combine, data, scan, if cluster == 0 { 64 } else { cluster.into() }));
+        }
         self.begin_whole_wave(M::v_cndmask_b32, &[identity, data, self.saved_exec()]);
         let lanes = self.wave.lanes();
         if scan != Scan::Reduce {

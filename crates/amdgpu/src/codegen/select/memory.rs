@@ -5,7 +5,7 @@ use super::operands::Derived;
 use crate::codegen::analysis::{Address, Chunk};
 use crate::codegen::mir::{Bank, Kind, Place, Traits};
 use crate::intrinsic::Memory;
-use wavesmith_amdgpu_isa::{Fields, Flags as MachineFlags, MemoryFlags, Op as M};
+use wavesmith_amdgpu_isa::{Features, Fields, Flags as MachineFlags, MemoryFlags, Op as M};
 use wavesmith_ir::{AtomicOp, Flags, Op, Value};
 
 /// One dword of a store that waits for its neighbours.
@@ -119,6 +119,8 @@ impl Selector<'_> {
         let fields = |flags| Fields::Memory { offset: offset as i32, flags: address.flags | flags, format: 0 };
         let plain = fields(MemoryFlags::empty());
         if op.family() == wavesmith_amdgpu_isa::Family::Smem {
+            let takes_one = !self.chip.has(Features::TWO_SCALAR_OFFSETS) && (address.base.is_some() || excess != 0);
+            let (offset, excess) = if takes_one { (0, address.offset) } else { (offset, excess) };
             let register = match self.base_plus(address.base, excess) {
                 Place::Const(0) => Place::NONE,
                 place => self.move_to(place, 1, Bank::Scalar),
@@ -129,6 +131,11 @@ impl Selector<'_> {
         match address.memory {
             Memory::Buffer => {
                 let descriptor = self.scalar(address.resource);
+                if !self.chip.has(Features::BOUNDED_SCALAR_OFFSET) && (address.base.is_some() || excess != 0) {
+                    let whole = self.base_plus(address.base, excess);
+                    let places = [descriptor, self.move_to(whole, 1, Bank::Vector), Place::Const(0)];
+                    return Operands::new(&places, fields(MemoryFlags::OFFEN));
+                }
                 let in_vgpr = address.base.filter(|&base| !self.is_scalar(base));
                 let rest = self.base_plus(address.base.filter(|_| in_vgpr.is_none()), excess);
                 let rest = self.scalar_offset(rest);
@@ -153,7 +160,9 @@ impl Selector<'_> {
             Memory::Lds => self.lds_operands(address.base, excess, offset as u16),
             Memory::Scratch => match self.base_plus(address.base, excess) {
                 Place::Const(0) => Operands::new(&[Place::NONE, Place::NONE], plain),
-                base if base.is_vector() => Operands::new(&[base, Place::NONE], plain),
+                base if base.is_vector() || !self.chip.supports(op) => {
+                    Operands::new(&[self.move_to(base, 1, Bank::Vector), Place::NONE], plain)
+                }
                 base => Operands::new(&[Place::NONE, self.move_to(base, 1, Bank::Scalar)], plain),
             },
         }
@@ -180,14 +189,18 @@ impl Selector<'_> {
 
     /// How many of `dwords` one vector access takes, and whether as an LDS pair.
     fn piece(&self, address: Address, dwords: u8) -> (u8, bool) {
-        if address.memory != Memory::Lds {
-            return (dwords.min(4), false);
+        match address.memory {
+            Memory::Lds => {}
+            // A buffer instruction does not follow a lane's dwords through scratch memory.
+            Memory::Scratch if !self.chip.supports(M::scratch_load_b32) => return (1, false),
+            _ if dwords == 3 && !self.chip.supports(M::buffer_load_b96) => return (2, false),
+            _ => return (dwords.min(4), false),
         }
         // Pairs count from an aligned base.
         let pairs = |unit| address.offset.is_multiple_of(unit);
         match (self.alignment(address), dwords) {
-            (16, 3..) => (dwords.min(4), false),
-            (8, 4..) if pairs(8) => (4, true),
+            (16, 3..) if self.chip.supports(M::ds_load_b128) => (dwords.min(4), false),
+            (8.., 4..) if pairs(8) => (4, true),
             (8.., 2..) => (2, false),
             (_, 2..) if pairs(4) => (2, true),
             _ => (1, false),

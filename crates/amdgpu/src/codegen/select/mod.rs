@@ -15,6 +15,7 @@ mod lanes;
 mod memory;
 mod operands;
 mod resource;
+mod substitute;
 
 use super::Settings;
 use super::analysis::{Analysis, Code, Spread};

@@ -2,7 +2,7 @@
 
 use super::Selector;
 use crate::codegen::mir::{Bank, Kind, Place, Traits};
-use wavesmith_amdgpu_isa::{Fields, Modifiers, Op as M, Operand, Type as MachineType};
+use wavesmith_amdgpu_isa::{Family, Fields, Modifiers, Op as M, Operand, Type as MachineType};
 use wavesmith_ir::{Op, Value};
 
 /// How a place was derived from another.
@@ -56,6 +56,13 @@ fn tests_result(op: M) -> bool {
 impl Selector<'_> {
     #[inline]
     pub(super) fn push(&mut self, kind: Kind, defs: &[Place], uses: &[Place], fields: Fields, traits: Traits) {
+        if let Kind::Machine(op) = kind
+            && op.family() == Family::Global
+            && !self.chip.supports(op)
+            && self.substitute_global(op, defs, uses, fields, traits).is_some()
+        {
+            return;
+        }
         let inst = self.program.make(kind, defs, uses, fields, traits);
         if inst.writes_scc() {
             (self.scc, self.scc_result) = (None, None);
@@ -209,6 +216,11 @@ impl Selector<'_> {
     }
 
     pub(super) fn salu_to(&mut self, op: M, defs: &[Place], sources: &[Place], traits: Traits) -> Place {
+        if !self.chip.supports(op)
+            && let Some(result) = self.substitute_scalar(op, defs, sources, traits)
+        {
+            return result;
+        }
         let (mut uses, mut literal) = ([Place::NONE; 2], None);
         for ((slot, &place), ty) in uses.iter_mut().zip(sources).zip(op.row().src) {
             let fits =
@@ -239,13 +251,16 @@ impl Selector<'_> {
     pub(super) fn valu_with(&mut self, op: M, sources: &[Source], modifiers: Modifiers) -> Place {
         let [first, second] = op.row().dst.map(|ty| ty.dwords(self.wave));
         let result = self.program.new_temps(if op.has_scalar_result() { Bank::Scalar } else { Bank::Vector }, first);
-        let defs = [result, Place::Fixed(Operand::NULL.sized(second))];
+        let defs = [result, if second > 0 { self.unused_mask() } else { Place::NONE }];
         self.valu_to(op, &defs[..1 + usize::from(second > 0)], sources, modifiers);
         result
     }
 
     /// Moves to VGPRs the operands that the constant bus has no room for.
     pub(super) fn valu_to(&mut self, op: M, defs: &[Place], sources: &[Source], mut modifiers: Modifiers) {
+        if !self.chip.supports(op) && self.substitute_vector(op, defs, sources, modifiers).is_some() {
+            return;
+        }
         let types = op.row().src;
         let mut uses = [Place::NONE; 3];
         let (mut room, mut literal) = (self.chip.constant_bus_limit(op), None);
@@ -257,6 +272,9 @@ impl Selector<'_> {
             modifiers.opsel |= u8::from(source.upper) << index;
             if ty == MachineType::Mask {
                 place = self.move_to(place, self.wave.mask_dwords(), Bank::Scalar);
+            }
+            if self.lacks_constant(place, ty) {
+                place = self.move_to(place, ty.dwords(self.wave), Bank::Scalar);
             }
             // The hardware takes any literal here, but LLVM's assembler and disassembler know only 16-bit ones.
             let is_mixed = matches!(op, M::v_fma_mix_f32 | M::v_fma_mixlo_f16 | M::v_fma_mixhi_f16);
@@ -283,7 +301,6 @@ impl Selector<'_> {
 
     /// An [`Intrinsic::Alu`](crate::intrinsic::Intrinsic::Alu).
     pub(super) fn alu(&mut self, value: Value, vector: M, scalar: Option<M>, modifiers: Modifiers) -> Place {
-        use wavesmith_amdgpu_isa::Family;
         let args = self.code.args(value);
         if vector == M::v_pack_b32_f16 && !self.is_scalar(value) && args.iter().all(|&arg| self.peel(arg).0 == arg) {
             return self.pack([args[0], args[1]]);

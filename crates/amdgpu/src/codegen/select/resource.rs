@@ -81,7 +81,7 @@ impl Selector<'_> {
             uses[1] = self.scalar(args[1]);
         }
         // Addresses that the instruction cannot name one by one go in a range at the end.
-        let most = self.chip.max_image_addresses as usize;
+        let most = self.chip.image_addresses(op);
         let separate = match addresses.len() {
             count if count <= most => count,
             _ if self.chip.has(Features::PARTIAL_NSA) => most - 1,

@@ -7,10 +7,10 @@ use wavesmith_amdgpu_isa::{Fields, Flags, Inst, MemoryFlags, Op};
 use super::atomic::Atomic;
 use super::texel::Data;
 use super::vgpr;
-use crate::descriptor::{TRUNCATE_COORDINATES, image_of, sampler_of};
-use crate::format::{Format, Texel};
-use crate::texture::{Dimension, Image, Place};
-use crate::{Cause, Context, set_bits};
+use crate::descriptor::{SHAPES, TRUNCATE_COORDINATES, image_of, sampler_of};
+use crate::format::{Format, Numeric, Texel};
+use crate::texture::{Dimension, Image, Lod, Place};
+use crate::{Cause, Context, Generation, Wave, set_bits};
 use address::Address;
 
 /// One run of an instruction.
@@ -21,6 +21,22 @@ struct Access<'a> {
     flags: MemoryFlags,
     address: Address,
     data: Data,
+}
+
+/// A GCN instruction says only whether its address has a layer. This gives it the dimension of its descriptor.
+pub(crate) fn resolve_dimension(inst: &Inst, wave: &Wave) -> Inst {
+    let Fields::Image { dmask, dim, flags } = inst.fields else { return *inst };
+    let [.., kind] = wave.sgpr_range::<4>(inst.source(0).code().into());
+    let (is_layered, samples) = (dim != 0 && inst.op != Op::image_get_lod, inst.op.has(Flags::SAMPLER));
+    let shape = match SHAPES[(kind >> 28 & 7) as usize] {
+        (Dimension::Cube, ..) if !samples => (Dimension::D2, is_layered, false),
+        shape @ (Dimension::Cube | Dimension::D3, ..) => shape,
+        (dimension, _, multisampled) => (dimension, is_layered, multisampled),
+    };
+    let dim = SHAPES.iter().position(|&known| known == shape).unwrap_or(0) as u8;
+    let mut resolved = inst.with(Fields::Image { dmask, dim, flags });
+    resolved.src_mut()[3] = inst.source(3).sized(inst.op.image_address_dwords(dim, flags));
+    resolved
 }
 
 pub(super) fn execute(cx: &mut Context, inst: &Inst) -> Result<(), Cause> {
@@ -78,10 +94,19 @@ impl Access<'_> {
 
     fn sample(&self, cx: &Context, image: &Image) -> Result<Vec<Texel>, Cause> {
         let descriptor: [u32; 4] = cx.wave.sgpr_range(self.inst.source(1).code().into());
-        let mut sampler = sampler_of(descriptor)?;
+        let mut sampler = sampler_of(cx.wave.setup.generation, descriptor)?;
         sampler.unnormalized |= self.flags.contains(MemoryFlags::UNORM);
+        // Before gfx9 a gather of integers does not step back the half texel that filtering would.
+        let is_off_centre = cx.wave.setup.generation < Generation::Gfx9
+            && self.inst.op.has(Flags::FOUR_TEXELS)
+            && matches!(image.format.numeric, Numeric::Uint | Numeric::Sint)
+            && image.dimension != Dimension::Cube;
         let sample = |lane| {
-            let lookup = self.address.lookup(cx.wave, lane, descriptor[0] & TRUNCATE_COORDINATES != 0);
+            let mut lookup = self.address.lookup(cx.wave, lane, descriptor[0] & TRUNCATE_COORDINATES != 0);
+            for axis in (0..2).filter(|_| is_off_centre) {
+                let level = if let Lod::Explicit(level) = lookup.lod { level.round_ties_even() as u32 } else { 0 };
+                lookup.coordinates[axis] += 0.5 / image.level_size(level.min(image.levels - 1))[axis] as f32;
+            }
             if self.inst.op == Op::image_get_lod {
                 let [level, lod] = sampler.query_lod(cx.memory, image, &lookup);
                 Ok([level, lod, 0.0, 0.0].map(f32::to_bits))
@@ -136,7 +161,7 @@ impl Access<'_> {
         let name = self.inst.op.row().name.trim_start_matches("image_atomic_");
         let (kind, name) = match name {
             "smin" | "smax" => ("i", &name[1..]),
-            "umin" | "umax" | "fmin" | "fmax" | "fcmpswap" => name.split_at(1),
+            "umin" | "umax" | "fadd" | "fmin" | "fmax" | "fcmpswap" => name.split_at(1),
             _ => ("u", name),
         };
         let (bytes, values) = (image.format.bytes(), if name == "cmpswap" { 2 } else { 1 });

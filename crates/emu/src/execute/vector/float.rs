@@ -19,6 +19,18 @@ pub(super) fn kernel<F: Float + Value>(stem: &str) -> Option<Kernel> {
         }
         "mul" => binary(|a: F, b: F| a * b).or_directed(exact2::<F>(|a, b, ()| Exact::product(a.wide(), b.wide()))),
         "fma" | "fmac" | "fmaak" | "fmamk" => fma::<F>(),
+        "mad" | "mac" | "madak" | "madmk" => multiply_then_add::<F>(|a, b| Exact::product(a.wide(), b.wide())),
+        "min_legacy" => binary(|a: F, b: F| if a < b { a } else { b }),
+        "max_legacy" => binary(|a: F, b: F| if a >= b { a } else { b }),
+        "minimum" => binary(minimum::<F>),
+        "maximum" => binary(maximum::<F>),
+        "minimum3" => ternary(|a: F, b, c| minimum(minimum(a, b), c)),
+        "maximum3" => ternary(|a: F, b, c| maximum(maximum(a, b), c)),
+        "minimummaximum" => ternary(|a: F, b, c| maximum(minimum(a, b), c)),
+        "maximumminimum" => ternary(|a: F, b, c| minimum(maximum(a, b), c)),
+        "rcp_legacy" => unless_denormal::<F>(|a| if a == 0.0 { a } else { a.recip() }),
+        "rsq_legacy" => unless_denormal::<F>(|a| if a == 0.0 { a } else { reciprocal_root(a) }),
+        "rsq_clamp" => unless_denormal::<F>(|a| reciprocal_root(a).clamp(f32::MIN.into(), f32::MAX.into())),
         "ldexp" if F::BITS == 16 => rounded::<_, _, _, F>(|a: F, n: i16, ()| Exact::of(a.wide()).scaled(n.into())),
         "ldexp" => rounded::<_, _, _, F>(|a: F, n: i32, ()| Exact::of(a.wide()).scaled(n)),
         "min" => lanewise(|a: F, b, (), lane| min(a, b, lane.mode)),
@@ -39,10 +51,10 @@ pub(super) fn kernel<F: Float + Value>(stem: &str) -> Option<Kernel> {
         "rcp" | "rcp_iflag" => unless_denormal::<F>(f64::recip),
         "sqrt" => unless_denormal::<F>(f64::sqrt),
         "rsq" => unless_denormal::<F>(reciprocal_root),
-        "exp" => unless_denormal::<F>(libm::exp2),
-        "log" => unless_denormal::<F>(libm::log2),
+        "exp" | "exp_legacy" => unless_denormal::<F>(libm::exp2),
+        "log" | "log_legacy" => unless_denormal::<F>(libm::log2),
         "sin" => through_double::<F>(sine),
-        "cos" => through_double::<F>(|turns| sine(0.25 - (turns - turns.round()).abs())),
+        "cos" => through_double::<F>(cosine),
         "div_scale" => divide::scale::<F>(),
         "div_fmas" => divide::fused_scale::<F>(),
         "div_fixup" => ternary(divide::fix_up::<F>),
@@ -60,6 +72,12 @@ pub(super) fn special(op: Op) -> Option<Kernel> {
         }
         Op::v_interp_p10_rtz_f16_f32 => ternary(|a: f32, b, c| fused(a, b, c).round::<f32>(Rounding::TowardZero)),
         Op::v_interp_p2_rtz_f16_f32 => ternary(|a: f32, b, c| fused(a, b, c).round::<f16>(Rounding::TowardZero)),
+        Op::v_mad_mix_f32 => kernel::<f32>("mad")?,
+        Op::v_mad_mixlo_f16 | Op::v_mad_mixhi_f16 => {
+            lanewise(|a: f32, b: f32, c: f32, lane| round::<f16>(Exact::of(((a * b).flushed() + c).into()), lane.mode))
+                .with_denormals(Denormals::Flushes)
+        }
+        Op::v_mad_legacy_f32 | Op::v_mac_legacy_f32 => multiply_then_add::<f32>(zero_wins),
         Op::v_mul_dx9_zero_f32 => exact2::<f32>(|a, b, ()| zero_wins(a, b)),
         Op::v_fma_dx9_zero_f32 | Op::v_fmac_dx9_zero_f32 => {
             rounded::<_, _, _, f32>(|a, b, c: f32| zero_wins(a, b).plus(c.into()))
@@ -84,6 +102,29 @@ pub(super) fn fused<F: Float>(a: F, b: F, c: F) -> Exact {
 
 fn fma<F: Float + Value>() -> Kernel {
     ternary(F::fma).or_directed(rounded::<F, F, F, F>(fused))
+}
+
+/// Rounds the product, and flushes denormals in every mode.
+fn multiply_then_add<F: Float + Value>(product: fn(F, F) -> Exact) -> Kernel {
+    let kernel = lanewise(move |a: F, b: F, c: F, lane| {
+        round::<F>(Exact::of(round::<F>(product(a, b), lane.mode).flushed().wide()).plus(c.wide()), lane.mode)
+    });
+    kernel.with_denormals(Denormals::Flushes)
+}
+
+/// Before gfx9, an angle of over 256 turns is taken as none.
+pub(super) fn near_zero<F: Float + Value>(stem: &str) -> Kernel {
+    let function = if stem == "sin" { sine } else { cosine };
+    unary(move |a: F| F::nearest(function(if a.wide().abs() > 256.0 && a.wide().is_finite() { 0.0 } else { a.wide() })))
+}
+
+/// IEEE 754's, where a NaN wins.
+fn minimum<F: Float>(a: F, b: F) -> F {
+    [a, b].into_iter().find(|value| value.is_nan()).map_or_else(|| min(a, b, Mode(0)), Float::quieted)
+}
+
+fn maximum<F: Float>(a: F, b: F) -> F {
+    [a, b].into_iter().find(|value| value.is_nan()).map_or_else(|| max(a, b, Mode(0)), Float::quieted)
 }
 
 fn exact2<F: Float + Value>(exact: fn(F, F, ()) -> Exact) -> Kernel {
@@ -160,6 +201,10 @@ fn sine(turns: f64) -> f64 {
     let near = if turns == 0.0 { turns } else { turns - turns.round() };
     let folded = if near.abs() > 0.25 { 0.5f64.copysign(near) - near } else { near };
     libm::sin(folded * TAU)
+}
+
+fn cosine(turns: f64) -> f64 {
+    sine(0.25 - (turns - turns.round()).abs())
 }
 
 /// The face that a direction hits, the two coordinates on it, and twice the major axis.

@@ -10,6 +10,8 @@ macro_rules! arithmetic {
             ("add" | "add_nc", true) => Some(binary(<$ty>::saturating_add)),
             ("sub" | "sub_nc", false) => Some(binary(<$ty>::wrapping_sub)),
             ("sub" | "sub_nc", true) => Some(binary(<$ty>::saturating_sub)),
+            ("subrev", false) => Some(binary(|a: $ty, b: $ty| b.wrapping_sub(a))),
+            ("subrev", true) => Some(binary(|a: $ty, b: $ty| b.saturating_sub(a))),
             ("mad", _) => {
                 let (least, most) = if $clamp { (<$ty>::MIN.into(), <$ty>::MAX.into()) } else { (i64::MIN, i64::MAX) };
                 Some(ternary(move |a: $ty, b: $ty, c: $ty| {
@@ -110,7 +112,7 @@ fn product(stem: &str, ty: &str, clamp: bool) -> Option<Kernel> {
     Some(match (stem, ty) {
         ("mul_lo", "u16") if clamp => binary(u16::saturating_mul),
         ("mul_lo", "u16") => binary(u16::wrapping_mul),
-        ("mul_lo", "u32") => binary(u32::wrapping_mul),
+        ("mul_lo", "u32" | "i32") => binary(u32::wrapping_mul),
         ("mul_hi", "u32") => binary(|a: u32, b: u32| ((u64::from(a) * u64::from(b)) >> 32) as u32),
         ("mul_hi", "i32") => binary(|a: i32, b: i32| ((i64::from(a) * i64::from(b)) >> 32) as i32),
         ("mul_i32", "i24") => binary(move |a, b| signed(i24(a) * i24(b))),
@@ -156,6 +158,12 @@ fn bits(stem: &str, ty: &str) -> Option<Kernel> {
         ("ashrrev", "i64") => binary(|count: u32, a: i64| a.wrapping_shr(count)),
         ("lshlrev", "b64") => binary(|count: u32, a: u64| a.wrapping_shl(count)),
         ("lshrrev", "b64") => binary(|count: u32, a: u64| a.wrapping_shr(count)),
+        ("lshl", "b32") => binary(u32::wrapping_shl),
+        ("lshr", "b32") => binary(u32::wrapping_shr),
+        ("ashr", "i32") => binary(i32::wrapping_shr),
+        ("lshl", "b64") => binary(u64::wrapping_shl),
+        ("lshr", "b64") => binary(u64::wrapping_shr),
+        ("ashr", "i64") => binary(i64::wrapping_shr),
         ("alignbit", "b32") => ternary(move |a, b, count: u32| (joined(a, b) >> (count & 31)) as u32),
         ("alignbyte", "b32") => ternary(move |a, b, count: u32| (joined(a, b) >> (count % 4 * 8)) as u32),
         ("bfe", "u32") => ternary(move |a: u32, start: u32, width: u32| a.wrapping_shr(start) & mask(width)),

@@ -20,23 +20,45 @@ pub(crate) use kernel::Pass;
 use kernel::{Denormals, Extent, Inputs, Kernel};
 use operands::{Destination, Gather, Part, Source, Unused};
 
-use super::source::{Kind, Scalar};
+use super::source::{Kind, Scalar, write_scalar};
 use super::{Action, infallible, stem_and_type, vgpr};
-use crate::{EXEC, Wave};
+use crate::{EXEC, Generation, Wave};
 
 struct Operation {
     kernel: Kernel,
     sources: Vec<Source>,
     destination: Option<Destination>,
     flags_in: Option<Scalar>,
-    flags_out: Option<usize>,
+    /// On GCN `v_cmpx` writes two masks.
+    flags_out: [Option<usize>; 2],
 }
 
-pub(super) fn prepare(inst: &Inst) -> Option<Action> {
+/// The scalar unit's float instructions, and gfx12's transcendentals on SGPRs: a vector opcode on one lane.
+pub(super) fn prepare_for_scalars(inst: &Inst, generation: Generation) -> Option<Action> {
+    let (name, dst) = (inst.op.row().name, inst.dst[0]);
+    let is_float = name.contains("_f32") || name.contains("_f16");
+    let rest = name.strip_prefix("v_s_").or(name.strip_prefix("s_")).filter(|_| is_float)?;
+    let (rest, reads_high) = if rest == "cvt_hi_f32_f16" { ("cvt_f32_f16", true) } else { (rest, false) };
+    let op = *Op::ALL.iter().find(|op| op.row().name.strip_prefix("v_") == Some(rest))?;
+    let sources = [inst.source(0), inst.source(1), if rest.starts_with("fmac") { dst } else { inst.source(2) }];
+    let modifiers = Modifiers { opsel: reads_high.into(), ..inst.modifiers() };
+    let operation = Operation::new(inst, generation, op, Operand::vgpr(0, 1), sources, modifiers)?;
+    infallible(move |wave| {
+        let Some(mut passes) = wave.passes.take() else { return };
+        let (_, flags) = operation.compute(wave, 1, &mut passes[0]);
+        match operation.destination.as_ref().filter(|_| !dst.is_none()) {
+            Some(result) => write_scalar(wave, dst, result.first_lane(wave.mode, &mut passes[0].result).into()),
+            None => wave.scc = flags != 0,
+        }
+        wave.passes = Some(passes);
+    })
+}
+
+pub(super) fn prepare(inst: &Inst, generation: Generation) -> Option<Action> {
     let (stem, _) = stem_and_type(inst.op);
     let modifiers = inst.modifiers();
     let sources = [0, 1, 2].map(|index| inst.source(index));
-    let plain = |op, dst, sources, modifiers| Operation::new(inst, op, dst, sources, modifiers);
+    let plain = |op, dst, sources, modifiers| Operation::new(inst, generation, op, dst, sources, modifiers);
     match inst.fields {
         Fields::Dual(second) => {
             let second_sources = [3, 4, 5].map(|index| inst.source(index));
@@ -59,8 +81,13 @@ pub(super) fn prepare(inst: &Inst) -> Option<Action> {
     }
 }
 
-fn kernel(op: Op, modifiers: Modifiers) -> Option<Kernel> {
+fn kernel(op: Op, modifiers: Modifiers, generation: Generation) -> Option<Kernel> {
     let (stem, ty) = stem_and_type(op);
+    // gfx9's 16-bit legacy opcodes differ only in what they do to the other half of the result.
+    let stem = stem.strip_suffix("_legacy").filter(|_| ty.ends_with("16")).unwrap_or(stem);
+    if matches!(stem, "sin" | "cos") && generation < Generation::Gfx9 {
+        return Some(if ty == "f16" { float::near_zero::<f16>(stem) } else { float::near_zero::<f32>(stem) });
+    }
     let stem = stem.strip_prefix("pk_").unwrap_or(stem);
     if let Some(relation) = stem.strip_prefix("cmp_").or(stem.strip_prefix("cmpx_")) {
         return compare::kernel(relation, ty);
@@ -80,8 +107,15 @@ fn kernel(op: Op, modifiers: Modifiers) -> Option<Kernel> {
 }
 
 impl Operation {
-    fn new(inst: &Inst, op: Op, dst: Operand, mut operands: [Operand; 3], mut modifiers: Modifiers) -> Option<Self> {
-        let kernel = kernel(op, modifiers)?;
+    fn new(
+        inst: &Inst,
+        generation: Generation,
+        op: Op,
+        dst: Operand,
+        mut operands: [Operand; 3],
+        mut modifiers: Modifiers,
+    ) -> Option<Self> {
+        let kernel = kernel(op, modifiers, generation)?;
         let (stem, _) = stem_and_type(op);
         let count = kernel.sources.iter().filter(|&&kind| kind != Kind::Absent).count();
         let mask = operands.get(count).copied().filter(|mask| !mask.is_none()).unwrap_or(Operand::VCC);
@@ -93,12 +127,13 @@ impl Operation {
         let sources = (0..count).map(|index| source(inst, op, &kernel, index, operands[index], modifiers));
         let sources = sources.collect::<Option<Vec<_>>>()?;
 
-        let is_high = op == Op::v_fma_mixhi_f16 || modifiers.opsel & 8 != 0;
+        let is_high = stem.ends_with("mixhi") || modifiers.opsel & 8 != 0;
         let (part, unused) = match inst.fields {
             Fields::Sdwa(_, sdwa) if kernel.result != Kind::Absent => {
                 let unused = [Unused::Zero, Unused::Sign, Unused::Keep].get(usize::from(sdwa.dst_unused));
                 (Part::sdwa(sdwa.dst_sel)?, *unused?)
             }
+            _ if kernel.result.bits() == 16 && clears_high_half(op, generation) => (Part::half(false), Unused::Zero),
             _ if kernel.result.bits() == 16 => (Part::half(is_high), Unused::Keep),
             _ => (Part::WHOLE, Unused::Zero),
         };
@@ -111,11 +146,8 @@ impl Operation {
             clamp: modifiers.clamp && !stem.starts_with("dot"),
             always_flushes: kernel.denormals == Denormals::Flushes,
         });
-        let flags_out = if stem.starts_with("cmpx_") {
-            Some(EXEC)
-        } else {
-            inst.dst.iter().find(|dst| !dst.is_none() && !dst.is_vgpr()).map(|mask| mask.code().into())
-        };
+        let named = inst.dst.iter().find(|dst| !dst.is_none() && !dst.is_vgpr()).map(|mask| mask.code().into());
+        let flags_out = [named, stem.starts_with("cmpx_").then_some(EXEC)];
         // A wave32 never looks at the upper half.
         let flags_in = if kernel.reads_flags { Some(Scalar::new(mask, Kind::U64, inst.literal)?) } else { None };
         Some(Self { kernel, sources, destination, flags_in, flags_out })
@@ -134,6 +166,12 @@ impl Operation {
     }
 }
 
+/// Before gfx9 every 16-bit result does. There only those keep it that came with `op_sel`, and `v_mac_f16`.
+fn clears_high_half(op: Op, generation: Generation) -> bool {
+    let is_old = op.has_short_form(generation) && op != Op::v_mac_f16 || op.row().name.contains("legacy");
+    generation < Generation::Gfx9 || generation.is_gcn() && is_old
+}
+
 fn source(
     inst: &Inst,
     op: Op,
@@ -146,7 +184,7 @@ fn source(
     let (stem, _) = stem_and_type(op);
     let is_interpolation = op.family() == Family::Vinterp;
     // These compute in 32 bits from sources of either size.
-    let widens = stem.starts_with("fma_mix") && bit(modifiers.opsel_hi)
+    let widens = stem.contains("_mix") && bit(modifiers.opsel_hi)
         || is_interpolation && stem.ends_with("_f16") && (index == 0 || index == 2 && stem.contains("p10"));
     let kind = if widens { Kind::F16 } else { kernel.sources[index] };
     let mut source = Source::new(operand, kind, inst.literal, kernel.denormals)?;
@@ -188,7 +226,7 @@ fn issue<const N: usize>(operations: [Operation; N]) -> Option<Action> {
                 }
             }
         }
-        if let Some(mask) = operations[0].flags_out {
+        for mask in operations[0].flags_out.into_iter().flatten() {
             wave.set_mask(mask, flags);
         }
         wave.passes = Some(passes);

@@ -313,6 +313,19 @@ impl Destination {
         }
     }
 
+    /// The result as a scalar register takes it.
+    pub fn first_lane(&self, mode: Mode, values: &mut Values) -> u32 {
+        if self.kind.is_float() {
+            self.finish_floats(
+                mode,
+                self.always_flushes || mode.flushes_results(self.kind.bits()),
+                Extent::of(1),
+                values,
+            );
+        }
+        self.part.extend(values[0][0], false)
+    }
+
     #[inline]
     fn finish_floats(&self, mode: Mode, flushes: bool, extent: Extent, values: &mut Values) {
         // The output modifier is ignored in IEEE mode, and where denormal results are kept.

@@ -15,13 +15,16 @@ const DUAL_SOURCE_TARGETS: [u8; 2] = [21, 22];
 enum Layout {
     /// The component that each register holds.
     Words(&'static [usize]),
+    /// GCN's red and alpha, each in its own register.
+    FirstAndLast,
     /// Two registers of two components each.
     Halves(Numeric),
 }
 
 impl Layout {
-    fn new(code: u32) -> Option<Self> {
+    fn new(code: u32, generation: Generation) -> Option<Self> {
         Some(match code {
+            3 if generation.is_gcn() => Self::FirstAndLast,
             1 => Self::Words(&[0]),
             2 => Self::Words(&[0, 1]),
             3 => Self::Words(&[0, 3]),
@@ -47,6 +50,10 @@ impl Layout {
                     }
                 }
             }
+            Self::FirstAndLast => {
+                return Self::Words(&[0, 1, 2, 3])
+                    .unpack(&Export { enable: export.enable & 9, ..export.clone() }, lane);
+            }
             Self::Halves(numeric) => {
                 let bytes = [0, 1].map(|register| export.data[register][lane].to_le_bytes());
                 texel = Format::new([16; 4], numeric).decode(bytes.as_flattened());
@@ -64,8 +71,8 @@ fn announced(wave: &Wave, target: u8, code: u32) -> Result<Option<(&Export, Layo
     let mut exports = wave.exports.iter().filter(|export| export.target == target && export.enable != 0);
     let Some(export) = exports.next() else { return Ok(None) };
     let illegal = |fault: &str| Cause::Illegal(format!("the export to target {target} {fault}"));
-    let layout = Layout::new(code).ok_or_else(|| illegal("has no format in the registers"))?;
-    let is_compressed = matches!(layout, Layout::Halves(_)) && wave.setup.generation == Generation::Gfx10_3;
+    let layout = Layout::new(code, wave.setup.generation).ok_or_else(|| illegal("has no format in the registers"))?;
+    let is_compressed = matches!(layout, Layout::Halves(_)) && wave.setup.generation < Generation::Gfx11;
     if export.compressed != is_compressed {
         return Err(illegal("is packed otherwise than its format says"));
     }
@@ -79,7 +86,7 @@ pub(super) fn collect(
     draw: &Draw,
     fragments: &mut [Fragment],
 ) -> Result<(), Cause> {
-    let carries_mask = |export: &&Export| export.valid_mask || wave.setup.generation == Generation::Gfx11;
+    let carries_mask = |export: &&Export| export.valid_mask || wave.setup.generation >= Generation::Gfx11;
     let alive = covered & wave.exports.iter().rfind(carries_mask).map_or(!0, |export| export.exec);
     if alive != covered && !stage.flag(DB_SHADER_CONTROL, 6) {
         return Err(Cause::Illegal("the shader kills pixels, and DB_SHADER_CONTROL does not say so".into()));
@@ -98,6 +105,9 @@ fn collect_depth(stage: &LoadedStage, wave: &Wave, alive: u64, fragments: &mut [
         let missing = || Cause::Illegal("DB_SHADER_CONTROL announces a depth or mask export that never comes".into());
         return if has_depth || has_mask { Err(missing()) } else { Ok(()) };
     };
+    if wave.setup.generation == Generation::Gfx6 && export.enable & 1 == 0 {
+        return Err(Cause::Illegal("the depth export is dropped, since its first channel is off".into()));
+    }
     for lane in set_bits(alive) {
         let ([depth, _, mask, _], _) = layout.unpack(export, lane);
         fragments[lane].depth = has_depth.then_some(f32::from_bits(depth));
@@ -115,11 +125,11 @@ fn collect_colors(
     fragments: &mut [Fragment],
 ) -> Result<(), Cause> {
     let blend = draw.colors.first().and_then(|target| target.as_ref()?.blend);
-    let interleaves = wave.setup.generation == Generation::Gfx11 && blend.is_some_and(|blend| blend.is_dual_source());
+    let interleaves = wave.setup.generation >= Generation::Gfx11 && blend.is_some_and(|blend| blend.is_dual_source());
     let masks = (0..8).map(|location| (location, bits(stage.register(CB_SHADER_MASK), 4 * location as u32, 4) as u8));
     for ((location, mask), target) in masks.filter(|&(_, mask)| mask != 0).zip(0..) {
         let code = stage.field(COL_FORMAT, 4 * u32::from(target), 4);
-        // gfx11 sends both sources of the even pixels in one export, and those of the odd pixels in another.
+        // From gfx11 a shader sends both sources of the even pixels in one export, and those of the odd pixels in another.
         let targets = if interleaves && target < 2 { DUAL_SOURCE_TARGETS } else { [target; 2] };
         let exports = [announced(wave, targets[0], code)?, announced(wave, targets[1], code)?];
         for lane in set_bits(alive) {

@@ -21,7 +21,7 @@ pub struct StageCode<'a> {
     pub address: u64,
     /// The byte offset and the value of each register that the stage depends on. Others are zero.
     pub registers: &'a [(u32, u32)],
-    /// The values of the user SGPRs. A vertex shader's start at s8, and its base vertex should be zero.
+    /// The values of the user SGPRs. A primitive shader's start at s8, and the base vertex should be zero.
     pub user_data: &'a [u32],
 }
 
@@ -46,16 +46,23 @@ fn register_in(registers: &[(u32, u32)], offset: u32) -> u32 {
 }
 
 impl LoadedStage {
-    fn new(generation: Generation, stage: Stage, code: StageCode) -> Result<Self, Cause> {
-        let read = |offset| register_in(code.registers, offset);
-        let (rsrc1, rsrc2, is_wave32) = match stage {
-            Stage::Pixel => (register::RSRC1_PS, register::RSRC2_PS, bits(read(register::PS_IN_CONTROL), 15, 1)),
-            _ => (register::RSRC1_GS, register::RSRC2_GS, bits(read(register::SHADER_STAGES_EN), 22, 1)),
+    fn new(generation: Generation, is_pixel: bool, code: StageCode) -> Result<Self, Cause> {
+        const PRIMITIVE_SHADERS: u32 = 13;
+        let registers = register::normalized(generation, code.registers);
+        let read = |offset| register_in(&registers, offset);
+        let stages = read(register::SHADER_STAGES_EN);
+        let (stage, rsrc1, rsrc2, is_wave32) = match generation {
+            _ if is_pixel => {
+                (Stage::Pixel, register::RSRC1_PS, register::RSRC2_PS, bits(read(register::PS_IN_CONTROL), 15, 1))
+            }
+            _ if generation.is_gcn() || generation < Generation::Gfx11 && bits(stages, PRIMITIVE_SHADERS, 1) == 0 => {
+                (Stage::Vertex, register::RSRC1_VS, register::RSRC2_VS, bits(stages, 23, 1))
+            }
+            _ => (Stage::Geometry, register::RSRC1_GS, register::RSRC2_GS, bits(stages, 22, 1)),
         };
-        let scratch = match generation {
-            Generation::Gfx10_3 => bits(read(register::TMPRING_SIZE), 12, 13) * 1024,
-            Generation::Gfx11 => bits(read(register::TMPRING_SIZE), 12, 15) * 256,
-        };
+        let is_wave32 = if generation.is_gcn() { 0 } else { is_wave32 };
+        let size_bits = if generation < Generation::Gfx11 { 13 } else { 15 };
+        let scratch = bits(read(register::TMPRING_SIZE), 12, size_bits) * Setup::scratch_granule(generation);
         let scratch_bytes_per_wave = scratch * bits(read(rsrc2), 0, 1);
         let setup = Setup {
             generation,
@@ -65,12 +72,16 @@ impl LoadedStage {
             shared_vgpr_blocks: bits(read(rsrc2), 28, 4),
             scratch_bytes_per_wave,
         };
-        let user_sgprs = (bits(read(rsrc2), 1, 5) | bits(read(rsrc2), 27, 1) << 5) as usize;
+        let top_bit = if generation.is_gcn() { 28 } else { 27 };
+        let user_sgprs = (bits(read(rsrc2), 1, 5) | bits(read(rsrc2), top_bit, 1) << 5) as usize;
+        if generation < Generation::Gfx9 && user_sgprs > 16 {
+            return Err(Cause::Illegal(format!("the stage takes {user_sgprs} user SGPRs, and can have 16")));
+        }
         let Some(user_data) = code.user_data.get(..user_sgprs) else {
             return Err(Cause::Illegal(format!("the stage takes {user_sgprs} user SGPRs, and is given fewer")));
         };
         let program = Program::new(setup, code.code, code.address);
-        Ok(Self { program, setup, registers: code.registers.to_vec(), user_data: user_data.to_vec() })
+        Ok(Self { program, setup, registers, user_data: user_data.to_vec() })
     }
 
     fn register(&self, offset: u32) -> u32 {
@@ -100,7 +111,7 @@ fn set_input(wave: &mut Wave, register: usize, lane: usize, value: u32) -> Resul
     Ok(())
 }
 
-/// A vertex shader, which runs as a primitive shader on the geometry stage, and a pixel shader.
+/// A vertex shader, on the stage that its registers say, and a pixel shader.
 pub struct Pipeline {
     vertex: LoadedStage,
     pixel: LoadedStage,
@@ -108,11 +119,11 @@ pub struct Pipeline {
 }
 
 impl Pipeline {
-    /// The vertex shader gets the address of the ring table in s0 and s1. A pixel shader that wants it has it in
+    /// A primitive shader gets the address of the ring table in s0 and s1. Any other that wants it has it in
     /// its user data.
     pub fn new(generation: Generation, vertex: StageCode, pixel: StageCode, rings: Rings) -> Result<Self, Cause> {
-        let vertex = LoadedStage::new(generation, Stage::Geometry, vertex)?;
-        let pixel = LoadedStage::new(generation, Stage::Pixel, pixel)?;
+        let vertex = LoadedStage::new(generation, false, vertex)?;
+        let pixel = LoadedStage::new(generation, true, pixel)?;
         pixel::check_inputs(&pixel)?;
         Ok(Self { vertex, pixel, rings })
     }
@@ -151,6 +162,11 @@ impl Shaders for Launcher<'_> {
         let (mut wave, mut lds) = pixel::launch(stage, quads)?;
         let covered = wave.exec();
         let formats = stage.register(register::COL_FORMAT) | stage.register(register::Z_FORMAT);
+        if formats == 0 && stage.setup.generation.is_gcn() {
+            return Err(
+                Cause::Illegal("a pixel shader has no export format, and so no memory for its export".into()).into()
+            );
+        }
         wave.must_export_pixels = formats != 0 || stage.flag(register::DB_SHADER_CONTROL, 6);
         wave.traced_lane =
             self.machine.options.trace.as_ref().and_then(|trace| {

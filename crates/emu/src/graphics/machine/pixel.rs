@@ -6,6 +6,7 @@ use half::f16;
 
 use super::register::{BARYC_CNTL, PS_IN_CONTROL, PS_INPUT_ADDR, PS_INPUT_CNTL, PS_INPUT_ENA, RSRC1_PS, RSRC2_PS};
 use super::{LoadedStage, set_input};
+use crate::compute::lds_granule;
 use crate::descriptor::bits;
 use crate::format::f32_from_half;
 use crate::graphics::{Location, Quad};
@@ -39,17 +40,18 @@ pub(super) fn launch(stage: &LoadedStage, quads: &[Quad]) -> Result<(Wave, Lds),
     let starts = (1..quads.len()).map(|at| u32::from(!quads[at].shares_primitive(&quads[at - 1])) << (at - 1));
     let is_whole = |quad: &Quad| quad.coverage.iter().all(|mask| [0, quad.draw.samples].contains(&mask.count_ones()));
     let skips_centroids = !stage.flag(PS_IN_CONTROL, 14) && quads.iter().all(is_whole);
-    let granule = if stage.setup.generation == Generation::Gfx11 { 1024 } else { 512 };
+    let generation = stage.setup.generation;
+    let granule = if generation >= Generation::Gfx11 { 1024 } else { lds_granule(generation) };
     // The gap makes code that forgets to set M0 read junk.
     let lds_offset = stage.field(RSRC2_PS, 8, 8) * granule + 128;
     let primitive_mask = u32::from(skips_centroids) << 31 | starts.sum::<u32>() << 16 | lds_offset;
-    let has_scratch_offset = stage.flag(RSRC2_PS, 0) && stage.setup.generation == Generation::Gfx10_3;
+    let has_scratch_offset = stage.flag(RSRC2_PS, 0) && generation < Generation::Gfx11;
     let system = [
         (true, primitive_mask),
         (stage.flag(RSRC2_PS, 7), 0),
         (stage.flag(RSRC2_PS, 25), 0),
         // The provoking vertex of every primitive.
-        (stage.flag(RSRC1_PS, 27), 0),
+        (stage.flag(RSRC1_PS, 27) && generation >= Generation::Gfx10_3, 0),
         (has_scratch_offset, wave.scratch_offset()),
     ];
     for (register, (_, value)) in (stage.user_data.len()..).zip(system.into_iter().filter(|input| input.0)) {

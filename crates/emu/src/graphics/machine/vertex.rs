@@ -1,13 +1,16 @@
 //! One workgroup of a primitive shader for each batch: thread `n` has the batch's `n`th vertex and `n`th primitive.
+//! On the vertex stage a thread has only a vertex.
 
 use std::array::from_fn;
 
-use super::register::{POS_FORMAT, RSRC1_GS, RSRC2_GS, SHADER_STAGES_EN, VS_OUT_CNTL, VS_OUT_CONFIG};
+use super::register::{
+    POS_FORMAT, PRIMITIVEID_EN, RSRC1_GS, RSRC1_VS, RSRC2_GS, RSRC2_VS, SHADER_STAGES_EN, VS_OUT_CNTL, VS_OUT_CONFIG,
+};
 use super::{DrawError, LoadedStage, set_input};
 use crate::descriptor::{Rings, bits};
 use crate::graphics::{Batch, Draw, Primitive, Vertex};
 use crate::junk::{junk, junk_bytes};
-use crate::{Cause, Generation, Lds, Machine, Memory, Wave};
+use crate::{Cause, Generation, Lds, Machine, Memory, Stage, Wave};
 
 const POSITION_TARGET: u32 = 12;
 const PRIMITIVE_TARGET: u32 = 20;
@@ -22,6 +25,9 @@ pub(super) fn shade(
     draw: &Draw,
     batch: &mut Batch,
 ) -> Result<Vec<Vertex>, DrawError> {
+    if stage.setup.stage == Stage::Vertex {
+        return shade_on_vertex_stage(machine, stage, draw, batch);
+    }
     let threads = batch.vertices.len().max(batch.primitives.len());
     let count = threads.div_ceil(stage.setup.wave_size as usize);
     let mut waves =
@@ -29,7 +35,7 @@ pub(super) fn shade(
     let ring = rings.attributes + u64::from(Rings::ATTRIBUTE_OFFSET);
     let attributes = stage.field(VS_OUT_CONFIG, 1, 5) + 1;
     let all_attributes = attributes + stage.field(VS_OUT_CONFIG, 8, 5);
-    if stage.setup.generation == Generation::Gfx11 {
+    if stage.setup.generation >= Generation::Gfx11 {
         machine.memory.write(ring, &junk_bytes(threads.next_multiple_of(32) * all_attributes as usize * 16))?;
     }
     machine.run(&stage.program, &mut waves, &mut Lds::new(stage.field(RSRC2_GS, 19, 8) * 512))?;
@@ -40,6 +46,52 @@ pub(super) fn shade(
     let primitives = (0..primitives).map(|thread| group.primitive(thread, corners, vertices, batch));
     batch.primitives = primitives.filter_map(Result::transpose).collect::<Result<_, _>>()?;
     Ok((0..vertices).map(|thread| group.vertex(thread)).collect::<Result<_, _>>()?)
+}
+
+fn shade_on_vertex_stage(
+    machine: &Machine,
+    stage: &LoadedStage,
+    draw: &Draw,
+    batch: &mut Batch,
+) -> Result<Vec<Vertex>, DrawError> {
+    let mut threads: Vec<(u32, u32)> = batch.vertices.iter().map(|&vertex| (vertex, junk(2))).collect();
+    // A vertex that is to know its primitive is not shared with another.
+    if stage.flag(PRIMITIVEID_EN, 0) {
+        threads.clear();
+        for primitive in &mut batch.primitives {
+            let first = threads.len();
+            threads.extend(primitive.corners.map(|corner| (batch.vertices[corner], primitive.id)));
+            primitive.corners = from_fn(|corner| first + if corner < draw.topology.corners() { corner } else { 0 });
+        }
+    }
+    let (instance, mut waves) = (batch.instance - draw.instances.start, Vec::new());
+    for (index, lanes) in threads.chunks(stage.setup.wave_size as usize).enumerate() {
+        let mut wave = stage.wave(format!("vertex wave {index}, instance {}", batch.instance), 0);
+        wave.set_exec(u64::MAX >> (64 - lanes.len()));
+        if stage.flag(RSRC2_VS, 0) {
+            wave.sgprs[stage.user_data.len()] = wave.scratch_offset();
+        }
+        for (lane, &(vertex, primitive)) in lanes.iter().enumerate() {
+            let inputs = match stage.setup.generation.is_gcn() {
+                true => [vertex, instance, primitive, junk(3)],
+                false => [vertex, junk(1), primitive, instance],
+            };
+            for (register, &value) in inputs[..=stage.field(RSRC1_VS, 24, 2) as usize].iter().enumerate() {
+                set_input(&mut wave, register, lane, value)?;
+            }
+        }
+        machine.run(&stage.program, std::slice::from_mut(&mut wave), &mut Lds::new(0))?;
+        waves.push(wave);
+    }
+    let attributes = stage.field(VS_OUT_CONFIG, 1, 5) + 1;
+    let outputs =
+        Outputs { stage, waves: &waves, memory: machine.memory, ring: 0, attributes, all_attributes: attributes };
+    Ok((0..threads.len()).map(|thread| outputs.vertex(thread)).collect::<Result<_, _>>()?)
+}
+
+/// How far apart a primitive's three vertex numbers lie. Each has a bit fewer.
+fn corner_bits(generation: Generation) -> u32 {
+    if generation == Generation::Gfx12 { 9 } else { 10 }
 }
 
 fn launch(
@@ -59,22 +111,25 @@ fn launch(
     wave.sgprs[..2].copy_from_slice(&[rings.table as u32, (rings.table >> 32) as u32]);
     wave.sgprs[2] = (batch.vertices.len() << 12 | batch.primitives.len() << 22) as u32;
     wave.sgprs[3] = (vertices.len() | primitives.len() << 8 | index << 24 | count << 28) as u32;
-    wave.sgprs[5] = match stage.setup.generation {
-        Generation::Gfx10_3 => wave.scratch_offset(),
-        Generation::Gfx11 => Rings::ATTRIBUTE_OFFSET / 512,
-    };
+    let generation = stage.setup.generation;
+    wave.sgprs[5] = if generation < Generation::Gfx11 { wave.scratch_offset() } else { Rings::ATTRIBUTE_OFFSET / 512 };
     for (lane, primitive) in primitives.iter().enumerate() {
         let [a, b, c] = primitive.corners.map(|corner| corner as u32);
         let passes_through = stage.flag(SHADER_STAGES_EN, PASSTHROUGH);
-        let inputs = [if passes_through { a | b << 10 | c << 20 } else { a | b << 16 }, c, primitive.id, 0];
+        let packed = a | (b | c << corner_bits(generation)) << corner_bits(generation);
+        let inputs = match generation {
+            Generation::Gfx12 => [packed, primitive.id, 0, 0],
+            _ => [if passes_through { packed } else { a | b << 16 }, c, primitive.id, 0],
+        };
         for (register, &value) in inputs[..=stage.field(RSRC1_GS, 29, 2) as usize].iter().enumerate() {
             set_input(&mut wave, register, lane, value)?;
         }
     }
+    let (first, to_instance) = if generation == Generation::Gfx12 { (3, 1) } else { (5, 3) };
     for (lane, &vertex) in vertices.iter().enumerate() {
-        set_input(&mut wave, 5, lane, vertex)?;
-        if stage.field(RSRC2_GS, 16, 2) == 3 {
-            set_input(&mut wave, 8, lane, batch.instance - draw.instances.start)?;
+        set_input(&mut wave, first, lane, vertex)?;
+        if stage.field(RSRC2_GS, 16, 2) as usize >= to_instance {
+            set_input(&mut wave, first + to_instance, lane, batch.instance - draw.instances.start)?;
         }
     }
     Ok(wave)
@@ -125,7 +180,7 @@ impl Outputs<'_> {
     }
 
     fn attribute(&self, thread: usize, index: u32) -> Result<[u32; 4], Cause> {
-        if self.stage.setup.generation == Generation::Gfx10_3 {
+        if self.stage.setup.generation < Generation::Gfx11 {
             return Ok(self.exported(thread, PARAMETER_TARGET + index).unwrap_or(from_fn(junk)));
         }
         let element = (thread as u32 / 32 * self.all_attributes + index) * 32 + thread as u32 % 32;
@@ -145,7 +200,9 @@ impl Outputs<'_> {
         if packed >> 31 == 1 {
             return Ok(None);
         }
-        let corners = from_fn(|corner| bits(packed, if corner < corners { 10 * corner as u32 } else { 0 }, 9) as usize);
+        let step = corner_bits(self.stage.setup.generation);
+        let corners =
+            from_fn(|corner| bits(packed, if corner < corners { step * corner as u32 } else { 0 }, step - 1) as usize);
         if corners.iter().any(|&corner| corner >= vertices) {
             return Err(Cause::Illegal(format!("primitive {thread} names a vertex beyond the {vertices} exported")));
         }

@@ -118,14 +118,14 @@ pub fn run(args: &Args) -> Result<()> {
     }
     let lavapipe = args.lavapipe.then(Vulkan::lavapipe).transpose()?;
     // A module's targets come one after another, and share its case.
-    let (open, last_target) = (Mutex::new(HashMap::new()), args.selection.targets().pop().context("no such target")?);
+    let (open, runs) = (Mutex::new(HashMap::new()), args.selection.runs_per_test(args.selection.targets().len()));
     let expected = if args.lavapipe { EXPECTED_LAVAPIPE_FAILURES } else { EXPECTED_FAILURES };
     args.selection.check(names, expected, |name, target| {
         let known = open.lock().expect("nothing panics under the lock").remove(name);
-        let prepared: Arc<Result<Prepared>> =
-            known.unwrap_or_else(|| Arc::new(contain(|| args.prepare(name, lavapipe.as_ref()))));
-        if target.to_string() != last_target.to_string() {
-            open.lock().expect("nothing panics under the lock").insert(name.to_owned(), prepared.clone());
+        let (prepared, left): (Arc<Result<Prepared>>, usize) =
+            known.unwrap_or_else(|| (Arc::new(contain(|| args.prepare(name, lavapipe.as_ref()))), runs));
+        if left > 1 {
+            open.lock().expect("nothing panics under the lock").insert(name.to_owned(), (prepared.clone(), left - 1));
         }
         match &*prepared {
             Ok(Ok(case)) => contain(|| args.check(case, target, false)),

@@ -57,7 +57,9 @@ pub fn build(source: &Path, options: &[String], target: Target) -> Result<Vec<u8
     clang.args(["-mllvm", "-amdgpu-internalize-symbols"]);
     // This brings in the instructions for exact division.
     clang.arg("-cl-fp32-correctly-rounded-divide-sqrt");
-    clang.arg(format!("-mcpu={}", target.chip.name)).args((target.wave == 64).then_some("-mwavefrontsize64"));
+    clang
+        .arg(format!("-mcpu={}", target.chip.name))
+        .args((target.wave == 64 && target.chip.waves().len() > 1).then_some("-mwavefrontsize64"));
     clang.args(options);
 
     let mut hasher = DefaultHasher::new();

@@ -3,11 +3,15 @@
 //! The encoder is the last to see an instruction, so it refuses whatever the hardware would read differently:
 //! an operand of the wrong kind or alignment, a value too wide for its field, a modifier with no place to go.
 
+mod wide;
+
 use crate::layout::{
-    Bits, FlagBits, REGISTERS, attribute, buffer, ds, dual, export, extension, flat, header_of, image, long,
-    long_opcode, renumber, scalar, short, smem,
+    Bits, FlagBits, REGISTERS, SAMPLE_HEADER, attribute, buffer, ds, dual, export, extension, flat, header_of, image,
+    long, long_opcode, renumber, scalar, short, smem,
 };
-use crate::{Chip, Family, Features, Fields, Flags, Generation, Inst, MemoryFlags, Modifiers, Op, Operand, Type};
+use crate::{
+    Chip, Encoding, Family, Features, Fields, Flags, Generation, Inst, MemoryFlags, Modifiers, Op, Operand, Type,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, thiserror::Error)]
 #[error("{} cannot be encoded: {reason}", op.row().name)]
@@ -18,30 +22,35 @@ pub struct EncodeError {
 
 /// Appends the words of `inst` to `code`. After an error, `code` ends with words that mean nothing.
 pub fn encode(chip: &Chip, inst: &Inst, code: &mut Vec<u32>) -> Result<(), EncodeError> {
-    let mut packer = Packer { chip, generation: chip.generation, inst, word: 0, fault: None };
+    let mut packer =
+        Packer { chip, generation: chip.generation, encoding: chip.generation.encoding(), inst, word: 0, fault: None };
     packer.instruction(code);
     packer.fault.map_or(Ok(()), |reason| Err(EncodeError { op: inst.op, reason }))
 }
 
 /// For each opcode, its own form and its long one with every other field zero.
-static BLANKS: [[[u64; 2]; Op::ALL.len()]; Generation::COUNT] = {
-    let mut blanks = [[[UNKNOWN; 2]; Op::ALL.len()]; Generation::COUNT];
+static BLANKS: [&[[u64; 2]; Op::ALL.len()]; Generation::COUNT] = for_each_generation!(blanks);
+
+const fn blanks(generation: Generation) -> [[u64; 2]; Op::ALL.len()] {
+    let (mut blanks, encoding) = ([[UNKNOWN; 2]; Op::ALL.len()], generation.encoding());
     let mut index = 0;
-    while index < Op::ALL.len() * Generation::COUNT {
-        let (op, generation) = (Op::ALL[index / Generation::COUNT], Generation::ALL[index % Generation::COUNT]);
+    while index < Op::ALL.len() {
+        let op = Op::ALL[index];
         if let Some(opcode) = op.row().opcode(generation) {
-            let own = header_of(op.family(), generation).with_opcode(opcode);
-            let long = match long_opcode(op, opcode) {
-                Some(opcode) => header_of(Family::Vop3, generation).with_opcode(opcode),
-                None if op.has_short_form() => UNKNOWN,
+            let is_sample = matches!(encoding, Encoding::Gfx12) && op.goes_through_sampler();
+            let header = if is_sample { SAMPLE_HEADER } else { header_of(op.row().family_on(generation), encoding) };
+            let own = header.with_opcode(opcode);
+            let long = match long_opcode(op, generation, opcode) {
+                Some(opcode) => header_of(Family::Vop3, encoding).with_opcode(opcode),
+                None if op.has_short_form(generation) => UNKNOWN,
                 None => own,
             };
-            blanks[generation as usize][op as usize] = [own, long];
+            blanks[index] = [own, long];
         }
         index += 1;
     }
     blanks
-};
+}
 
 const UNKNOWN: u64 = u64::MAX;
 const WRONG_FIELDS: &str = "its fields are those of another family";
@@ -49,6 +58,7 @@ const WRONG_FIELDS: &str = "its fields are those of another family";
 struct Packer<'a> {
     chip: &'a Chip,
     generation: Generation,
+    encoding: Encoding,
     inst: &'a Inst,
     word: u64,
     fault: Option<&'static str>,
@@ -72,9 +82,10 @@ impl Packer<'_> {
                 self.attribute();
                 code.push(self.word as u32);
             }
+            family if family.is_vmem() && self.encoding == Encoding::Gfx12 => self.wide(code),
             family => {
                 match family {
-                    Family::Smem => self.scalar_memory(),
+                    Family::Smem => return self.scalar_memory(code),
                     Family::Vinterp => self.interpolate(),
                     Family::Ds => self.lds(),
                     Family::Mubuf | Family::Mtbuf => self.buffer(),
@@ -127,7 +138,12 @@ impl Packer<'_> {
             let low_bits = if operand.dwords() == 2 { 1 } else { 3 };
             self.require(operand.code() & low_bits == 0, "an SGPR range is misaligned");
         }
-        renumber(operand.code(), self.generation)
+        if self.generation.is_gcn() {
+            self.require(operand.code() != Operand::NULL.code(), "the chip has no null register");
+            let is_missing = operand == Operand::INVERSE_TWO_PI && !self.chip.has(Features::INVERSE_TWO_PI);
+            self.require(!is_missing, "the chip lacks this inline constant");
+        }
+        renumber(operand.code(), self.encoding)
     }
 
     #[inline(always)]
@@ -162,8 +178,8 @@ impl Packer<'_> {
         }
     }
 
-    fn flags(&mut self, places: &[&FlagBits; Generation::COUNT], mut flags: MemoryFlags) {
-        for &(flag, bit) in places[self.generation as usize] {
+    fn flags(&mut self, places: &[&FlagBits], mut flags: MemoryFlags) {
+        for &(flag, bit) in places.iter().copied().flatten() {
             self.word |= u64::from(flags.contains(flag)) << bit;
             flags.remove(flag);
         }
@@ -185,10 +201,13 @@ impl Packer<'_> {
         } else if matches!(inst.op, Op::s_sendmsg_rtn_b32 | Op::s_sendmsg_rtn_b64) {
             self.put(scalar::SRC[0], inst.immediate());
         } else {
-            for index in 0..2 {
+            for (field, index) in scalar::SRC.into_iter().zip([0, inst.op.second_field()]) {
                 if row.src[index] != Type::None {
-                    self.operand(scalar::SRC[index], inst.source(index));
+                    self.operand(field, inst.source(index));
                 }
+            }
+            if inst.op == Op::s_set_gpr_idx_on {
+                self.put(scalar::SRC[1], inst.immediate());
             }
         }
     }
@@ -209,7 +228,7 @@ impl Packer<'_> {
             Fields::Sdwa(..) => Some(extension::SDWA_MARK),
             _ => return self.fail(WRONG_FIELDS),
         };
-        let first = if inst.is_long() {
+        let first = if inst.is_long(self.generation) {
             self.long(mark.map_or(first, |mark| Operand::new(mark, 1)));
             self.push_both(code);
             first
@@ -254,13 +273,17 @@ impl Packer<'_> {
         if row.src[1] != Type::None {
             let index = inst.op.second_field();
             let second = self.short_operand(index, inst.source(index), row.src[index]);
-            if is_sdwa && !second.is_vgpr() {
+            if (is_sdwa || inst.op.has(Flags::CROSSES_LANES)) && !second.is_vgpr() {
                 self.operand(short::SRC1, second)
             } else {
                 self.vgpr(short::SRC1, second)
             }
         }
-        match row.dst[0] {
+        if self.generation.is_gcn() {
+            self.require(inst.constant_bus_reads() <= 1, "it reads too many scalars");
+            self.require(row.dst[1] == Type::None || is_vcc(inst.dst[1]), "its short form writes only VCC");
+        }
+        match row.results_on(self.generation)[0] {
             Type::None => {}
             Type::Mask => self.require(is_sdwa || is_vcc(inst.dst[0]), "a short comparison writes only VCC"),
             _ if inst.op.has(Flags::SCALAR_RESULT) => self.operand(short::DST, inst.dst[0]),
@@ -289,6 +312,11 @@ impl Packer<'_> {
         let (inst, row) = (self.inst, self.inst.op.row());
         let modifiers = inst.modifiers();
         self.require(inst.constant_bus_reads() <= self.chip.constant_bus_limit(inst.op), "it reads too many scalars");
+        if self.generation.is_gcn() {
+            self.require(!inst.has_literal(), "the chip has no literal in long forms");
+            let selects = self.encoding == Encoding::Gfx9 && !inst.op.has_short_form(self.generation);
+            self.require(selects || modifiers.opsel == 0, "it cannot select halves on this chip");
+        }
         if row.family == Family::Vop3p {
             self.put(long::PACKED_OPSEL, modifiers.opsel);
             self.put(long::OPSEL_HI_LOW, modifiers.opsel_hi & 3);
@@ -302,8 +330,14 @@ impl Packer<'_> {
         }
         self.put(long::ABS, modifiers.abs);
         self.put(long::NEG, modifiers.neg);
-        self.put(long::CLAMP, modifiers.clamp);
-        match row.dst[0] {
+        if self.encoding == Encoding::Gfx6 {
+            self.require(!modifiers.clamp || row.dst[0].is_float() && row.dst[1] == Type::None, "it cannot clamp");
+            self.put(long::EARLY_CLAMP, modifiers.clamp);
+        } else {
+            self.put(long::CLAMP, modifiers.clamp);
+        }
+        match row.results_on(self.generation)[0] {
+            Type::Mask => self.operand(long::DST, inst.dst[0]),
             Type::None if inst.op.has(Flags::WRITES_EXEC) => self.operand(long::DST, Operand::EXEC),
             Type::None => {}
             _ if inst.op.has_scalar_result() => self.operand(long::DST, inst.dst[0]),
@@ -313,9 +347,9 @@ impl Packer<'_> {
             self.require(modifiers.abs | modifiers.opsel == 0, "the carry takes the place of `abs` and `opsel`");
             self.operand_or_null(long::CARRY, inst.dst[1]);
         }
-        for index in 0..3 {
+        for (index, field) in long::SRC.into_iter().enumerate() {
             if row.src[index] != Type::None {
-                self.operand(long::SRC[index], if index == 0 { first } else { inst.source(index) });
+                self.operand(field, if index == 0 { first } else { inst.source(index) });
             }
         }
     }
@@ -328,8 +362,15 @@ impl Packer<'_> {
         if let Fields::Sdwa(..) = inst.fields {
             return self.sdwa();
         }
-        self.require(!inst.is_long() || self.chip.has(Features::LONG_DPP), "the chip has DPP only in short forms");
-        self.require(inst.op.takes_dpp(), "it has no DPP form");
+        let is_long = inst.is_long(self.generation);
+        self.require(!is_long || self.chip.has(Features::LONG_DPP), "the chip has DPP only in short forms");
+        self.require(inst.op.takes_dpp() && self.chip.has(Features::DPP), "it has no DPP form");
+        let needs = match inst.fields {
+            Fields::Dpp(_, dpp) if matches!(dpp.control, 0x130..=0x13f | 0x142 | 0x143) => Features::WAVE_DPP,
+            Fields::Dpp(_, dpp) if dpp.control < 0x150 && !dpp.fetch_inactive => Features::DPP,
+            _ => Features::ROW_XOR_DPP,
+        };
+        self.require(self.chip.has(needs), "the chip lacks this DPP control");
         self.vgpr(SRC0, first);
         match inst.fields {
             Fields::Dpp(modifiers, dpp) => {
@@ -338,7 +379,7 @@ impl Packer<'_> {
                 self.put(ZERO_FILL, dpp.zero_fill);
                 self.put(BANK_MASK, dpp.bank_mask);
                 self.put(ROW_MASK, dpp.row_mask);
-                if !inst.is_long() {
+                if !is_long {
                     self.spread(DPP_NEG, modifiers.neg);
                     self.spread(DPP_ABS, modifiers.abs);
                 }
@@ -360,7 +401,11 @@ impl Packer<'_> {
         use extension::*;
         let (inst, row) = (self.inst, self.inst.op.row());
         let Fields::Sdwa(modifiers, sdwa) = inst.fields else { return };
-        self.require(self.chip.has(Features::SDWA) && !inst.is_long(), "it has no SDWA form");
+        self.require(self.chip.has(Features::SDWA) && !inst.is_long(self.generation), "it has no SDWA form");
+        if self.encoding == Encoding::Gfx8 {
+            let is_plain = inst.src().iter().take(2).all(|source| source.is_vgpr()) && modifiers.omod == 0;
+            self.require(is_plain && (row.family != Family::Vopc || is_vcc(inst.dst[0])), "SDWA takes only VGPRs here");
+        }
         let first = self.code(inst.source(0));
         self.put(SRC0, first & 255);
         for index in 0..row.src_count().min(2) {
@@ -375,7 +420,7 @@ impl Packer<'_> {
             self.put(DST_UNUSED, sdwa.dst_unused);
             self.put(CLAMP, modifiers.clamp);
             self.put(OMOD, modifiers.omod);
-        } else if row.dst[0] == Type::Mask && !is_vcc(inst.dst[0]) {
+        } else if row.results_on(self.generation)[0] == Type::Mask && !is_vcc(inst.dst[0]) {
             self.operand(MASK_DST, inst.dst[0]);
             self.put(HAS_MASK_DST, true);
         }
@@ -408,7 +453,12 @@ impl Packer<'_> {
         self.put(attribute::INDEX, index);
         self.put(attribute::CHANNEL, channel);
         if inst.op.family() == Family::Ldsdir {
-            self.put(attribute::WAIT, wait);
+            if self.encoding == Encoding::Gfx12 {
+                self.put(attribute::WAIT, wait & !Fields::WAIT_FOR_MEMORY_READS);
+                self.put(attribute::SKIPS_MEMORY_WAIT, wait & Fields::WAIT_FOR_MEMORY_READS == 0);
+            } else {
+                self.put(attribute::WAIT, wait);
+            }
             return self.vgpr(attribute::REGISTER, inst.dst[0]);
         }
         self.vgpr(attribute::DST, inst.dst[0]);
@@ -447,30 +497,56 @@ impl Packer<'_> {
         }
     }
 
-    /// Puts the offset and the flags of a scalar, buffer or flat access.
-    fn access(&mut self, offset_field: Bits, places: &[&FlagBits; Generation::COUNT]) {
-        match self.inst.fields {
-            Fields::None => {}
-            Fields::Memory { offset, flags, .. } => {
-                self.require(self.chip.offset_range(self.inst.op).contains(&offset), "its offset is out of range");
-                self.put(offset_field, offset as u32 & offset_field.mask());
-                self.flags(places, flags);
-            }
-            _ => self.fail(WRONG_FIELDS),
-        }
+    /// Puts the flags of a scalar, buffer or flat access, and gives its offset.
+    fn access(&mut self, places: &[&FlagBits]) -> u32 {
+        let Fields::Memory { offset, flags, .. } = self.inst.fields else {
+            self.require(self.inst.fields == Fields::None, WRONG_FIELDS);
+            return 0;
+        };
+        self.require(self.chip.offset_range(self.inst.op).contains(&offset), "its offset is out of range");
+        self.flags(places, flags);
+        offset as u32
     }
 
-    fn scalar_memory(&mut self) {
-        let (inst, row) = (self.inst, self.inst.op.row());
-        self.access(smem::OFFSET, &smem::FLAGS);
+    fn put_signed(&mut self, field: Bits, value: u32) {
+        self.put(field, value & field.mask());
+    }
+
+    fn scalar_memory(&mut self, code: &mut Vec<u32>) {
+        let (inst, row, encoding) = (self.inst, self.inst.op.row(), self.encoding as usize);
+        let (mut offset, register) = (self.access(&[smem::FLAGS[encoding]]), inst.source(1));
         if row.dst[0] != Type::None {
             self.require(inst.dst[0].dwords() == row.dst[0].data_dwords(), "an SGPR range has the wrong size");
-            self.operand(smem::DATA, inst.dst[0]);
+            self.operand(smem::DATA[encoding], inst.dst[0]);
         }
+        let is_one_word = self.encoding == Encoding::Gfx6;
+        if is_one_word {
+            self.require(offset.is_multiple_of(4), "its offset is not a multiple of four");
+            offset /= 4;
+        }
+        let (field, mut literal) = (smem::OFFSET[encoding], None);
         if row.src[0] != Type::None {
-            self.range(smem::BASE, inst.source(0), 1);
-            self.operand_or_null(smem::SOFFSET, inst.source(1));
+            self.range(smem::BASE[encoding], inst.source(0), 1);
+            if !self.generation.is_gcn() {
+                self.put_signed(field, offset);
+                self.operand_or_null(smem::SOFFSET, register);
+            } else if !register.is_none() && offset == 0 {
+                self.operand(field, register);
+            } else if is_one_word && register.is_none() && offset > field.mask() {
+                self.operand(field, Operand::LITERAL);
+                literal = Some(offset);
+            } else {
+                self.put(field, offset);
+                self.put(smem::IS_CONSTANT[encoding], true);
+                if !register.is_none() {
+                    self.require(self.chip.has(Features::TWO_SCALAR_OFFSETS), "it takes a register or a constant");
+                    self.put(smem::HAS_SOFFSET, true);
+                    self.operand(smem::SOFFSET, register);
+                }
+            }
         }
+        code.push(self.word as u32);
+        code.extend(if is_one_word { literal } else { Some((self.word >> 32) as u32) });
     }
 
     fn lds(&mut self) {
@@ -479,7 +555,7 @@ impl Packer<'_> {
             Fields::None => {}
             Fields::Lds { offset, gds } => {
                 self.put(ds::OFFSET, offset);
-                self.put(ds::GDS, gds);
+                self.put(ds::GDS[self.encoding as usize], gds);
             }
             _ => self.fail(WRONG_FIELDS),
         }
@@ -505,8 +581,9 @@ impl Packer<'_> {
         let in_place = stored.is_none() || result.is_none() || stored.code() == result.code();
         self.require(in_place, "an atomic returns its value in its data registers");
         let loaded_dwords = self.result_dwords(loaded_dwords);
-        self.vgprs(buffer::DATA, stored, stored_dwords);
-        self.vgprs(buffer::DATA, result, loaded_dwords);
+        let field = if self.encoding == Encoding::Gfx12 { crate::layout::wide::RESULT } else { buffer::DATA };
+        self.vgprs(field, stored, stored_dwords);
+        self.vgprs(field, result, loaded_dwords);
     }
 
     fn buffer(&mut self) {
@@ -515,7 +592,8 @@ impl Packer<'_> {
             return;
         }
         let flags = inst.memory_flags();
-        self.access(buffer::OFFSET, &buffer::FLAGS);
+        let offset = self.access(&[buffer::flags(row.family, self.encoding)]);
+        self.put_signed(buffer::OFFSET, offset);
         if let (Family::Mtbuf, Fields::Memory { format, .. }) = (row.family, inst.fields) {
             self.put(buffer::FORMAT, format);
         }
@@ -530,7 +608,8 @@ impl Packer<'_> {
     fn flat(&mut self) {
         let (inst, row) = (self.inst, self.inst.op.row());
         let (vector, scalar) = (inst.source(0), inst.source(1));
-        self.access(flat::OFFSET[self.generation as usize], &flat::FLAGS);
+        let offset = self.access(&[flat::FLAGS[self.encoding as usize]]);
+        self.put_signed(flat::OFFSET[self.encoding as usize], offset);
         let vector_dwords = match row.family {
             Family::Scratch => vector.dwords().min(1),
             _ => inst.op.flat_address_dwords(!scalar.is_none()),
@@ -539,66 +618,81 @@ impl Packer<'_> {
         self.vgprs(REGISTERS[1], inst.source(2), row.src[0].data_dwords());
         let result_dwords = self.result_dwords(row.dst[0].data_dwords());
         self.vgprs(REGISTERS[3], inst.dst[0], result_dwords);
-        match (row.family, self.generation) {
+        match (row.family, self.encoding) {
             (Family::Flat, _) => self.require(scalar.is_none(), "it takes no scalar address"),
-            (Family::Scratch, Generation::Gfx11) => self.put(flat::HAS_VECTOR_ADDRESS, !vector.is_none()),
+            (Family::Scratch, Encoding::Gfx11) => self.put(flat::HAS_VECTOR_ADDRESS, !vector.is_none()),
             (Family::Scratch, _) if vector.is_none() && scalar.is_none() => {
+                self.require(self.chip.has(Features::SCRATCH_WITHOUT_ADDRESS), "it needs an address");
                 return self.put(flat::SCALAR_ADDRESS, flat::NO_ADDRESS);
             }
             (Family::Scratch, _) => self.require(vector.is_none() || scalar.is_none(), "it takes only one address"),
             _ => {}
         }
-        self.operand_or_null(flat::SCALAR_ADDRESS, scalar);
+        if !self.generation.is_gcn() || !scalar.is_none() {
+            self.operand_or_null(flat::SCALAR_ADDRESS, scalar);
+        } else if row.family != Family::Flat {
+            self.put(flat::SCALAR_ADDRESS, flat::NO_ADDRESS);
+        }
     }
 
     fn image(&mut self, code: &mut Vec<u32>) {
-        let (inst, op, generation) = (self.inst, self.inst.op, self.generation as usize);
+        let (inst, op, encoding) = (self.inst, self.inst.op, self.encoding as usize);
         let Fields::Image { dmask, dim, flags } = inst.fields else { return self.fail(WRONG_FIELDS) };
         let Some((&first, rest)) = inst.src().get(3..).and_then(<[_]>::split_first) else {
             return self.fail("it has no address");
         };
         self.put(image::DMASK, dmask);
-        self.put(image::DIM[generation], dim);
-        self.flags(&image::FLAGS, flags);
+        if self.generation.is_gcn() {
+            self.put(image::IS_LAYERED, matches!(dim, 3..=5 | 7));
+        } else {
+            self.put(image::DIM[encoding], dim);
+        }
+        self.flags(&[image::FLAGS[encoding]], flags);
         self.range(buffer::DESCRIPTOR, inst.source(0), 2);
         if op.has(Flags::SAMPLER) {
-            self.range(image::SAMPLER[generation], inst.source(1), 2);
+            self.range(image::SAMPLER[encoding], inst.source(1), 2);
         }
         let (stored, loaded) = op.image_stored_and_loaded(dmask, flags);
         self.data(inst.source(2), stored, loaded);
         self.vgpr(buffer::ADDRESS, first);
-        self.put(image::EXTRA_DWORDS[generation], rest.len().div_ceil(4) as u32);
+        self.put(image::EXTRA_DWORDS[encoding], rest.len().div_ceil(4) as u32);
         self.push_both(code);
+        self.check_image_address(dim, flags);
+        code.extend(rest.chunks(4).map(register_bytes));
+    }
 
-        let addresses = &inst.src()[3..];
+    fn check_image_address(&mut self, dim: u8, flags: MemoryFlags) {
+        let (op, addresses) = (self.inst.op, &self.inst.src()[3..]);
         let total: u8 = addresses.iter().map(|address| address.dwords()).sum();
-        self.require(total == op.image_address_dwords(dim, flags), "its address has the wrong size");
-        let ends_in_range = rest.is_empty()
-            || self.chip.has(Features::PARTIAL_NSA) && addresses.len() == self.chip.max_image_addresses as usize;
+        let is_decoded = self.generation.is_gcn() && total == op.least_image_address_dwords();
+        self.require(is_decoded || total == op.image_address_dwords(dim, flags), "its address has the wrong size");
+        let ends_in_range = addresses.len() == 1
+            || self.chip.has(Features::PARTIAL_NSA) && addresses.len() == self.chip.image_addresses(op);
         let singles = &addresses[..addresses.len() - usize::from(ends_in_range)];
         self.require(singles.iter().all(|address| address.dwords() == 1), "separate addresses are single registers");
-        self.require(rest.iter().all(|address| address.is_vgpr()), "an operand must be a VGPR");
-        code.extend(
-            rest.chunks(4).map(|four| four.iter().rfold(0, |word, next| word << 8 | u32::from(next.code() as u8))),
-        );
+        self.require(addresses.iter().all(|address| address.is_vgpr()), "an operand must be a VGPR");
     }
 
     fn export(&mut self) {
         let Fields::Export { target, enable, compressed, done, valid_mask, row } = self.inst.fields else {
             return self.fail(WRONG_FIELDS);
         };
-        let generation = self.generation as usize;
+        let encoding = self.encoding as usize;
         self.put(export::TARGET, target);
         self.put(export::ENABLE, enable);
         self.put(export::DONE, done);
-        self.put(export::COMPRESSED[generation], compressed);
-        self.put(export::ROW[generation], row);
+        self.put(export::COMPRESSED[encoding], compressed);
+        self.put(export::ROW[encoding], row);
         // Where the bit is gone, every export behaves as if it were set.
-        self.put(export::VALID_MASK[generation], valid_mask && export::VALID_MASK[generation].width > 0);
+        self.put(export::VALID_MASK[encoding], valid_mask && export::VALID_MASK[encoding].width > 0);
         for (index, field) in REGISTERS.into_iter().enumerate() {
             self.vgprs(field, self.inst.source(index), export::uses_register(enable, compressed, index).into());
         }
     }
+}
+
+fn register_bytes(four: &[Operand]) -> u32 {
+    four.iter().rfold(0, |word, next| word << 8 | u32::from(next.code() as u8))
 }
 
 fn is_vcc(operand: Operand) -> bool {

@@ -3,12 +3,15 @@
 //! Operands come with their sizes. Inline constants, the literal and NULL always have size one, absent modifiers are
 //! [`Fields::None`], and the register halves of short 16-bit forms are moved into `opsel`.
 
+mod wide;
+
 use crate::layout::{
-    Bits, FlagBits, Header, REGISTERS, attribute, buffer, ds, dual, export, extension, flat, header_of, image, long,
-    long_opcode, renumber, scalar, short, smem,
+    Bits, ByEncoding, FlagBits, Header, REGISTERS, SAMPLE_HEADER, attribute, buffer, ds, dual, export, extension, flat,
+    header_of, image, long, long_opcode, renumber, scalar, short, smem,
 };
 use crate::{
-    Chip, Dpp, Family, Features, Fields, Flags, Generation, Inst, MemoryFlags, Modifiers, Op, Operand, Sdwa, Type, Wave,
+    Chip, Dpp, Encoding, Family, Features, Fields, Flags, Generation, Inst, MemoryFlags, Modifiers, Op, Operand, Sdwa,
+    Type, Wave,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, thiserror::Error)]
@@ -23,8 +26,12 @@ pub enum DecodeError {
 pub fn decode(chip: &Chip, wave: Wave, code: &[u32]) -> Result<(Inst, usize), DecodeError> {
     let &first = code.first().ok_or(DecodeError::Truncated)?;
     let word = u64::from(first) | u64::from(code.get(1).copied().unwrap_or(0)) << 32;
-    let mut reader = Reader { chip, generation: chip.generation, wave, code, word, length: 1 };
-    let mut inst = reader.instruction().filter(fits_the_register_files).ok_or(DecodeError::Unknown(first))?;
+    let mut reader =
+        Reader { chip, generation: chip.generation, encoding: chip.generation.encoding(), wave, code, word, length: 1 };
+    let mut inst = reader
+        .instruction()
+        .filter(|inst| fits_the_register_files(inst) && fits_the_chip(chip, inst))
+        .ok_or(DecodeError::Unknown(first))?;
     if inst.has_literal() {
         inst.literal = reader.next_dword();
     }
@@ -53,12 +60,16 @@ fn fits_the_register_files(inst: &Inst) -> bool {
     })
 }
 
-static HEADERS: [[(Family, Header); Family::ALL.len()]; Generation::COUNT] = {
-    let mut headers = [[(Family::Exp, dual::HEADER); Family::ALL.len()]; Generation::COUNT];
+fn fits_the_chip(chip: &Chip, inst: &Inst) -> bool {
+    !chip.generation.is_gcn() || !(inst.has_literal() && inst.is_long(chip.generation))
+}
+
+static HEADERS: ByEncoding<[(Family, Header); Family::ALL.len()]> = {
+    let mut headers = [[(Family::Exp, dual::HEADER); Family::ALL.len()]; Encoding::COUNT];
     let mut index = 0;
-    while index < Family::ALL.len() * Generation::COUNT {
-        let (place, generation) = (index / Generation::COUNT, Generation::ALL[index % Generation::COUNT]);
-        headers[generation as usize][place] = (Family::ALL[place], header_of(Family::ALL[place], generation));
+    while index < Family::ALL.len() * Encoding::COUNT {
+        let (place, encoding) = (index / Encoding::COUNT, Encoding::ALL[index % Encoding::COUNT]);
+        headers[encoding as usize][place] = (Family::ALL[place], header_of(Family::ALL[place], encoding));
         index += 1;
     }
     headers
@@ -71,26 +82,29 @@ const fn slot(family: Family, opcode: u16) -> usize {
     256 * table + opcode as usize
 }
 
-static OPS: [[Option<Op>; SLOTS]; Generation::COUNT] = {
-    let mut ops = [[None; SLOTS]; Generation::COUNT];
+static OPS: [&[Option<Op>; SLOTS]; Generation::COUNT] = for_each_generation!(ops);
+
+const fn ops(generation: Generation) -> [Option<Op>; SLOTS] {
+    let mut table = [None; SLOTS];
     let mut index = 0;
-    while index < Op::ALL.len() * Generation::COUNT {
-        let (op, generation) = (Op::ALL[index / Generation::COUNT], Generation::ALL[index % Generation::COUNT]);
+    while index < Op::ALL.len() {
+        let op = Op::ALL[index];
         if let Some(opcode) = op.row().opcode(generation) {
-            let table = &mut ops[generation as usize];
-            assert!(table[slot(op.family(), opcode)].replace(op).is_none(), "two rows share an opcode");
-            if let Some(long) = long_opcode(op, opcode) {
+            let own = slot(op.row().family_on(generation), opcode);
+            assert!(table[own].replace(op).is_none(), "two rows share an opcode");
+            if let Some(long) = long_opcode(op, generation, opcode) {
                 table[slot(Family::Vop3, long)] = Some(op);
             }
         }
         index += 1;
     }
-    ops
-};
+    table
+}
 
 struct Reader<'a> {
     chip: &'a Chip,
     generation: Generation,
+    encoding: Encoding,
     wave: Wave,
     code: &'a [u32],
     word: u64,
@@ -102,7 +116,10 @@ impl Reader<'_> {
         if self.chip.has(Features::DUAL_ISSUE) && self.starts_with(dual::HEADER) {
             return self.dual();
         }
-        let &(family, header) = HEADERS[self.generation as usize].iter().find(|entry| self.starts_with(entry.1))?;
+        let is_wide = self.encoding == Encoding::Gfx12;
+        let is_sample = is_wide && self.starts_with(SAMPLE_HEADER);
+        let found = HEADERS[self.encoding as usize].iter().copied().find(|entry| self.starts_with(entry.1));
+        let (family, header) = if is_sample { (Family::Mimg, SAMPLE_HEADER) } else { found? };
         let opcode = self.get(header.opcode) | self.get(header.opcode_top) << header.opcode.width;
         let op = OPS[self.generation as usize][slot(family, opcode as u16)]?;
         match family {
@@ -112,6 +129,7 @@ impl Reader<'_> {
             _ => self.length = 2,
         }
         match family {
+            _ if is_wide && family.is_vmem() => (is_sample == op.goes_through_sampler()).then(|| self.wide(op)),
             Family::Vop3 if op.is_long_interpolation() => self.long_interpolation(op),
             Family::Vop3 | Family::Vop3p | Family::Vinterp => self.long(op),
             Family::Smem => Some(self.scalar_memory(op)),
@@ -119,7 +137,7 @@ impl Reader<'_> {
             Family::Mubuf | Family::Mtbuf => self.buffer(op),
             Family::Mimg => self.image(op),
             Family::Exp => Some(self.export()),
-            _ => (self.get(flat::TO_LDS[self.generation as usize]) == 0).then(|| self.flat(op)),
+            _ => (self.get(flat::TO_LDS[self.encoding as usize]) == 0).then(|| self.flat(op)),
         }
     }
 
@@ -136,7 +154,8 @@ impl Reader<'_> {
     }
 
     fn signed(&self, field: Bits) -> i32 {
-        (self.get(field) << (32 - field.width)) as i32 >> (32 - field.width)
+        let unused = 32 - u32::from(field.width);
+        (self.get(field).unbounded_shl(unused) as i32).unbounded_shr(unused)
     }
 
     fn next_dword(&mut self) -> u32 {
@@ -145,7 +164,7 @@ impl Reader<'_> {
     }
 
     fn sized(&self, code: u32, dwords: u8) -> Operand {
-        let operand = Operand::new(renumber(code as u16, self.generation), 1);
+        let operand = Operand::new(renumber(code as u16, self.encoding), 1);
         match dwords {
             0 => Operand::NONE,
             _ if operand.is_inline_constant() || operand.is_literal() || operand == Operand::NULL => operand,
@@ -166,20 +185,20 @@ impl Reader<'_> {
     }
 
     fn result(&self, field: Bits, op: Op) -> Operand {
-        let ty = op.row().dst[0];
-        if op.has_scalar_result() { self.operand(field, ty) } else { self.vgprs(field, ty.data_dwords()) }
+        let ty = op.row().results_on(self.generation)[0];
+        if ty == Type::Mask || op.has_scalar_result() {
+            self.operand(field, ty)
+        } else {
+            self.vgprs(field, ty.data_dwords())
+        }
     }
 
     fn vcc(&self, ty: Type) -> Operand {
         self.sized(Operand::VCC.code().into(), ty.dwords(self.wave))
     }
 
-    fn flags(&self, places: &[&FlagBits; Generation::COUNT]) -> MemoryFlags {
-        places[self.generation as usize]
-            .iter()
-            .filter(|(_, bit)| self.word >> bit & 1 != 0)
-            .map(|place| place.0)
-            .collect()
+    fn flags(&self, places: &FlagBits) -> MemoryFlags {
+        places.iter().filter(|(_, bit)| self.word >> bit & 1 != 0).map(|place| place.0).collect()
     }
 
     fn scalar(&self, op: Op) -> Inst {
@@ -190,10 +209,12 @@ impl Reader<'_> {
             return Inst::new(op, &dst, &[source][..row.src_count()])
                 .with(Fields::Imm(self.get(scalar::IMMEDIATE) as u16));
         }
-        let sources = [0, 1].map(|index| self.operand(scalar::SRC[index], row.src[index]));
+        let mut sources = [self.operand(scalar::SRC[0], row.src[0]), Operand::LITERAL, Operand::LITERAL];
+        sources[op.second_field()] = self.operand(scalar::SRC[1], row.src[op.second_field()]);
         let inst = Inst::new(op, &dst, &sources[..row.src_count()]);
         match op {
             Op::s_sendmsg_rtn_b32 | Op::s_sendmsg_rtn_b64 => inst.with(Fields::Imm(self.get(scalar::SRC[0]) as u16)),
+            Op::s_set_gpr_idx_on => inst.with(Fields::Imm(self.get(scalar::SRC[1]) as u16)),
             _ => inst,
         }
     }
@@ -202,7 +223,10 @@ impl Reader<'_> {
     fn short_sources(&self, op: Op, first: Bits, second: Bits) -> [Operand; 3] {
         let types = op.row().src;
         let mut sources = [self.operand(first, types[0]), Operand::NONE, self.vcc(types[2])];
-        sources[op.second_field()] = self.vgprs(second, types[op.second_field()].data_dwords());
+        sources[op.second_field()] = match op.has(Flags::CROSSES_LANES) {
+            true => self.operand(second, types[1]),
+            false => self.vgprs(second, types[op.second_field()].data_dwords()),
+        };
         if let Some(index) = op.fixed_literal() {
             sources[index] = Operand::LITERAL;
         }
@@ -211,7 +235,8 @@ impl Reader<'_> {
 
     fn short(&mut self, op: Op) -> Option<Inst> {
         let row = op.row();
-        let result = if row.dst[0] == Type::Mask { self.vcc(Type::Mask) } else { self.result(short::DST, op) };
+        let is_comparison = row.results_on(self.generation)[0] == Type::Mask;
+        let result = if is_comparison { self.vcc(Type::Mask) } else { self.result(short::DST, op) };
         let sources = self.short_sources(op, short::SRC0, short::SRC1);
         let mut inst = Inst::new(op, &[result, self.vcc(row.dst[1])], &sources[..row.src_count()]);
         let mut modifiers = Modifiers::default();
@@ -235,11 +260,14 @@ impl Reader<'_> {
         let sources = [0, 1, 2].map(|index| self.operand(long::SRC[index], row.src[index]));
         let results = [self.result(long::DST, op), self.operand(long::CARRY, row.dst[1])];
         let mut inst = Inst::new(op, &results, &sources[..row.src_count()]);
-        inst.long = op.has_short_form();
+        inst.long = op.has_short_form(self.generation);
         let used = (1 << row.src_count()) - 1;
         let mut modifiers = Modifiers {
             neg: self.byte(long::NEG) & used,
-            clamp: long::CLAMP.is_set(self.word),
+            clamp: match self.encoding {
+                Encoding::Gfx6 => row.dst[1] == Type::None && long::EARLY_CLAMP.is_set(self.word),
+                _ => long::CLAMP.is_set(self.word),
+            },
             ..Modifiers::default()
         };
         match row.family {
@@ -255,7 +283,7 @@ impl Reader<'_> {
             _ if row.dst[1] != Type::None => modifiers.omod = self.byte(long::OMOD),
             _ => {
                 modifiers.abs = self.byte(long::ABS) & used;
-                modifiers.opsel = self.byte(long::OPSEL) & (used | 8);
+                modifiers.opsel = if self.encoding < Encoding::Gfx9 { 0 } else { self.byte(long::OPSEL) & (used | 8) };
                 modifiers.omod = self.byte(long::OMOD);
             }
         }
@@ -278,8 +306,9 @@ impl Reader<'_> {
         inst.fields = match mark {
             SDWA_MARK if self.chip.has(Features::SDWA) => self.sdwa(inst, modifiers),
             SDWA_MARK => return None,
+            _ if !self.chip.has(if mark == DPP_MARK { Features::DPP } else { Features::ROW_XOR_DPP }) => return None,
             DPP_MARK => {
-                if !inst.is_long() {
+                if !inst.is_long(self.generation) {
                     (modifiers.neg, modifiers.abs) = (self.gather(DPP_NEG), self.gather(DPP_ABS));
                 }
                 let dpp = Dpp {
@@ -336,7 +365,11 @@ impl Reader<'_> {
     fn attribute(&self, op: Op) -> Option<Inst> {
         let (register, result) = (self.vgprs(attribute::REGISTER, 1), self.vgprs(attribute::DST, 1));
         let (inst, wait) = match op {
-            Op::lds_param_load | Op::lds_direct_load => (Inst::new(op, &[register], &[]), self.byte(attribute::WAIT)),
+            Op::lds_param_load | Op::lds_direct_load => {
+                let waits = self.encoding == Encoding::Gfx12 && !attribute::SKIPS_MEMORY_WAIT.is_set(self.word);
+                let memory_wait = if waits { Fields::WAIT_FOR_MEMORY_READS } else { 0 };
+                (Inst::new(op, &[register], &[]), self.byte(attribute::WAIT) | memory_wait)
+            }
             Op::v_interp_mov_f32 => {
                 let vertex = Some(self.get(attribute::REGISTER)).filter(|&vertex| vertex < 3)?;
                 (Inst::new(op, &[result], &[Operand::int(vertex.into())?]), 0)
@@ -357,23 +390,38 @@ impl Reader<'_> {
         is_plain.then(|| Inst::new(op, &[self.vgprs(long::DST, 1)], &sources[..row.src_count()]).with(fields))
     }
 
-    fn scalar_memory(&self, op: Op) -> Inst {
-        let row = op.row();
-        let result = [self.operand(smem::DATA, row.dst[0])];
+    fn scalar_memory(&mut self, op: Op) -> Inst {
+        let (row, encoding) = (op.row(), self.encoding as usize);
+        let is_one_word = self.encoding == Encoding::Gfx6;
+        self.length -= usize::from(is_one_word);
+        let result = [self.operand(smem::DATA[encoding], row.dst[0])];
         if row.src[0] == Type::None {
             return Inst::new(op, &result, &[]);
         }
-        let sources =
-            [self.sized(2 * self.get(smem::BASE), row.src[0].data_dwords()), self.unless_null(smem::SOFFSET, 1)];
-        let fields = Fields::Memory { offset: self.signed(smem::OFFSET), flags: self.flags(&smem::FLAGS), format: 0 };
-        Inst::new(op, &result, &sources).with(fields)
+        let (field, is_constant) = (smem::OFFSET[encoding], smem::IS_CONSTANT[encoding].is_set(self.word));
+        let (register, offset) = match self.encoding {
+            Encoding::Gfx6 if is_constant => (Operand::NONE, 4 * self.get(field) as i32),
+            Encoding::Gfx6 if self.get(field) == 255 => (Operand::NONE, (self.next_dword() << 2) as i32),
+            Encoding::Gfx8 if is_constant => (Operand::NONE, self.get(field) as i32),
+            Encoding::Gfx9 if smem::HAS_SOFFSET.is_set(self.word) => {
+                (self.operand(smem::SOFFSET, Type::B32), if is_constant { self.signed(field) } else { 0 })
+            }
+            Encoding::Gfx9 if is_constant => (Operand::NONE, self.signed(field)),
+            Encoding::Gfx6 | Encoding::Gfx8 | Encoding::Gfx9 => (self.sized(self.get(field) & 127, 1), 0),
+            _ => (self.unless_null(smem::SOFFSET, 1), self.signed(field)),
+        };
+        let base = self.sized(2 * self.get(smem::BASE[encoding]), row.src[0].data_dwords());
+        let fields = Fields::Memory { offset, flags: self.flags(smem::FLAGS[encoding]), format: 0 };
+        Inst::new(op, &result, &[base, register]).with(fields)
     }
 
     fn lds(&self, op: Op) -> Inst {
         let row = op.row();
         let sources = [0, 1, 2].map(|index| self.vgprs(REGISTERS[index], row.src[index].data_dwords()));
-        Inst::new(op, &[self.vgprs(REGISTERS[3], row.dst[0].data_dwords())], &sources)
-            .with(Fields::Lds { offset: self.get(ds::OFFSET) as u16, gds: ds::GDS.is_set(self.word) })
+        Inst::new(op, &[self.vgprs(REGISTERS[3], row.dst[0].data_dwords())], &sources).with(Fields::Lds {
+            offset: self.get(ds::OFFSET) as u16,
+            gds: ds::GDS[self.encoding as usize].is_set(self.word),
+        })
     }
 
     /// What a load or an atomic returns.
@@ -387,7 +435,7 @@ impl Reader<'_> {
         if !op.has(Flags::LOADS | Flags::STORES | Flags::ATOMIC) {
             return Some(Inst::new(op, &[], &[]));
         }
-        let flags = self.flags(&buffer::FLAGS);
+        let flags = self.flags(buffer::flags(row.family, self.encoding));
         let sources = [
             self.sized(4 * self.get(buffer::DESCRIPTOR), 4),
             self.vgprs(buffer::ADDRESS, flags.buffer_address_dwords()),
@@ -403,50 +451,52 @@ impl Reader<'_> {
 
     fn flat(&self, op: Op) -> Inst {
         let row = op.row();
-        let scalar = |dwords| self.unless_null(flat::SCALAR_ADDRESS, dwords);
-        let (scalar, vector_dwords) = match (row.family, self.generation) {
+        let is_off = self.get(flat::SCALAR_ADDRESS) == flat::NO_ADDRESS;
+        let scalar = |dwords| match self.encoding {
+            Encoding::Gfx9 if is_off => Operand::NONE,
+            _ => self.unless_null(flat::SCALAR_ADDRESS, dwords),
+        };
+        let (scalar, vector_dwords) = match (row.family, self.encoding) {
             (Family::Flat, _) => (Operand::NONE, 2),
             (Family::Global, _) => (scalar(2), op.flat_address_dwords(!scalar(2).is_none())),
-            (_, Generation::Gfx11) => (scalar(1), self.byte(flat::HAS_VECTOR_ADDRESS)),
-            _ if self.get(flat::SCALAR_ADDRESS) == flat::NO_ADDRESS => (Operand::NONE, 0),
+            (_, Encoding::Gfx11) => (scalar(1), self.byte(flat::HAS_VECTOR_ADDRESS)),
+            (_, Encoding::Gfx10) if is_off => (Operand::NONE, 0),
             _ => (scalar(1), scalar(1).is_none().into()),
         };
         let sources =
             [self.vgprs(REGISTERS[0], vector_dwords), scalar, self.vgprs(REGISTERS[1], row.src[0].data_dwords())];
-        let (offset, flags) = (self.signed(flat::OFFSET[self.generation as usize]), self.flags(&flat::FLAGS));
+        let (offset, flags) =
+            (self.signed(flat::OFFSET[self.encoding as usize]), self.flags(flat::FLAGS[self.encoding as usize]));
         let result = self.returned(REGISTERS[3], op, flags, row.dst[0].data_dwords());
         Inst::new(op, &result, &sources).with(Fields::Memory { offset, flags, format: 0 })
     }
 
     fn image(&mut self, op: Op) -> Option<Inst> {
-        let generation = self.generation as usize;
-        let (dmask, dim, flags) =
-            (self.byte(image::DMASK), self.byte(image::DIM[generation]), self.flags(&image::FLAGS));
+        let (encoding, is_gcn) = (self.encoding as usize, self.generation.is_gcn());
+        let dim = if is_gcn { 4 * self.byte(image::IS_LAYERED) } else { self.byte(image::DIM[encoding]) };
+        let (dmask, flags) = (self.byte(image::DMASK), self.flags(image::FLAGS[encoding]));
         let (stored, loaded) = op.image_stored_and_loaded(dmask, flags);
         let sources = [
             self.sized(4 * self.get(buffer::DESCRIPTOR), if flags.contains(MemoryFlags::R128) { 4 } else { 8 }),
-            self.sized(4 * self.get(image::SAMPLER[generation]), if op.has(Flags::SAMPLER) { 4 } else { 0 }),
+            self.sized(4 * self.get(image::SAMPLER[encoding]), if op.has(Flags::SAMPLER) { 4 } else { 0 }),
             self.vgprs(buffer::DATA, stored),
         ];
         let mut inst = Inst::new(op, &self.returned(buffer::DATA, op, flags, loaded), &sources);
 
-        let extra_dwords = self.get(image::EXTRA_DWORDS[generation]) as usize;
+        let extra_dwords = self.get(image::EXTRA_DWORDS[encoding]) as usize;
         let mut registers = [self.byte(buffer::ADDRESS); 13];
         for four in registers[1..].chunks_mut(4).take(extra_dwords) {
             four.copy_from_slice(&self.next_dword().to_le_bytes());
         }
-        let dwords = op.image_address_dwords(dim, flags);
-        let count = usize::from(dwords).min(1 + 4 * extra_dwords);
-        let last_dwords = dwords + 1 - count as u8;
-        for (index, &register) in registers[..count].iter().enumerate() {
-            inst.push_src(Operand::vgpr(register, if index + 1 == count { last_dwords } else { 1 }));
-        }
-        let is_whole = count == 1 || last_dwords == 1 || self.chip.has(Features::PARTIAL_NSA);
+        let dwords = if is_gcn { op.least_image_address_dwords() } else { op.image_address_dwords(dim, flags) };
+        let named = 1 + 4 * extra_dwords;
+        inst.push_addresses(&registers[..named], dwords);
+        let is_whole = named == 1 || named >= dwords.into() || self.chip.has(Features::PARTIAL_NSA);
         is_whole.then_some(inst.with(Fields::Image { dmask, dim, flags }))
     }
 
     fn export(&self) -> Inst {
-        let is_set = |places: [Bits; Generation::COUNT]| places[self.generation as usize].is_set(self.word);
+        let is_set = |places: ByEncoding<Bits>| places[self.encoding as usize].is_set(self.word);
         let (enable, compressed) = (self.byte(export::ENABLE), is_set(export::COMPRESSED));
         let sources = [0, 1, 2, 3]
             .map(|index| self.vgprs(REGISTERS[index], export::uses_register(enable, compressed, index).into()));
@@ -458,5 +508,15 @@ impl Reader<'_> {
             valid_mask: is_set(export::VALID_MASK),
             row: is_set(export::ROW),
         })
+    }
+}
+
+impl Inst {
+    /// Adds an image address of `dwords`. What `registers` have no room for follows the last of them.
+    fn push_addresses(&mut self, registers: &[u8], dwords: u8) {
+        let count = registers.len().min(dwords.into());
+        for (index, &register) in registers[..count].iter().enumerate() {
+            self.push_src(Operand::vgpr(register, if index + 1 == count { dwords + 1 - count as u8 } else { 1 }));
+        }
     }
 }

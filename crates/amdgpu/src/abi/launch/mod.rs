@@ -1,10 +1,12 @@
 //! The registers that a wave starts with. Lowering names them freely; only those that the code ends up using are
 //! asked of the hardware and the host.
 
+mod prologue;
+
 use super::{Abi, UserSgpr};
 use crate::codegen::Launch;
 use crate::intrinsic::Argument;
-use wavesmith_amdgpu_isa::{Chip, Features, Fields, Inst, Op, Operand, Wave};
+use wavesmith_amdgpu_isa::{Chip, Features, Inst, Op, Operand, Wave};
 use wavesmith_ir::Stage;
 
 /// What a launch register holds.
@@ -96,6 +98,9 @@ pub(crate) struct LaunchRegisters {
     /// How many local ids the hardware must supply.
     pub local_ids: u32,
     pub uses_instance_id: bool,
+    uses_primitive_id: bool,
+    /// The code reads or writes LDS, other than to interpolate.
+    pub uses_lds: bool,
     /// The registers that the launch and the prologue write.
     pub sgprs: u32,
     pub vgprs: u32,
@@ -115,6 +120,8 @@ impl LaunchRegisters {
             pixel_inputs: 0,
             local_ids: 1,
             uses_instance_id: false,
+            uses_primitive_id: false,
+            uses_lds: false,
             sgprs: 0,
             vgprs: 0,
         }
@@ -122,7 +129,7 @@ impl LaunchRegisters {
 
     /// The user SGPRs that lowering can count on, whether or not the code turns out to need scratch memory.
     pub fn user_sgpr_budget(&self) -> u32 {
-        let limit = if self.stage == Stage::Compute { 16 } else { 32 };
+        let limit = if self.stage == Stage::Compute || self.chip.generation.is_gcn() { 16 } else { 32 };
         limit - if self.chip.has(Features::ARCHITECTED_SCRATCH) { 0 } else { 2 }
     }
 
@@ -150,20 +157,23 @@ impl LaunchRegisters {
                 Preloaded::Pixel(input, _) => self.pixel_inputs |= input.bit(),
                 Preloaded::LocalId(axis) => self.local_ids = self.local_ids.max(axis + 1),
                 Preloaded::InstanceId => self.uses_instance_id = true,
+                Preloaded::PrimitiveId => self.uses_primitive_id = true,
                 _ => {}
             }
         }
         if self.abi == Abi::Hsa {
             self.user.extend([0, 1].map(UserSgpr::KernelArguments));
         }
-        if sets_up_scratch {
+        if sets_up_scratch && self.is_given_scratch_descriptor() {
+            self.user.extend([0, 1, 2, 3].map(UserSgpr::ScratchDescriptor));
+        } else if sets_up_scratch {
             self.user.extend([0, 1].map(UserSgpr::Scratch));
         }
         self.user.sort_unstable();
         match self.stage {
             Stage::Compute => self.enable_compute(used, sets_up_scratch),
             Stage::Fragment => self.enable_fragment(sets_up_scratch),
-            _ => self.vgprs = if self.uses_instance_id { 9 } else { 6 },
+            _ => self.enable_vertex(sets_up_scratch),
         }
         self.sgprs = self.first_user_sgpr() + (self.user.len() + self.system.len()) as u32;
     }
@@ -189,8 +199,33 @@ impl LaunchRegisters {
         self.vgprs = PixelInput::registers(self.pixel_inputs);
     }
 
+    fn enable_vertex(&mut self, sets_up_scratch: bool) {
+        let [vertex, instance, primitive] = self.vertex_vgprs();
+        let last = [(true, vertex), (self.uses_instance_id, instance), (self.uses_primitive_id, primitive)];
+        self.vgprs = 1 + last.into_iter().filter_map(|(is_used, vgpr)| is_used.then_some(vgpr)).max().unwrap_or(0);
+        self.system.extend((sets_up_scratch && !self.is_primitive_shader()).then_some(Preloaded::ScratchOffset));
+    }
+
+    /// Where a vertex shader finds its vertex, instance and primitive.
+    pub fn vertex_vgprs(&self) -> [u32; 3] {
+        match self.chip {
+            chip if chip.has(Features::SHORT_PRIMITIVES) => [3, 4, 1],
+            chip if chip.has(Features::PRIMITIVE_SHADERS) => [5, 8, 2],
+            chip if chip.generation.is_gcn() => [0, 1, 2],
+            _ => [0, 3, 2],
+        }
+    }
+
+    fn is_primitive_shader(&self) -> bool {
+        self.stage == Stage::Vertex && self.chip.has(Features::PRIMITIVE_SHADERS)
+    }
+
+    fn is_given_scratch_descriptor(&self) -> bool {
+        self.abi == Abi::Hsa && !self.chip.supports(Op::scratch_load_b32)
+    }
+
     fn first_user_sgpr(&self) -> u32 {
-        if self.stage == Stage::Vertex { NGG_USER_SGPRS } else { 0 }
+        if self.is_primitive_shader() { NGG_USER_SGPRS } else { 0 }
     }
 
     fn register(&self, register: Preloaded) -> Operand {
@@ -209,51 +244,22 @@ impl LaunchRegisters {
             Preloaded::RingTable(half) => sgpr(half),
             Preloaded::GroupCounts => sgpr(2),
             Preloaded::WaveCounts => sgpr(3),
-            Preloaded::AttributeRingOffset | Preloaded::ScratchOffset if self.stage == Stage::Vertex => sgpr(5),
+            Preloaded::AttributeRingOffset | Preloaded::ScratchOffset if self.is_primitive_shader() => sgpr(5),
             Preloaded::Primitive => vgpr(0),
-            Preloaded::PrimitiveId => vgpr(2),
-            Preloaded::VertexId => vgpr(5),
-            Preloaded::InstanceId => vgpr(8),
+            Preloaded::VertexId => vgpr(self.vertex_vgprs()[0]),
+            Preloaded::InstanceId => vgpr(self.vertex_vgprs()[1]),
+            Preloaded::PrimitiveId => vgpr(self.vertex_vgprs()[2]),
             _ => sgpr(self.user.len() as u32 + enabled(self.system.iter().position(|&other| other == register))),
         }
     }
-
-    /// Must come first in the program, since it counts back from its own address.
-    fn find_constant_data(&mut self, prologue: &mut Vec<Inst>) {
-        self.sgprs = self.sgprs.next_multiple_of(2) + 2;
-        let [low, high] = [0, 1].map(|half| self.register(Preloaded::ConstantData(half)));
-        let mut subtract = Inst::new(Op::s_sub_u32, &[low], &[low, Operand::LITERAL]);
-        subtract.literal = self.constant_distance + 4;
-        let borrow = Inst::new(Op::s_subb_u32, &[high], &[high, ZERO]);
-        prologue.extend([Inst::new(Op::s_getpc_b64, &[low.sized(2)], &[]), subtract, borrow]);
-    }
-
-    fn set_up_scratch(&self, prologue: &mut Vec<Inst>) {
-        /// All 32 bits of the hardware register `FLAT_SCR_LO`, which `FLAT_SCR_HI` follows.
-        const FLAT_SCRATCH: u16 = 20 | 31 << 11;
-        let [low, high] = [0, 1].map(|half| self.register(Preloaded::User(UserSgpr::Scratch(half))));
-        prologue.extend([
-            Inst::new(Op::s_add_u32, &[low], &[low, self.register(Preloaded::ScratchOffset)]),
-            Inst::new(Op::s_addc_u32, &[high], &[high, ZERO]),
-            Inst::new(Op::s_setreg_b32, &[], &[low]).with(Fields::Imm(FLAT_SCRATCH)),
-            Inst::new(Op::s_setreg_b32, &[], &[high]).with(Fields::Imm(FLAT_SCRATCH + 1)),
-        ]);
-    }
 }
-
-const ZERO: Operand = Operand::int(0).expect("an inline constant");
 
 impl Launch for LaunchRegisters {
     fn place_arguments(&mut self, used: &[Argument], uses_scratch: bool, prologue: &mut Vec<Inst>) -> Vec<Operand> {
         let used: Vec<Preloaded> = used.iter().map(|argument| self.named[usize::from(argument.id)]).collect();
         let sets_up_scratch = uses_scratch && !self.chip.has(Features::ARCHITECTED_SCRATCH);
         self.enable(&used, sets_up_scratch);
-        if used.iter().any(|register| matches!(register, Preloaded::ConstantData(_))) {
-            self.find_constant_data(prologue);
-        }
-        if sets_up_scratch {
-            self.set_up_scratch(prologue);
-        }
+        self.write_prologue(&used, sets_up_scratch, prologue);
         used.iter().map(|&register| self.register(register)).collect()
     }
 }
