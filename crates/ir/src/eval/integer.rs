@@ -36,7 +36,7 @@ pub(super) fn eval(operation: &Operation, [a, b, c]: [u64; 3]) -> Option<Outcome
         Op::LShr => a >> count,
         Op::AShr => (signed(a) >> count) as u64,
         Op::BitCount => a.count_ones().into(),
-        Op::FindLsb => highest(a & a.wrapping_neg()),
+        Op::FindLsb => highest(a.isolate_lowest_one()),
         Op::FindUMsb => highest(a),
         Op::FindSMsb => highest((signed(a) ^ (signed(a) >> 63)) as u64),
         Op::BitReverse => a.reverse_bits() >> (64 - width),

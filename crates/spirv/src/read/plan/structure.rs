@@ -134,7 +134,7 @@ impl<'a> Planner<'a> {
         for phi in 0..target.phi_count {
             let inst = Instruction::at(self.words, self.index.phis[(target.first_phi + phi) as usize]);
             self.index.work.charge(1 + inst.words.len() / 8)?;
-            let Some(pair) = inst.rest(3).chunks_exact(2).find(|pair| pair[1] == label) else {
+            let Some(pair) = inst.rest(3).as_chunks::<2>().0.iter().find(|pair| pair[1] == label) else {
                 return Err(fault!("a phi has no value for the edge from %{label}").at(inst.at));
             };
             self.note_use(pair[0])?;
