@@ -161,10 +161,14 @@ impl Inst {
         };
     }
 
+    /// Whether it has a form that can be half of a dual-issue pair.
+    pub fn may_pair(&self) -> bool {
+        !self.long && self.fields == Fields::None && dual::opcode(self.op).is_some()
+    }
+
     /// Joins two short wave32 instructions, `first` the earlier in program order, into a dual-issue pair.
     pub fn pair(first: &Inst, second: &Inst) -> Option<Inst> {
-        let is_plain = |inst: &Inst| !inst.long && inst.fields == Fields::None && dual::opcode(inst.op).is_some();
-        if !is_plain(first) || !is_plain(second) || second.src().contains(&first.dst[0]) {
+        if !first.may_pair() || !second.may_pair() || second.src().contains(&first.dst[0]) {
             return None;
         }
         let mut swapped = *second;

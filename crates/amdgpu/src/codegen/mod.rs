@@ -25,8 +25,6 @@ use wavesmith_ir::{Error, Function, Stopwatch, Value};
 /// The registers that [`Settings::force_spills`] leaves to allocate.
 const FEW_VGPRS: u32 = 22;
 const FEW_SGPRS: u32 = 40;
-/// The most VGPRs beyond its needs for which a shader gives up waves.
-const MOST_LOAD_ROOM: u32 = 12;
 
 /// Keeps its buffers from one shader to the next.
 #[derive(Default)]
@@ -65,7 +63,8 @@ impl CodeGenerator {
         let settings = &settings.for_program(program);
         liveness.run(program);
         stopwatch.lap("liveness");
-        scheduler.run(program, liveness, settings, settings.scheduling_budget(program, liveness.peak(Bank::Vector)));
+        let budget = settings.budget(liveness.peak(Bank::Vector), program.reserved_vgprs);
+        scheduler.run(program, liveness, settings, budget);
         stopwatch.lap("schedule");
         let spills = spill::spill(program, liveness, settings)?;
         stopwatch.lap("spill");
@@ -94,20 +93,6 @@ impl CodeGenerator {
 }
 
 impl Settings {
-    /// The scheduler's budget. Loads that are in flight together hide more latency than one more wave does, so a
-    /// shader with many of them may give up a few waves for room.
-    fn scheduling_budget(&self, program: &mir::Program, peak: u32) -> [u32; 2] {
-        let is_load = |inst: &&mir::Inst| {
-            inst.traits.contains(mir::Traits::SLOW)
-                && matches!(inst.kind, mir::Kind::Machine(op) if op.family().is_vmem())
-        };
-        let loaded: usize = program.insts.iter().filter(is_load).map(|inst| inst.defs().len()).sum();
-        let room = (loaded as u32 / 4).min(MOST_LOAD_ROOM);
-        let waves = |vgprs: u32| self.chip.waves_for_vgprs(self.wave, vgprs + program.reserved_vgprs);
-        let keeps_enough = waves(peak + room) >= self.chip.max_waves_per_simd * 3 / 4;
-        self.budget(if keeps_enough { peak + room } else { peak }, program.reserved_vgprs)
-    }
-
     /// Shared VGPRs are numbered after the wave's own, so some numbers must be left for them.
     fn for_program(&self, program: &mir::Program) -> Self {
         let left = if program.uses_shared_vgprs { self.chip.vgpr_granule(self.wave) } else { 0 };

@@ -1,5 +1,6 @@
 //! Lays the blocks out with as few branches and writes of EXEC as will do, now that it is known which are empty.
 
+use super::dual;
 use crate::codegen::mir::reset;
 use crate::codegen::{Settings, mask_op};
 use crate::finish::Assembly;
@@ -90,7 +91,7 @@ impl Layout {
         }
     }
 
-    fn write(&self, nodes: &[Node], insts: &[Inst], settings: &Settings, assembly: &mut Assembly) {
+    fn write(&self, nodes: &[Node], insts: &mut [Inst], settings: &Settings, assembly: &mut Assembly) {
         let pairs = settings.wave == Wave::W32 && settings.chip.has(Features::DUAL_ISSUE);
         assembly.labels.clear();
         let mut order = (0..nodes.len()).filter(|&index| self.reached[index]).peekable();
@@ -98,7 +99,7 @@ impl Layout {
             assembly.labels.resize(index + 1, assembly.insts.len() as u32);
             let Node { insts: range, mut branch, mut next, .. } = nodes[index].clone();
             if pairs {
-                pair_up(&insts[range], &mut assembly.insts);
+                dual::pair_up(&mut insts[range], &mut assembly.insts);
             } else {
                 assembly.insts.extend_from_slice(&insts[range]);
             }
@@ -117,15 +118,6 @@ impl Layout {
                 _ => assembly.insts.push(Inst::new(Op::s_endpgm, &[], &[])),
             }
         }
-    }
-}
-
-/// Appends the instructions, joining neighbours into dual-issue pairs.
-fn pair_up(mut insts: &[Inst], out: &mut Vec<Inst>) {
-    while let [first, rest @ ..] = insts {
-        let pair = rest.first().and_then(|second| Inst::pair(first, second));
-        out.push(pair.unwrap_or(*first));
-        insts = &rest[usize::from(pair.is_some())..];
     }
 }
 

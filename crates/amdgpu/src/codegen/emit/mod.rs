@@ -1,6 +1,7 @@
 //! Turns the allocated program into hardware instructions in their shortest forms.
 
 mod copies;
+mod dual;
 mod layout;
 
 use super::allocate::{Allocation, Move};
