@@ -275,3 +275,12 @@ fn a_loop_around_a_long_loop_is_not_unrolled() {
     };
     assert_eq!([nest(""), nest(&"x = x * x + j;".repeat(16))], [8, 1]);
 }
+
+#[test]
+fn a_vertex_shader_takes_its_lanes_from_the_counts_alone_unless_it_stores_to_the_ring() {
+    let compiled = |gpu| {
+        let text = "layout(location = 0) out vec4 other; void main() { gl_Position = other = vec4(1); }";
+        code(&compile_with("test.vert", text, Options { gpu, ..Options::default() }))
+    };
+    only_first_has("s_bfe_u64 exec", [Chip::GFX1030, Chip::GFX1100].map(compiled));
+}

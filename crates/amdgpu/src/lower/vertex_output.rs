@@ -23,10 +23,10 @@ impl Lowering<'_, '_, '_> {
         if !self.has(Features::PRIMITIVE_SHADERS) {
             return self.shade_vertex();
         }
-        self.effect(Intrinsic::EnableAllLanes, Type::VOID, &[]);
         if !self.has(Features::IMPLICIT_EXPORT_SPACE) {
             self.request_export_space();
         }
+        self.effect(Intrinsic::EnableAllLanes, Type::VOID, &[]);
         self.begin_lanes_below(8);
         self.write_primitive();
         self.b.end();
@@ -64,9 +64,18 @@ impl Lowering<'_, '_, '_> {
 
     /// Opens an if for as many lanes as the count at bit `offset` of the wave's counts says.
     fn begin_lanes_below(&mut self, offset: u32) {
-        let (lane, counts) = (self.lane_id(), self.preloaded(Preloaded::WaveCounts));
-        let count = self.bit_field(counts, offset, 8);
-        let has_work = self.compare(Op::ULt, lane, count);
+        let counts = self.preloaded(Preloaded::WaveCounts);
+        // Stores to the ring need the lane's number anyway.
+        let has_work = if self.has(Features::ATTRIBUTE_RING) {
+            let (lane, count) = (self.lane_id(), self.bit_field(counts, offset, 8));
+            self.compare(Op::ULt, lane, count)
+        } else {
+            // The field's width is read from bit 16 on, and its start from the lowest six bits.
+            let (all, field) = (self.b.bits(Type::I64, u64::MAX), self.op(Op::Shl, counts, 16 - offset));
+            let mask = self.alu(MachineOp::s_bfe_u64, Some(MachineOp::s_bfe_u64), Type::I64, &[all, field]);
+            let mask = if self.mask_type() == Type::I64 { mask } else { self.halves(mask)[0] };
+            self.inverse_ballot(mask)
+        };
         self.b.begin_if(has_work);
     }
 

@@ -54,6 +54,7 @@ impl Layout {
             drop_skip(nodes, insts, index);
             simplify_exec(nodes, insts, index, settings.wave);
             compare_into_exec(&mut nodes[index], insts, settings);
+            narrow_from_all(&mut nodes[index], insts, settings.wave);
         }
         self.thread_jumps(nodes);
         self.write(nodes, insts, settings, assembly);
@@ -191,4 +192,38 @@ fn compare_into_exec(node: &mut Node, insts: &mut [Inst], settings: &Settings) {
     node.insts.end -= 1;
     // A kill tests SCC to learn whether any lane is left.
     node.branch = node.branch.map(|(_, target)| (Op::s_cbranch_execz, target));
+}
+
+/// Where all lanes are turned on only to be narrowed by a mask, the mask goes straight into EXEC.
+fn narrow_from_all(node: &mut Node, insts: &mut [Inst], wave: Wave) {
+    let [before @ .., narrow] = &mut insts[node.insts.clone()] else { return };
+    let (mask, exec, copy) = (narrow.source(0), narrow.dst[0], mask_op(Op::s_mov_b32, wave));
+    let tests_scc = node.branch.is_some_and(|(op, _)| op != Op::s_cbranch_execz);
+    if narrow.op != mask_op(Op::s_and_b32, wave) || !writes_exec(narrow) || narrow.source(1) != exec || tests_scc {
+        return;
+    }
+    let ignores_exec = |inst: &Inst| {
+        let (family, footprint) = (inst.op.family(), inst.footprint());
+        (family.is_salu() || family == Family::Smem)
+            && !footprint.reads_any(|read| read.overlaps(exec))
+            && !footprint.writes.iter().any(|written| written.overlaps(exec))
+    };
+    let turns_all_on = |inst: &Inst| inst.op == copy && writes_exec(inst) && Some(inst.source(0)) == Operand::int(-1);
+    let Some(at) = before.iter().rposition(|inst| !ignores_exec(inst)).filter(|&at| turns_all_on(&before[at])) else {
+        return;
+    };
+    if !mask.is_scalar_register() || mask.overlaps(exec) {
+        return;
+    }
+    before[..=at].rotate_right(1);
+    node.insts.start += 1;
+    match before.last_mut() {
+        Some(last) if node.drops_condition && last.op.family() == Family::Sop2 && last.dst[0] == mask => {
+            (last.dst[0], node.insts.end) = (exec, node.insts.end - 1);
+        }
+        _ => {
+            let origin = std::mem::replace(narrow, Inst::new(copy, &[exec], &[mask])).origin;
+            narrow.origin = origin;
+        }
+    }
 }
