@@ -2,6 +2,7 @@
 
 use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -29,17 +30,27 @@ pub fn run<T: Send>(
     let threads = threads.min(inputs.len());
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build()?;
     let progress = ProgressBar::with_draw_target(Some(inputs.len() as u64), ProgressDrawTarget::hidden());
-    let step = |compiler: &mut Compiler, input: &Input| {
-        let result = input.fault.clone().map_or_else(|| contain(compiler, |compiler| work(compiler, input)), Err);
+    // A compiler that has grown its buffers is worth keeping.
+    let idle = Mutex::new(Vec::new());
+    let idle = || idle.lock().expect("nothing panics under the lock");
+    let step = |input: &Input| {
+        let mut compiler = idle().pop().unwrap_or_default();
+        let result = input.fault.clone().map_or_else(|| contain(&mut compiler, |compiler| work(compiler, input)), Err);
+        idle().push(compiler);
+        result
+    };
+    // Each chunk is handed on while the next is worked through.
+    let mut waiting = Vec::new();
+    for chunk in inputs.chunks(threads * RESULTS_PER_THREAD).chain([&[][..]]) {
+        let done = std::mem::take(&mut waiting);
+        pool.in_place_scope(|scope| {
+            scope.spawn(|_| waiting = chunk.par_iter().with_max_len(1).map(|input| (input, step(input))).collect());
+            progress.suspend(|| done.into_iter().try_for_each(|(input, result)| take(input, result)))
+        })?;
         if progress.is_hidden() && progress.elapsed() > PATIENCE {
             progress.set_draw_target(ProgressDrawTarget::stderr());
         }
-        progress.inc(1);
-        result
-    };
-    for chunk in inputs.chunks(threads * RESULTS_PER_THREAD) {
-        let results: Vec<_> = pool.install(|| chunk.par_iter().map_init(Compiler::new, step).collect());
-        progress.suspend(|| chunk.iter().zip(results).try_for_each(|(input, result)| take(input, result)))?;
+        progress.inc(chunk.len() as u64);
     }
     Ok(())
 }

@@ -62,6 +62,13 @@ enum Format {
     Rga,
 }
 
+impl Format {
+    /// It shows the main figures, or else the comparison alone.
+    fn is_prose(self) -> bool {
+        matches!(self, Self::Table | Self::Markdown)
+    }
+}
+
 /// What the work on each input shares.
 struct Survey<'a> {
     args: &'a Args,
@@ -153,9 +160,7 @@ impl Args {
             Format::Rga => report.rga_csv(),
         };
         // A log always says why the check failed.
-        if comparison.is_some()
-            && (self.output.is_some() || ![Format::Table, Format::Markdown].contains(&self.format()))
-        {
+        if comparison.is_some() && (self.output.is_some() || !self.format().is_prose()) {
             console.note(prose(Style::Text).trim_end());
         }
         match &self.output {
@@ -173,8 +178,12 @@ impl Survey<'_> {
         let sources = Sources::gather(&source, &translation, &shaders);
         let measure = |shader: &Shader| {
             let mut row = Row::new(input.path.display().to_string(), shader, &sources);
-            row.position_only =
-                self.position_only(compiler, &translation.spirv, shader).map(|shader| shader.statistics());
+            let is_prose = self.args.format().is_prose();
+            row.paths = (!is_prose).then(|| shader.paths());
+            if !is_prose || self.baseline.is_none() || self.args.html.is_some() {
+                let variant = self.position_only(compiler, &translation.spirv, shader);
+                row.position_only = variant.map(|shader| shader.statistics());
+            }
             row.change = self.baseline.and_then(|baseline| baseline.compare(&row, &sources));
             row
         };

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize, Serializer};
-use wavesmith::isa::{Unit, UnitCycles};
 use wavesmith::opt::split::Rate;
+use wavesmith::isa::{Paths, Unit, UnitCycles};
 use wavesmith::{Shader, Statistics};
 
 use crate::{Change, Sources, Style};
@@ -28,11 +28,9 @@ pub struct Row {
     /// Only of a compute shader.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub workgroup_size: Option<[u32; 3]>,
-    #[serde(serialize_with = "by_unit")]
-    pub shortest_path: UnitCycles,
-    #[serde(serialize_with = "by_unit")]
-    pub longest_path: UnitCycles,
-    pub has_loops: bool,
+    /// This and the next take time, so the caller adds them if it will show them.
+    #[serde(flatten, serialize_with = "by_unit")]
+    pub paths: Option<Paths>,
     /// The cost of a vertex shader that computes nothing but its position.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub position_only: Option<Statistics>,
@@ -90,7 +88,7 @@ impl Name {
 impl Row {
     /// `shader` should have been compiled with `annotate`, or it has no peak and no warnings.
     pub fn new(file: String, shader: &Shader, sources: &Sources) -> Self {
-        let (notes, paths) = (&shader.annotations, shader.paths());
+        let notes = &shader.annotations;
         let peak = notes.peak().copied().unwrap_or_default();
         let (entry, stage, gpu) = (shader.layout.entry.clone(), shader.stage.name().into(), shader.chip.name.into());
         Self {
@@ -98,9 +96,7 @@ impl Row {
             wave: shader.wave.lanes(),
             cost: shader.statistics(),
             workgroup_size: (shader.stage == wavesmith::Stage::Compute).then_some(shader.layout.workgroup_size),
-            shortest_path: paths.shortest,
-            longest_path: paths.longest,
-            has_loops: paths.has_loops,
+            paths: None,
             position_only: None,
             rates: notes.rates.map(|shares| shares.map(|share| (100.0 * share).round() as u32)),
             peak: Peak {
@@ -126,6 +122,18 @@ fn by_rate<S: Serializer>(shares: &Option<[u32; Rate::ALL.len()]>, serializer: S
     serializer.collect_map(Rate::ALL.map(Rate::name).into_iter().zip(shares.iter().flatten()))
 }
 
-fn by_unit<S: Serializer>(cycles: &UnitCycles, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_map(Unit::ALL.map(Unit::name).into_iter().zip(cycles))
+fn by_unit<S: Serializer>(paths: &Option<Paths>, serializer: S) -> Result<S::Ok, S::Error> {
+    #[derive(Serialize)]
+    struct Named {
+        shortest_path: BTreeMap<&'static str, u32>,
+        longest_path: BTreeMap<&'static str, u32>,
+        has_loops: bool,
+    }
+    let named = |cycles: UnitCycles| Unit::ALL.map(Unit::name).into_iter().zip(cycles).collect();
+    let name = |Paths { shortest, longest, has_loops }| Named {
+        shortest_path: named(shortest),
+        longest_path: named(longest),
+        has_loops,
+    };
+    paths.map(name).serialize(serializer)
 }

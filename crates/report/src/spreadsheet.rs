@@ -41,11 +41,12 @@ fn our_cells(row: &Row) -> Cells {
     add("next_waves_per_simd", optional(cost.next_wave.map(|next| next.waves_per_simd.into())));
     add("next_fewer_vgprs", optional(cost.next_wave.map(|next| next.fewer_vgprs.into())));
     add("next_fewer_lds_bytes", optional(cost.next_wave.map(|next| next.fewer_lds_bytes.into())));
-    for (path, cycles) in [("shortest", row.shortest_path), ("longest", row.longest_path)] {
-        Unit::ALL
-            .iter()
-            .zip(cycles)
-            .for_each(|(unit, cycles)| add(&format!("{path}_{}", unit.name()), cycles.to_string()));
+    for (path, cycles) in
+        [("shortest", row.paths.map(|paths| paths.shortest)), ("longest", row.paths.map(|paths| paths.longest))]
+    {
+        for unit in Unit::ALL {
+            add(&format!("{path}_{}", unit.name()), optional(cycles.map(|cycles| cycles[unit as usize].into())));
+        }
     }
     add("position_only_instructions", optional(row.position_only.map(|cost| cost.instructions.into())));
     add("position_only_vgprs", optional(row.position_only.map(|cost| cost.vgprs.into())));

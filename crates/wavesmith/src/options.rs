@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::{Abi, Chip, Error, PipelineState, SpecValue, Stage, Wave, amdgpu, read_text};
+use crate::{Abi, Chip, Error, PipelineState, SpecValue, Stage, Wave, amdgpu, point_out_unseen, read_text};
 
 /// Start from the defaults and change what you need.
 ///
@@ -108,7 +108,8 @@ pub fn read_state(path: &Path) -> Result<PipelineState, Error> {
 pub fn parse_state(text: &str, path: &Path) -> Result<PipelineState, Error> {
     let state: PipelineState = toml::from_str(text).map_err(|error| {
         let line = error.span().map(|span| 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count());
-        Error { message: error.message().to_owned(), place: line.map(|line| format!("{}:{line}", path.display())) }
+        let place = line.map(|line| format!("{}:{line}", path.display()));
+        point_out_unseen(Error { message: error.message().to_owned(), place }, text, path)
     })?;
     state.check()?;
     Ok(state)

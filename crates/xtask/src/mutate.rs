@@ -91,7 +91,7 @@ fn work(args: &Args, seeds: &[Seed], tally: &Tally, current: &AtomicU64) {
         current.store(case, Relaxed);
         let rng = &mut Rng::with_seed(case);
         // Small modules are quicker, and one change is a larger part of them.
-        let words = seeds[(0..3).map(|_| rng.usize(..seeds.len())).min().unwrap_or(0)].mutated(rng);
+        let words = seeds[rng.usize(..seeds.len()).min(rng.usize(..seeds.len()))].mutated(rng);
         let start = thread_time();
         let outcome = contain(|| attempt(&mut compiler, &words, rng));
         let time = thread_time() - start;

@@ -105,6 +105,7 @@ fn a_baseline_that_checks_nothing_is_an_error() {
     let whole = String::from_utf8(folder.read("base.json")).unwrap();
     for (text, cause) in [
         (&whole[..300], "bad.json:5: not a report"),
+        ("", "the file is empty"),
         ("file,entry\n", "bad.json:1: not a report"),
         (&whole.replacen("\"cycles\"", "\"cycle\"", 1), "missing field `cycles`"),
         (&whole.replace("\"format\": 1", "\"format\": 2"), "format 2"),

@@ -20,6 +20,8 @@ fn the_way_a_file_was_saved_changes_nothing() {
         }
         folder.write(name, "a\0b");
         assert!(folder.error(&format!("compile {name}")).contains("not text"));
+        folder.write(name, text.replacen("\n\n", "\n\u{a0}\x1b[0m\n", 1));
+        assert!(folder.error(&format!("compile {name}")).contains("the line holds the invisible character U+00A0"));
         folder.write(name, "");
         assert!(folder.error(&format!("compile {name}")).ends_with("the file is empty"));
     }

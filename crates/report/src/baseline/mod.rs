@@ -103,6 +103,9 @@ impl Change {
 impl Baseline {
     /// `path` names the text in errors.
     pub fn parse(text: &str, path: &Path, thresholds: Thresholds) -> Result<Self, Error> {
+        if text.trim().is_empty() {
+            return Err(Error::new("the file is empty; `wavesmith stats -o FILE.json` makes a baseline"));
+        }
         let stored: Stored = serde_json::from_str(text).map_err(|error| {
             let full = error.to_string();
             let cause = full.rsplit_once(" at line ").map_or(&*full, |(cause, _)| cause);

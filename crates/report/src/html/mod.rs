@@ -6,7 +6,7 @@
 use serde::Serialize;
 use serde_json::json;
 use wavesmith::Shader;
-use wavesmith::isa::Unit;
+use wavesmith::isa::{Paths, Unit};
 
 use crate::metric::{Figures, NAMES};
 use crate::report::json;
@@ -74,7 +74,8 @@ pub fn shader_part(row: &Row, shader: &Shader, sources: &Sources, texts: &[Part]
         notes.warnings.iter().map(|warning| (warning.kind.name(), &warning.message, place(warning.location)));
     let edits = row.change.iter().flat_map(|change| &change.edits);
     let edits = edits.map(|edit| (files.iter().position(|file| file.0 == edit.file), edit.line, edit.lines));
-    let paths = Unit::ALL.map(|unit| (unit.name(), row.shortest_path[unit as usize], row.longest_path[unit as usize]));
+    let Paths { shortest, longest, has_loops } = row.paths.unwrap_or_else(|| shader.paths());
+    let paths = Unit::ALL.map(|unit| (unit.name(), shortest[unit as usize], longest[unit as usize]));
     let peak = notes.peak().and_then(|peak| lines.iter().position(|line| notes.at(line.dwords.start) == Some(peak)));
     let next_wave = row.cost.next_wave;
     Part::new(&json!({
@@ -84,7 +85,7 @@ pub fn shader_part(row: &Row, shader: &Shader, sources: &Sources, texts: &[Part]
         "warnings": warnings.collect::<Vec<_>>(),
         "edits": edits.collect::<Vec<_>>(),
         "paths": paths,
-        "hasLoops": row.has_loops,
+        "hasLoops": has_loops,
         "advice": next_wave.map(|next| next.to_string()),
         "goal": next_wave.filter(|next| next.fewer_vgprs > 0).map(|next| (row.cost.vgprs.saturating_sub(next.fewer_vgprs), next.waves_per_simd)),
         "positionOnly": row.position_only.map(|cost| Figures::of(&cost).values()),

@@ -81,7 +81,10 @@ pub fn run(text: &str, path: &Path, host: &mut dyn Host) -> Report {
         report: Report::default(),
     };
     let mut lexer = Lexer::new(text);
-    let stopped_by = script.run_all(text, &mut lexer).err().map(|error| script.place(error, &lexer));
+    let stopped_by = script
+        .run_all(text, &mut lexer)
+        .err()
+        .map(|error| wavesmith::point_out_unseen(script.place(error, &lexer), text, path));
     Report { stopped_by, ..script.report }
 }
 

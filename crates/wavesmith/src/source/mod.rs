@@ -106,7 +106,8 @@ impl Source {
         if text.trim().is_empty() {
             return Err(Error::new("the file is empty"));
         }
-        let mut translation = translate(&text, &self.path, options)?;
+        let mut translation =
+            translate(&text, &self.path, options).map_err(|error| point_out_unseen(error, &text, &self.path))?;
         translation.headers.sort_unstable();
         translation.headers.dedup();
         Ok(translation)
@@ -154,6 +155,21 @@ pub fn read_file(path: &Path) -> Result<Vec<u8>, Error> {
         Ok(_) => Err(Error::new(format!("the file is larger than the limit of {MAX_FILE_MIB} MiB"))),
         Err(error) => Err(Error::new(format!("cannot read the file: {error}"))),
     }
+}
+
+/// Adds to an error in `text` what its line holds that an editor does not show, as text from a web page or a terminal may.
+pub fn point_out_unseen(mut error: Error, text: &str, path: &Path) -> Error {
+    let is_unseen = |c: &char| {
+        (c.is_control() || c.is_whitespace()) && !c.is_ascii_whitespace()
+            || matches!(c, '\u{200b}'..='\u{200f}' | '\u{feff}')
+    };
+    let place = error.place.as_deref().and_then(|place| place.rsplit_once(':')).filter(|&(file, _)| path == file);
+    let line = place.and_then(|(_, line)| text.lines().nth(line.parse::<usize>().ok()?.checked_sub(1)?));
+    if let Some(unseen) = line.and_then(|line| line.chars().find(is_unseen)) {
+        error.message =
+            format!("the line holds the invisible character U+{:04X}; {}", u32::from(unseen), error.message);
+    }
+    error
 }
 
 fn decode_text(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {
