@@ -96,7 +96,7 @@ fn work(args: &Args, seeds: &[Seed], tally: &Tally, current: &AtomicU64) {
         let outcome = contain(|| attempt(&mut compiler, &words, rng));
         let time = thread_time() - start;
         tally.slowest_micros.fetch_max(time.as_micros() as u64, Relaxed);
-        match outcome.and_then(|accepted| Some(accepted).filter(|_| time < SLOW).context("it is too slow")) {
+        match outcome.and_then(|accepted| (time < SLOW).then_some(accepted).context("it is too slow")) {
             Ok(accepted) => _ = tally.accepted.fetch_add(accepted.into(), Relaxed),
             Err(error) => {
                 compiler = Compiler::new();

@@ -28,7 +28,7 @@ impl FunctionWriter<'_, '_> {
                     self.module.annotate(word, result.id, Dress::Decorated);
                     result.id
                 }
-                Word::Id => self.opaque_operand(word, &mut args),
+                Word::Id => self.opaque_operand(word, &mut args)?,
                 Word::Literal => word,
             });
         }
@@ -40,30 +40,32 @@ impl FunctionWriter<'_, '_> {
     }
 
     /// Takes from `args` what the reader made of the origin's `id`.
-    fn opaque_operand(&mut self, id: u32, args: &mut &[Value]) -> Id {
+    fn opaque_operand(&mut self, id: u32, args: &mut &[Value]) -> Result<Id, Error> {
         let source = self.module.source();
         let is_declaration =
             |op: Spv| op.is_type() || op.is_constant() || matches!(op, Spv::String | Spv::ExtInstImport);
         let definition = source.definition(id).expect("the reader has checked it");
         let is_global_undef = definition.op() == Some(Spv::Undef) && definition.at < source.first_function;
         if definition.op().is_some_and(is_declaration) || is_global_undef {
-            return self.module.import(id);
+            return Ok(self.module.import(id));
         }
-        let mut next = || *args.split_off_first().expect("the reader gave it an operand");
-        let (first, kind) = (next(), source.definition(definition.get(1)).and_then(|ty| ty.op()));
+        // The reader goes by what an id stands for, and this by its declared type. They differ only in an invalid module.
+        let mut next =
+            || args.split_off_first().copied().ok_or_else(|| Error::new("an operand is not of its declared type"));
+        let (first, kind) = (next()?, source.definition(definition.get(1)).and_then(|ty| ty.op()));
         let is_handle = matches!(
             kind,
             Some(Spv::TypeImage | Spv::TypeSampler | Spv::TypeSampledImage | Spv::TypeAccelerationStructureKHR)
         );
-        let sampler = is_handle.then(next).filter(|_| kind == Some(Spv::TypeSampledImage));
-        match self.module.decls.types.pointee(self.body.ty(first)) {
+        let sampler = is_handle.then(next).transpose()?.filter(|_| kind == Some(Spv::TypeSampledImage));
+        Ok(match self.module.decls.types.pointee(self.body.ty(first)) {
             Some(_) if is_handle => self.handle(first, sampler).id,
             Some(_) => self.id(first),
             None => {
                 let ty = self.module.import(definition.get(1));
                 self.id_as(first, ty)
             }
-        }
+        })
     }
 
     /// Whether an instruction may end its block.
