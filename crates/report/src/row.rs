@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize, Serializer};
-use wavesmith::opt::split::Rate;
 use wavesmith::isa::{Paths, Unit, UnitCycles};
+use wavesmith::opt::split::Rate;
 use wavesmith::{Shader, Statistics};
 
 use crate::{Change, Sources, Style};

@@ -47,8 +47,8 @@ pub use compiler::Compiler;
 pub use needs::{Needs, UsedAttribute, UsedBinding, Uses};
 pub use optimize::{Optimized, SpirvOptions};
 pub use options::{Options, parse_state, read_state};
-pub use split::{Attachment, DepthBuffer, Pass, Split, SplitOptions};
 pub use source::{Language, Source, Translation, point_out_unseen, read_file, read_text};
+pub use split::{Attachment, DepthBuffer, Pass, Split, SplitOptions};
 pub use variant::{Findings, LinkError, can_precede_rasterisation};
 
 pub use wavesmith_amdgpu::abi::{Abi, Layout, PipelineState};
