@@ -72,7 +72,7 @@ typedef struct wavesmith_statistics {
     uint32_t vgprs, sgprs, vgpr_spills, sgpr_spills;
     uint32_t scratch_bytes, lds_bytes, waves_per_simd;
     /* The next step in occupancy, and the savings that together reach it. All 0 if there is none. */
-    uint32_t next_waves_per_simd, next_fewer_vgprs, next_fewer_lds_bytes;
+    uint32_t next_waves_per_simd, next_fewer_vgprs, next_fewer_sgprs, next_fewer_lds_bytes;
     const char *limited_by;
 } wavesmith_statistics;
 

@@ -46,7 +46,7 @@ pub struct Bytes {
 pub struct Statistics {
     cycles: u64,
     /// In the header's order.
-    counts: [u32; 18],
+    counts: [u32; 19],
     limited_by: *const c_char,
 }
 
@@ -107,15 +107,16 @@ impl Output {
         let Self::Code(code) = self else { return None };
         let measure = || {
             let cost = code.shader.statistics();
-            let next =
-                cost.next_wave.map_or([0; 3], |next| [next.waves_per_simd, next.fewer_vgprs, next.fewer_lds_bytes]);
+            let next = cost
+                .next_wave
+                .map_or([0; 4], |next| [next.waves_per_simd, next.fewer_vgprs, next.fewer_sgprs, next.fewer_lds_bytes]);
             #[rustfmt::skip]
             let counts = [
                 code.shader.wave.lanes(), cost.instructions, cost.hints, cost.code_bytes,
                 cost.valu, cost.salu, cost.vmem, cost.smem,
                 cost.vgprs, cost.sgprs, cost.vgpr_spills, cost.sgpr_spills,
                 cost.scratch_bytes, cost.lds_bytes, cost.waves_per_simd,
-                next[0], next[1], next[2],
+                next[0], next[1], next[2], next[3],
             ];
             let limit = c_string(cost.limited_by);
             (Statistics { cycles: cost.cycles, counts, limited_by: limit.as_ptr() }, limit)

@@ -69,7 +69,7 @@ static void test_kernel(const char *folder) {
                    cost->smem, (unsigned)cost->cycles, cost->vgprs, cost->sgprs, cost->vgpr_spills + cost->sgpr_spills,
                    cost->scratch_bytes, cost->lds_bytes, cost->waves_per_simd, cost->limited_by,
                    cost->next_waves_per_simd, cost->next_fewer_lds_bytes);
-    assert(holds(result, 0, WAVESMITH_LISTING, heading) && cost->next_fewer_vgprs == 0);
+    assert(holds(result, 0, WAVESMITH_LISTING, heading) && cost->next_fewer_vgprs + cost->next_fewer_sgprs == 0);
     assert(wavesmith_result_bytes(result, 0, WAVESMITH_CODE, &size) && size > cost->code_bytes);
     wavesmith_result_free(result);
 

@@ -40,6 +40,7 @@ fn our_cells(row: &Row) -> Cells {
     add("limited_by", cost.limited_by.to_owned());
     add("next_waves_per_simd", optional(cost.next_wave.map(|next| next.waves_per_simd.into())));
     add("next_fewer_vgprs", optional(cost.next_wave.map(|next| next.fewer_vgprs.into())));
+    add("next_fewer_sgprs", optional(cost.next_wave.map(|next| next.fewer_sgprs.into())));
     add("next_fewer_lds_bytes", optional(cost.next_wave.map(|next| next.fewer_lds_bytes.into())));
     for (path, cycles) in
         [("shortest", row.paths.map(|paths| paths.shortest)), ("longest", row.paths.map(|paths| paths.longest))]

@@ -53,7 +53,8 @@ const LONG: &str = "vec4 a = texture(images[0], uv);
 
 #[test]
 fn each_instruction_has_its_own_line_and_the_code_stays_the_same() {
-    for (gpu, wave) in [Chip::GFX1100, Chip::GFX1030].into_iter().flat_map(|gpu| Wave::ALL.map(|wave| (gpu, wave))) {
+    let chips = ["gfx600", "gfx900", "gfx1010", "gfx1030", "gfx1100", "gfx1200"].map(|name| Chip::find(name).unwrap());
+    for (gpu, wave) in chips.into_iter().flat_map(|gpu| gpu.waves().iter().map(move |&wave| (gpu, wave))) {
         let options = Options { gpu, wave: Some(wave), ..annotating() };
         let shader = compile(LONG, options.clone());
         assert_eq!(shader.code, compile(LONG, Options { annotate: false, ..options }).code);

@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
 use rustix::time::{ClockId, clock_gettime};
-use wavesmith::{Abi, Chip, Compiler, Error, Options, SpirvOptions, Wave};
+use wavesmith::{Abi, Chip, Compiler, Error, Options, SpirvOptions};
 
 use crate::shaders::{self, Shader, contain};
 
@@ -111,9 +111,10 @@ fn work(args: &Args, seeds: &[Seed], tally: &Tally, current: &AtomicU64) {
 
 /// Says whether the module compiled. An error that owns up to a bug is a failure, as a panic is.
 fn attempt(compiler: &mut Compiler, words: &[u32], rng: &mut Rng) -> Result<bool> {
+    let gpu = Chip::ALL[rng.usize(..Chip::ALL.len())];
     let options = Options {
-        gpu: Chip::ALL[rng.usize(..Chip::ALL.len())],
-        wave: rng.bool().then_some(Wave::W32),
+        gpu,
+        wave: rng.choice(gpu.waves()).copied(),
         abi: if rng.bool() { Abi::Hsa } else { Abi::Vulkan },
         position_only: rng.u8(..16) == 0,
         verify: rng.u8(..8) == 0,

@@ -1,26 +1,30 @@
 //! What a shader must give up to gain a wave.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use wavesmith_amdgpu_isa::{Chip, Demand};
 
 /// The next step in occupancy. It takes all the savings together.
-#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize)]
 pub struct NextWave {
     pub waves_per_simd: u32,
     pub fewer_vgprs: u32,
+    pub fewer_sgprs: u32,
     pub fewer_lds_bytes: u32,
 }
 
 impl NextWave {
     /// `None` if no saving of registers or of LDS above `fixed_lds_bytes` gains anything.
     pub(super) fn of(chip: &Chip, demand: Demand, fixed_lds_bytes: u32) -> Option<Self> {
-        let waves = |vgprs, lds_bytes| chip.occupancy(&Demand { vgprs, lds_bytes, ..demand }).waves_per_simd;
-        let now = waves(demand.vgprs, demand.lds_bytes);
-        let vgprs = largest(0, demand.vgprs, |vgprs| waves(vgprs, fixed_lds_bytes) > now)?;
-        let lds_bytes = largest(fixed_lds_bytes, demand.lds_bytes, |bytes| waves(vgprs, bytes) > now)?;
+        let waves =
+            |vgprs, sgprs, lds_bytes| chip.occupancy(&Demand { vgprs, sgprs, lds_bytes, ..demand }).waves_per_simd;
+        let now = waves(demand.vgprs, demand.sgprs, demand.lds_bytes);
+        let vgprs = largest(0, demand.vgprs, |vgprs| waves(vgprs, 0, fixed_lds_bytes) > now)?;
+        let sgprs = largest(0, demand.sgprs, |sgprs| waves(vgprs, sgprs, fixed_lds_bytes) > now)?;
+        let lds_bytes = largest(fixed_lds_bytes, demand.lds_bytes, |bytes| waves(vgprs, sgprs, bytes) > now)?;
         Some(Self {
-            waves_per_simd: waves(vgprs, lds_bytes),
+            waves_per_simd: waves(vgprs, sgprs, lds_bytes),
             fewer_vgprs: demand.vgprs - vgprs,
+            fewer_sgprs: demand.sgprs - sgprs,
             fewer_lds_bytes: demand.lds_bytes - lds_bytes,
         })
     }
@@ -28,7 +32,7 @@ impl NextWave {
 
 impl std::fmt::Display for NextWave {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let savings = [(self.fewer_vgprs, "VGPR"), (self.fewer_lds_bytes, "LDS byte")];
+        let savings = [(self.fewer_vgprs, "VGPR"), (self.fewer_sgprs, "SGPR"), (self.fewer_lds_bytes, "LDS byte")];
         let savings = savings.iter().filter(|(count, _)| *count > 0);
         let savings = savings.map(|(count, unit)| format!("{count} {unit}{}", if *count == 1 { "" } else { "s" }));
         write!(f, "{} waves with {} fewer", self.waves_per_simd, savings.collect::<Vec<_>>().join(" and "))
@@ -65,5 +69,8 @@ mod tests {
         assert_eq!(advice(128, 32768, 256).unwrap(), "5 waves with 32 VGPRs and 7168 LDS bytes fewer");
         // Only the workgroup's size is in the way.
         assert_eq!(advice(8, 0, 768), None);
+        let scalar =
+            Demand { wave: Wave::W64, vgprs: 8, sgprs: 83, lds_bytes: 0, workgroup_threads: 64, wgp_mode: false };
+        assert_eq!(NextWave::of(Chip::GFX900, scalar, 0).unwrap().to_string(), "10 waves with 3 SGPRs fewer");
     }
 }
