@@ -1,6 +1,6 @@
 //! Source lines and warnings. Each warning is shown beside a near miss that stays quiet.
 
-use wavesmith::{Chip, Compiler, Language, Options, Shader, Source, WarningKind, Wave};
+use wavesmith::{Chip, Compiler, Language, Options, Shader, Source, WarningKind};
 
 /// The lines of a body count from 1.
 const HEADER: &str = "#version 460
