@@ -235,7 +235,13 @@ fn a_lane_move_folds_into_its_user() {
 
 #[test]
 fn the_halves_of_a_wave_swap_without_lds() {
-    only_first_has("ds_bpermute", ["subgroupShuffleXor(a, count)", "subgroupShuffleXor(a, 32)"].map(arithmetic));
+    for gpu in [Chip::GFX1030, Chip::GFX1100] {
+        let shuffled = |mask| {
+            let text = kernel(64, &format!("data[id] = subgroupShuffleXor(table[id], {mask});"));
+            code(&compile_with("test.comp", &text, Options { gpu, ..Options::default() }))
+        };
+        only_first_has("ds_bpermute", ["count", "32"].map(shuffled));
+    }
 }
 
 #[test]

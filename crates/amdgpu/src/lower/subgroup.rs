@@ -75,8 +75,7 @@ impl Lowering<'_, '_, '_> {
     }
 
     fn xor_move(&self, mask: u32) -> Option<Move> {
-        let swaps_halves =
-            mask == 32 && self.cx.wave == Wave::W64 && self.cx.chip.supports(MachineOp::v_permlane64_b32);
+        let swaps_halves = mask == 32 && self.cx.wave == Wave::W64 && self.has(Features::ROW_XOR_DPP);
         if swaps_halves { Some(Move::Pattern(Intrinsic::OtherHalf)) } else { Move::xor(mask) }
     }
 

@@ -103,7 +103,20 @@ impl Selector<'_> {
 
     pub(super) fn other_half(&mut self, data: Value) -> Place {
         let data = self.vector(data);
-        self.lane_result(M::v_permlane64_b32, Bank::Vector, &[data], Fields::None)
+        if self.chip.supports(M::v_permlane64_b32) {
+            return self.lane_result(M::v_permlane64_b32, Bank::Vector, &[data], Fields::None);
+        }
+        self.exchange_halves(data);
+        self.take_result(TOTAL)
+    }
+
+    /// Leaves in the total what the other half of the wave has, by way of the VGPRs that the halves share.
+    fn exchange_halves(&mut self, data: Place) {
+        let [low, high] = [0, 1].map(|index| Place::Reserved(Program::SHARED_VGPRS + index));
+        for (to, from, rows) in [(low, data, 0b0011), (high, data, 0b1100), (TOTAL, high, 0b0011), (TOTAL, low, 0b1100)]
+        {
+            self.fixed(M::v_mov_b32, to, &[from], partial(OWN_LANE, rows));
+        }
     }
 
     fn derivative(&mut self, data: Value, kind: Derivative) -> Place {
@@ -169,13 +182,8 @@ impl Selector<'_> {
         if self.chip.supports(M::v_permlane64_b32) {
             self.begin_whole_wave(M::v_permlane64_b32, &[data]);
         } else {
-            let [low, high] = [0, 1].map(|index| Place::Reserved(Program::SHARED_VGPRS + index));
             self.begin_whole_wave(M::v_mov_b32, &[data]);
-            for (to, from, rows) in
-                [(low, TOTAL, 0b0011), (high, TOTAL, 0b1100), (TOTAL, high, 0b0011), (TOTAL, low, 0b1100)]
-            {
-                self.fixed(M::v_mov_b32, to, &[from], partial(OWN_LANE, rows));
-            }
+            self.exchange_halves(TOTAL);
         }
         self.fixed(M::ds_bpermute_b32, TOTAL, &[OTHER, TOTAL], permute);
         self.end_whole_wave();
