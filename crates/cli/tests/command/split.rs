@@ -205,3 +205,54 @@ fn a_request_that_cannot_be_met_names_what_is_in_the_way() {
     assert!(outcome.stderr.contains("no pixel phase: the depth output differs between samples"), "{outcome:?}");
     assert_eq!(folder.list("phases"), ["phases.json", "sample.frag.spv"]);
 }
+
+/// The command's images have one level, so this draws through the library.
+#[test]
+fn a_coarse_phase_samples_the_level_that_a_pixel_would() {
+    use wavesmith::{Compiler, Language, Options, Source, SpirvOptions, SplitOptions};
+    use wavesmith_runner::emu::graphics::{Draw, Topology};
+    use wavesmith_runner::emu::texture::{Dimension, Filter, Image, Place, Sampler};
+    use wavesmith_runner::emu::{Memory, format::Format};
+    use wavesmith_runner::{Binding, Device, Emulator, Job, Resource, Shader, Work};
+
+    let spirv = |name: &str, text: &str| {
+        let source = Source { path: name.into(), language: Language::Glsl, bytes: text.into() };
+        source.to_spirv(&Options::default()).unwrap().into_owned()
+    };
+    let vertex = spirv("a.vert", include_str!("../../../../examples/split/screen.vert"));
+    let fragment = spirv(
+        "a.frag",
+        "#version 450
+        layout(location = 0) in vec2 uv; layout(location = 0) out vec2 levels; layout(binding = 0) uniform sampler2D map;
+        vec2 look(vec2 p) { return vec2(texture(map, p).r, texture(map, p * vec2(0.25, 1), 1.0).r); }
+        void main() { levels = look(uv); }",
+    );
+    // Each level holds its own number, and a pixel spans four texels.
+    let mut memory = Memory::new();
+    let map =
+        Image { levels: 6, ..Image::new(Format::RGBA32_FLOAT, Dimension::D2, [32, 32, 1]) }.allocate(&mut memory, &[]);
+    map.places().for_each(|place| map.store(&memory, place, [(place.level as f32).to_bits(); 4]).unwrap());
+    let sampler = Sampler { mip_filter: Filter::Linear, ..Sampler::default() };
+    for rate in [[2, 2], [4, 4], [4, 1], [1, 2]] {
+        let target = Image::new(Format::RGBA32_FLOAT, Dimension::D2, [8, 8, 1]).allocate(&mut memory, &[]);
+        let draw = Box::new(Draw { colors: vec![Some(target.into())], ..Draw::new([8, 8], Topology::Triangles, 0..3) });
+        let [vertex, whole] = [&vertex, &fragment].map(|words| Shader::from_words(words));
+        let job = Job {
+            work: Work::Draw { vertex, fragment: whole, attributes: Vec::new(), draw },
+            bindings: vec![Binding {
+                set: 0,
+                binding: 0,
+                elements: vec![Resource::CombinedImageSampler(map, sampler)],
+            }],
+            push_constants: Vec::new(),
+        };
+        let options = SplitOptions { coarse: vec!["look".into()], rate, ..SplitOptions::default() };
+        let split = Compiler::new().split(&fragment, &Options::default(), &SpirvOptions::default(), &options).unwrap();
+        assert_eq!(split.passes.len(), 2);
+        for job in job.in_phases(&split, &mut memory).unwrap() {
+            Emulator::default().run(&job, &mut memory).unwrap();
+        }
+        let [plain, biased, ..] = target.load(&memory, Place::at(3, 5)).unwrap().map(f32::from_bits);
+        assert!((plain - 2.0).abs() < 0.01 && (biased - 3.0).abs() < 0.01, "{rate:?}: {plain}, {biased}");
+    }
+}

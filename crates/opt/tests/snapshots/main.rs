@@ -12,11 +12,14 @@
 //! | `position` | optimises, and makes the position-only variant |
 //! | `depth` | optimises, and keeps what decides depth; `coverage` asks for alpha to coverage |
 //! | `link` | optimises, and links each function with the next; `check` gives only the messages |
+//! | `rates` | optimises, and gives the rate of each output |
+//! | `coarse`, `pixel` | optimises, and takes that phase off |
 //!
 //! The target is SPIR-V, unless the option `wave32` or `wave64` asks for a machine's scalar form. Ranges are left out of
 //! the result without the option `ranges`. `UPDATE_SNAPSHOTS=1 cargo test` rewrites what follows `---`, for review.
 
 mod linking;
+mod splitting;
 
 use libtest_mimic::{Arguments, Failed, Trial};
 use std::path::Path;
@@ -78,6 +81,10 @@ fn run(command: &[&str], mut module: Module) -> Result<String, Failed> {
     if options.contains(&"check") {
         return Ok(linking::messages(&module));
     }
+    if pass == "rates" {
+        return Ok(splitting::rates(&module));
+    }
+    splitting::edit(pass, &mut module, target)?;
     linking::edit(pass, options, &mut module, target)?;
     let text = module.to_string();
     if text.parse::<Module>()?.to_string() != text {
@@ -102,7 +109,7 @@ fn transform(pass: &str, module: &mut Module, function: Function, target: Target
     match pass {
         "copy" => {}
         "simplify" => Optimizer::default().remove_dead_code(decls, &mut function.body),
-        "optimize" | "position" | "depth" | "link" => {
+        "optimize" | "position" | "depth" | "link" | "rates" | "coarse" | "pixel" => {
             function = Optimizer::default().optimize(workspace, decls, function, target)
         }
         _ => return Err(format!("unknown pass `{pass}`").into()),
