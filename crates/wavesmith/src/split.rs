@@ -164,7 +164,9 @@ impl Phases {
     fn take_pixel(&mut self, editor: &mut Editor) {
         match editor.split_pixel(self.request) {
             Ok(Some(pixel)) => self.add(pixel, None),
-            Ok(None) => self.warn("there is no pixel phase: what the samples share costs less than passing it on"),
+            Ok(None) => self.warn(
+                "there is no pixel phase: nothing that the samples share is worth passing on and fits the attachments",
+            ),
             Err(error) => {
                 self.warnings.push(Error { message: format!("there is no pixel phase: {}", error.message), ..error })
             }
