@@ -203,7 +203,7 @@ impl Lowering<'_, '_, '_> {
 
     fn pack_floats(&mut self, pair: [Value; 2]) -> Value {
         let pair = pair.map(|value| self.bitcast(Scalar::F32, value));
-        let original = |value: Value| Some(self.b[value].arg(0)).filter(|_| self.b[value].op == Op::FConvert);
+        let original = |value: Value| (self.b[value].op == Op::FConvert).then(|| self.b[value].arg(0));
         if let [Some(low), Some(high)] = pair.map(|value| original(value).filter(|&half| self.b.ty(half) == Type::F16))
         {
             return self.pack_halves([low, high]);

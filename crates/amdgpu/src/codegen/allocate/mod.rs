@@ -235,7 +235,7 @@ impl Allocator {
             && (self.affinities.masks.deserves_vcc(temp)
                 || (program.slots[slot].dies && matches!(inst.kind, Kind::Machine(op) if op.family().is_valu())));
         let preferred =
-            if is_mask { Some(VCC).filter(|_| self.file.last_mask != VCC) } else { accumulator.map(|slot| slot.code) };
+            if is_mask { (self.file.last_mask != VCC).then_some(VCC) } else { accumulator.map(|slot| slot.code) };
         preferred
             .filter(|&first| self.file.fits(temp.bank(), first, dwords))
             .or_else(|| self.file.find(temp.bank(), dwords, self.now))
