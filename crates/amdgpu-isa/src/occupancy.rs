@@ -75,11 +75,6 @@ impl Chip {
         waves.min(self.max_waves_per_simd)
     }
 
-    /// The most SGPRs, counted, with which a SIMD still holds `waves`.
-    pub fn sgprs_for_waves(&self, waves: u32) -> u32 {
-        self.sgpr_file.map_or(u32::MAX, |(file, granule)| file / waves.max(1) / granule * granule)
-    }
-
     pub fn occupancy(&self, demand: &Demand) -> Occupancy {
         let units = 1 + u32::from(demand.wgp_mode);
         let simds = units * self.simds_per_cu;

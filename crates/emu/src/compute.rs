@@ -97,7 +97,7 @@ impl Dispatch<'_> {
         let user_count = self.field(1, 5) as usize;
         wave.sgprs[..user_count].iter_mut().zip(self.user_data).for_each(|(sgpr, &data)| *sgpr = data);
         let (generation, has_id) = (setup.generation, [7, 8, 9].map(|bit| self.field(bit, 1) == 1));
-        let own_index = if generation >= Generation::Gfx10_3 { index << 20 } else { 0 };
+        let own_index = if (Generation::Gfx10_3..Generation::Gfx12).contains(&generation) { index << 20 } else { 0 };
         let group_info = u32::from(index == 0) << 31 | own_index | index << 6 | count;
         if generation == Generation::Gfx12 {
             const TTMP7: usize = 115;
@@ -108,6 +108,7 @@ impl Dispatch<'_> {
                 wave.sgprs[sgpr] = if is_on { value } else { wave.sgprs[sgpr] };
             }
         }
+        let has_id = has_id.map(|is_on| is_on && generation < Generation::Gfx12);
         let system = [
             (has_id[0], group[0]),
             (has_id[1], group[1]),
@@ -115,8 +116,7 @@ impl Dispatch<'_> {
             (self.field(10, 1) == 1, group_info),
             (has_scratch && generation < Generation::Gfx11, wave.scratch_offset()),
         ];
-        let enabled =
-            system.into_iter().filter_map(|(is_on, value)| (is_on && generation < Generation::Gfx12).then_some(value));
+        let enabled = system.into_iter().filter_map(|(is_on, value)| is_on.then_some(value));
         wave.sgprs[user_count..].iter_mut().zip(enabled).for_each(|(sgpr, value)| *sgpr = value);
 
         let axes = self.field(11, 2).min(2) as usize + 1;

@@ -55,7 +55,7 @@ impl Stalls {
     pub fn record(&mut self, chip: &Chip, inst: &Inst) {
         let footprint = inst.footprint();
         if chip.has(Features::WAIT_STATES) {
-            self.recent.record(inst, &footprint);
+            self.recent.record(chip, inst, &footprint);
         } else if chip.has(Features::SCALAR_OVERWRITE_HAZARD) {
             self.reads.record(chip, inst, &footprint);
         } else {
@@ -93,7 +93,7 @@ struct WaitStates {
     by_valu: [Sgprs; 5],
     by_salu: [Sgprs; 4],
     vgprs: [Vgprs; 2],
-    /// The data of a wide store, or an interpolated value.
+    /// The data of a wide store, or on gfx6 an interpolated value.
     held: Vgprs,
 }
 
@@ -140,7 +140,7 @@ impl WaitStates {
         needed.max(meets_held.into()) as u16
     }
 
-    fn record(&mut self, inst: &Inst, footprint: &Footprint) {
+    fn record(&mut self, chip: &Chip, inst: &Inst, footprint: &Footprint) {
         let family = inst.op.family();
         let slots = if inst.op == Op::s_nop { inst.immediate() + 1 } else { 1 };
         let only = |applies: bool| if applies { written_sgprs(footprint) } else { Sgprs::EMPTY };
@@ -151,7 +151,7 @@ impl WaitStates {
         }
         let data = inst.source(if matches!(family, Family::Mubuf | Family::Mtbuf) { 3 } else { 2 });
         self.held = match family {
-            Family::Vintrp => vgprs_of(inst.dst[0]),
+            Family::Vintrp if chip.has(Features::SCALAR_LOAD_WAIT_STATES) => vgprs_of(inst.dst[0]),
             _ if family.is_vmem() && data.dwords() > 2 => vgprs_of(data),
             _ => Vgprs::EMPTY,
         };

@@ -12,8 +12,8 @@ pub(super) fn is_missing(chip: &Chip, entry: &EntryPoint, op: Op, ty: Type, flag
             Op::Floor | Op::Ceil | Op::Trunc | Op::RoundEven | Op::Fract => {
                 ty == Type::F64 && !chip.supports(MachineOp::v_floor_f64)
             }
-            // The code generator would pick the quicker `v_mad_f32`, which rounds twice.
-            Op::Fma => ty == Type::F32 && flags.contains(Flags::EXACT) && !chip.has(Features::FAST_FMA),
+            // The code generator would pick `v_mad_f32`, which rounds twice.
+            Op::Fma => ty == Type::F32 && flags.contains(Flags::EXACT) && !chip.supports(MachineOp::v_fmaak_f32),
             Op::FMin | Op::FMax => {
                 chip.has(Features::UNFLUSHED_MIN_MAX)
                     && entry.controls(ty.scalar()).contains(FloatControls::DENORM_FLUSH)

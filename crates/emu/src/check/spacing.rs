@@ -106,6 +106,9 @@ impl WaitStates {
             Family::Flat | Family::Global | Family::Scratch => inst.source(2),
             _ => Operand::NONE,
         };
+        if family.is_salu() {
+            self.slots.iter_mut().for_each(|slot| slot.by_valu.scalar &= !footprint.writes.scalar);
+        }
         let slot = Slot {
             by_valu: if family.is_valu() { footprint.writes } else { Registers::default() },
             writes_m0: family.is_salu() && footprint.writes.scalar >> M0 & 1 != 0,

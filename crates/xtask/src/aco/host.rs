@@ -117,6 +117,8 @@ impl Host<'_> {
                 (UserSgpr::PushConstants, _) => self.upload(&push) as u32,
                 (UserSgpr::PushDword(index), _) => u32::from_le_bytes(push.as_chunks().0[index]),
                 (UserSgpr::Groups(axis), Work::Dispatch { groups, .. }) => groups[axis],
+                (UserSgpr::GroupsAddress(0), Work::Dispatch { groups, .. }) => self.upload_words(groups),
+                (UserSgpr::GroupsAddress(_), _) => address_high(self.generation),
                 (UserSgpr::VertexBuffers, Work::Draw { attributes, .. }) => self.vertex_buffers(record, attributes)?,
                 (UserSgpr::BaseInstance, Work::Draw { draw, .. }) => draw.instances.start,
                 (UserSgpr::PrimitiveState, Work::Draw { draw, .. }) => draw.topology.corners() as u32,

@@ -72,6 +72,8 @@ pub enum UserSgpr {
     PushConstants,
     PushDword(usize),
     Groups(usize),
+    /// Before gfx10.3, a half of the address of those three counts.
+    GroupsAddress(usize),
     VertexBuffers,
     BaseInstance,
     PrimitiveState,
@@ -157,6 +159,9 @@ impl<'a> Record<'a> {
                     2 => PushDword(set_bits(inline).nth(index).unwrap_or(0)),
                     3 => SetTable,
                     11 => PrimitiveState,
+                    18 if self.word(STAGE) == COMPUTE && place(USER_SGPRS + 2 * kind).len() == 2 => {
+                        GroupsAddress(index)
+                    }
                     18 if self.word(STAGE) == COMPUTE => Groups(index),
                     18 => VertexBuffers,
                     19 if index == 1 + usize::from(self.flag(NEEDS_DRAW_ID)) => BaseInstance,

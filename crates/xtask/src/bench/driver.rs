@@ -22,6 +22,8 @@ pub struct Driver {
     device: ash::Device,
     executables: executables::Device,
     push_constant_bytes: u32,
+    /// RADV counts a SIMD's waves as if they had this many lanes.
+    least_lanes: u32,
     pub version: String,
 }
 
@@ -42,13 +44,21 @@ impl Driver {
         let instance = unsafe { entry.create_instance(&info, None) }?;
         let gpu = *unsafe { instance.enumerate_physical_devices() }?.first().context("no device")?;
         let mut driver = vk::PhysicalDeviceDriverProperties::default();
-        let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut driver);
+        let mut sizes = vk::PhysicalDeviceSubgroupSizeControlProperties::default();
+        let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut driver).push_next(&mut sizes);
         unsafe { instance.get_physical_device_properties2(gpu, &mut properties) };
         let push_constant_bytes = properties.properties.limits.max_push_constants_size;
         let version = driver.driver_info_as_c_str()?.to_string_lossy().into_owned();
         let device = open_device(&instance, gpu)?;
         let executables = executables::Device::new(&instance, &device);
-        Ok(Self { _entry: entry, device, executables, push_constant_bytes, version })
+        Ok(Self {
+            _entry: entry,
+            device,
+            executables,
+            push_constant_bytes,
+            least_lanes: sizes.min_subgroup_size,
+            version,
+        })
     }
 
     /// Times the pipeline's creation, then creates it once more, untimed, for its statistics and its listing.
@@ -161,7 +171,7 @@ impl Driver {
         Ok(Executable {
             listing: self.listing(&executable)?,
             code_bytes: get("Code size")?,
-            waves_per_simd: get("Subgroups per SIMD")? * 32 / lanes,
+            waves_per_simd: get("Subgroups per SIMD")? * self.least_lanes / lanes,
             spills: get("Spilled SGPRs")? + get("Spilled VGPRs")?,
             scratch_bytes: get("Scratch size")? / lanes,
             latency: get("Latency")?,

@@ -71,7 +71,12 @@ impl Radv {
     pub fn start(chip: &Chip, wave: Wave) -> Result<Self> {
         let shim = tools::home().join("sid/usr/lib/x86_64-linux-gnu/libamdgpu_noop_drm_shim.so");
         let mut command = worker::with_radv("sid", Some(&shim), wave.lanes())?;
-        command.arg("radv-worker").env("AMDGPU_GPU_ID", chip.code_name).env("MESA_SHADER_CACHE_DISABLE", "true");
+        let name = match chip.name {
+            "gfx1150" => "strix1",
+            "gfx1201" => chip.name,
+            _ => chip.code_name,
+        };
+        command.arg("radv-worker").env("AMDGPU_GPU_ID", name).env("MESA_SHADER_CACHE_DISABLE", "true");
         let mut worker = Worker::new(command);
         let (version, _): Reply = worker.ask(&None::<Request>)?;
         Ok(Self { worker, version })

@@ -24,6 +24,11 @@ pub enum Compiler {
 pub type RunJob<'a> = dyn FnMut(&Job, &mut Memory) -> Result<()> + 'a;
 
 impl Compiler {
+    /// Of our own compute and fragment cases.
+    pub fn expected_failures(self) -> &'static str {
+        if matches!(self, Self::Aco) { include_str!("expected-aco-failures.txt") } else { "" }
+    }
+
     pub fn device(self, target: Target) -> Result<Box<RunJob<'static>>> {
         let wave = Wave::from_lanes(target.wave).context("no such wave size")?;
         let device: Box<dyn Device> = match self {

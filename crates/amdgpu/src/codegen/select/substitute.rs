@@ -29,10 +29,11 @@ fn in_single_precision(op: M) -> Option<M> {
 }
 
 impl Selector<'_> {
-    /// The quickest `a * b + c` on `f32`. `v_mad_f32` rounds twice, and flushes denormals in every mode.
+    /// The best `a * b + c` on `f32`. On GCN only `v_mad_f32` has all the short forms, and on most of its chips it is
+    /// quicker. It rounds twice, and flushes denormals in every mode.
     pub(super) fn single_multiply_add(&self) -> M {
         let keeps_denormals = self.code.function.entry.controls(Scalar::F32).contains(FloatControls::DENORM_PRESERVE);
-        if self.chip.has(Features::FAST_FMA) || keeps_denormals { M::v_fma_f32 } else { M::v_mad_f32 }
+        if self.chip.supports(M::v_fmaak_f32) || keeps_denormals { M::v_fma_f32 } else { M::v_mad_f32 }
     }
 
     /// A place for a mask that nothing reads. On GCN only a temporary can get VCC, and with it the short encoding.

@@ -47,7 +47,7 @@ pub fn run(Args { selection, with }: &Args) -> Result<()> {
         let outputs = dispatch(&shader, selection.seed, |job, memory| lavapipe.run(job, memory));
         references.insert(name.clone(), (outputs.with_context(|| format!("{name} on lavapipe"))?, shader));
     }
-    selection.check(names, "", |name, target| {
+    selection.check(names, with.expected_failures(), |name, target| {
         let (expected, shader) = &references[name];
         ensure!(expected.iter().flatten().any(|&word| word != 0), "it writes nothing");
         let found = dispatch(shader, selection.seed, with.device(target)?)?;

@@ -59,7 +59,7 @@ pub fn run(Args { selection, with }: &Args) -> Result<()> {
         ensure!(compare(&scene(name, true)?, &reference, LOOSE_TOLERANCE).is_err(), "{name} draws nothing");
         references.insert(name.clone(), reference);
     }
-    selection.check(names, "", |name, target| {
+    selection.check(names, with.expected_failures(), |name, target| {
         let mut scene = scene(name, false)?;
         with.device(target)?(&scene.job, &mut scene.memory)?;
         compare(&scene, &references[name], if cases[name].contains(&"loose") { LOOSE_TOLERANCE } else { TOLERANCE })?;
