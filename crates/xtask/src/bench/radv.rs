@@ -2,9 +2,10 @@
 //!
 //! The driver lives in a Debian tree of its own and runs in a worker, where a preloaded shim stands in for the kernel.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use wavesmith::{Chip, Wave};
+use wavesmith_amdgpu_isa::Generation;
 
 use super::driver::Driver;
 use super::interface::Interface;
@@ -69,6 +70,7 @@ type Reply = (String, Option<Pipeline>);
 
 impl Radv {
     pub fn start(chip: &Chip, wave: Wave) -> Result<Self> {
+        ensure!(chip.generation >= Generation::Gfx8, "RADV gives no listing of its code for {}", chip.name);
         let shim = tools::home().join("sid/usr/lib/x86_64-linux-gnu/libamdgpu_noop_drm_shim.so");
         let mut command = worker::with_radv("sid", Some(&shim), wave.lanes())?;
         let name = match chip.name {

@@ -105,9 +105,8 @@ impl Selector<'_> {
     /// Sklansky's scan: at each doubling, the upper half of a group takes in the last lane of the lower.
     fn scan_by_halves(&mut self, combine: Combine, scan: Scan) -> Place {
         let is_exclusive = scan == Scan::Exclusive;
-        self.fixed(M::v_mov_b32, MOVED, &[combine.identity], Fields::None);
         if is_exclusive {
-            self.fixed(M::v_mov_b32, EXCLUSIVE, &[MOVED], Fields::None);
+            self.fixed(M::v_mov_b32, EXCLUSIVE, &[combine.identity], Fields::None);
         }
         for half in [1, 2, 4, 8, 16, 32] {
             if half < 32 {
@@ -116,12 +115,18 @@ impl Selector<'_> {
                 let low_half = self.read_lane(TOTAL, 31);
                 self.fixed(M::v_mov_b32, OTHER, &[low_half], Fields::None);
             }
-            let upper_halves = Place::Const((0..64).filter(|lane| lane & half != 0).map(|lane| 1 << lane).sum());
-            let mask = self.move_to(upper_halves, 2, Bank::Scalar);
-            self.fixed(M::v_cndmask_b32, OTHER, &[MOVED, OTHER, mask], Fields::None);
+            // The mask goes straight to EXEC: finding a pair for it could take a swap through the saved one.
+            let upper_halves: u64 = (0..64).filter(|lane| lane & half != 0).map(|lane| 1 << lane).sum();
+            for (index, word) in [(0, upper_halves & 0xffff_ffff), (1, upper_halves >> 32)] {
+                let part = Place::Fixed(Operand::EXEC.sized(2).dword(index));
+                self.fixed(M::s_mov_b32, part, &[Place::Const(word)], Fields::None);
+            }
             self.fold_into(combine, TOTAL, OTHER);
             if is_exclusive {
                 self.fold_into(combine, EXCLUSIVE, OTHER);
+            }
+            if half < 32 {
+                self.fixed(M::s_mov_b64, self.exec(), &[Place::Const(u64::MAX)], Fields::None);
             }
         }
         if is_exclusive { EXCLUSIVE } else { TOTAL }
