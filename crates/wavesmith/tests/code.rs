@@ -290,3 +290,15 @@ fn a_vertex_shader_takes_its_lanes_from_the_counts_alone_unless_it_stores_to_the
     };
     only_first_has("s_bfe_u64 exec", [Chip::GFX1030, Chip::GFX1100].map(compiled));
 }
+
+#[test]
+fn a_misaligned_scalar_offset_goes_in_a_register_where_the_field_counts_dwords() {
+    let text = "#version 460\nlayout(binding = 0) uniform U { layout(offset = 140) uint x; };
+        layout(binding = 1) buffer B { uint y; };\nvoid main() { y = x; }";
+    let source = Source { path: "a.comp".into(), language: Language::Glsl, bytes: text.into() };
+    let options = Options { gpu: Chip::GFX600, abi: Abi::Vulkan, ..Options::default() };
+    let mut spirv = source.to_spirv(&options).unwrap().into_owned();
+    *spirv.iter_mut().find(|word| **word == 140).unwrap() = 141;
+    let code = code(&Compiler::new().compile(&spirv, &options).unwrap()[0]);
+    assert!(code.lines().any(|line| line.starts_with("s_mov") && line.ends_with("0x8d")), "{code}");
+}

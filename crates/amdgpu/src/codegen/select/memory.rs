@@ -119,7 +119,9 @@ impl Selector<'_> {
         let fields = |flags| Fields::Memory { offset: offset as i32, flags: address.flags | flags, format: 0 };
         let plain = fields(MemoryFlags::empty());
         if op.family() == wavesmith_amdgpu_isa::Family::Smem {
-            let takes_one = !self.chip.has(Features::TWO_SCALAR_OFFSETS) && (address.base.is_some() || excess != 0);
+            // The oldest chips count the field in dwords, so it cannot hold what a misaligned member gives.
+            let needs_register = address.base.is_some() || excess != 0 || offset % 4 != 0;
+            let takes_one = !self.chip.has(Features::TWO_SCALAR_OFFSETS) && needs_register;
             let (offset, excess) = if takes_one { (0, address.offset) } else { (offset, excess) };
             let register = match self.base_plus(address.base, excess) {
                 Place::Const(0) => Place::NONE,
