@@ -365,7 +365,7 @@ fn gcn_counts_stores_with_loads() {
 fn gfx10_1_lets_a_load_read_its_sgprs_first() {
     let cures = |insts: &[Inst]| added(Chip::GFX1010, Wave::W64, "s_waitcnt_depctr", insts);
     let overwrite = scalar_move(s(0, 2), s(2, 2));
-    assert_eq!(cures(&[load(1), overwrite]), "1: 0xffe3");
+    assert_eq!(cures(&[load(1), overwrite]), "1: 0xff83");
     assert_eq!(cures(&[load(1), mov(2, 3), overwrite]), "");
 }
 
