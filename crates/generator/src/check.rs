@@ -91,11 +91,17 @@ impl Case {
     }
 
     fn interpret(&self, module: &Module) -> Result<Vec<u8>, Error> {
+        let (output, undefined_use) = self.interpret_leniently(module)?;
+        undefined_use.map_or(Ok(output), Err)
+    }
+
+    /// Also gives the first use of a value that the interpreter takes for undefined.
+    fn interpret_leniently(&self, module: &Module) -> Result<(Vec<u8>, Option<Error>), Error> {
         let buffers = vec![self.input.clone(), vec![0; self.expected.len()]];
         let mut host = SimpleHost { buffers, ..SimpleHost::default() };
         let mut interpreter = Interpreter::new(&module.decls, &module.functions[0], Options::new(self.subgroup_size))?;
         interpreter.dispatch(&mut host, GROUPS)?;
-        interpreter.report().undefined_use.clone().map_or(Ok(host.buffers.swap_remove(1)), Err)
+        Ok((host.buffers.swap_remove(1), interpreter.report().undefined_use.clone()))
     }
 
     /// Names the first word of `output` that is wrong.
@@ -143,7 +149,8 @@ fn check_spirv_output(case: &Case) -> Result<(), Error> {
     let reading = ReadOptions::new(Target { simplify: false, ..Target::SPIRV });
     let module = Reader::default().read(&optimized.words, &reading, &mut Workspace::default())?;
     let blame = |error| Error::new(format!("{error}, once written as:\n{module}"));
-    case.interpret(&module).and_then(|output| case.compare(&output)).map_err(blame)
+    // A far exit's results are undefined on other paths, and the interpreter takes even `true || undefined` for undefined.
+    case.interpret_leniently(&module).and_then(|(output, _)| case.compare(&output)).map_err(blame)
 }
 
 /// Goes through SPIR-V, so the writer and the reader are tried too.
@@ -165,8 +172,8 @@ mod tests {
 
     #[test]
     fn generated_programs_give_the_same_words_everywhere() {
-        // The last spills so many scalars that their lanes take more VGPRs than a forced spill leaves.
-        for seed in (0..20).chain([4959]) {
+        // 1258 has an undefined result once written, and 4959 spills scalars to more VGPRs than a forced spill leaves.
+        for seed in (0..20).chain([1258, 4959]) {
             check(seed).unwrap_or_else(|failure| panic!("{failure}"));
         }
     }
