@@ -79,7 +79,7 @@ fn sampling_fetching_and_queries() {
             format!("textureGrad(t, {at}, {gradients})"),
             format!("textureClampARB(t, {at}, 1.6)"),
             format!("textureQueryLod(t, p.{own}), textureQueryLevels(t), 0"),
-            format!("vec4(textureSize(t, n.x + n.y), vec4(0))"),
+            "vec4(textureSize(t, n.x + n.y), vec4(0))".to_owned(),
         ];
         if dimension != Dimension::Cube {
             lookups.extend([
