@@ -8,10 +8,12 @@ use crate::{Op, Type, Value};
 
 impl Builder<'_> {
     pub fn construct(&mut self, ty: Type, parts: &[Value]) -> Value {
-        if !self.target.scalar
-            && let Some(whole) = self.reassembled(ty, parts)
-        {
-            return whole;
+        if !self.target.scalar {
+            if let Some(whole) = self.reassembled(ty, parts) {
+                return whole;
+            } else if self.target.simplify && parts.iter().all(|&part| self[part].op == Op::Undef) {
+                return self.undef(ty);
+            }
         }
         self.append(Draft::new(Op::Construct, ty, parts))
     }

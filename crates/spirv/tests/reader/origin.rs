@@ -64,6 +64,15 @@ fn signs_are_converted_only_where_an_instruction_insists() {
 }
 
 #[test]
+fn a_vector_of_undefined_parts_stays_undefined() {
+    let body = "%u = Undef %f32; %v = CompositeConstruct %f32x2 %u %u; %f = ConvertUToF %f32 %i
+        %w = CompositeConstruct %f32x2 %f %f; %d = Dot %f32 %v %w; %x = ConvertFToU %u32 %d; Store %out %x; Return";
+    let words = rewritten(&shader("%f32x2 = TypeVector %f32 2", body));
+    // Mesa takes an undefined part of a constant for zero, and so could no longer choose.
+    assert_eq!([Spv::Undef, Spv::ConstantComposite].map(|op| instructions(&words, op).len()), [1, 0]);
+}
+
+#[test]
 fn only_what_may_be_valid_is_left_to_a_copy() {
     let mut unknown = shader("", "Nop; Return");
     let nop = unknown.len() - 3;
@@ -85,4 +94,14 @@ fn a_long_chain_of_open_constants_is_an_error_and_no_overflow() {
     let words =
         shader(&format!("Decorate %s0 SpecId 0; %s0 = SpecConstant %u32 1\n{chain}"), "Store %out %s5000; Return");
     assert!(write(&with_origin(&words).unwrap()).unwrap_err().message.contains("deep"));
+}
+
+#[test]
+fn an_operand_that_is_not_of_its_declared_type_is_an_error() {
+    let declarations = r#"%set = ExtInstImport "Vendor.set"; %Sampler = TypeSampler"#;
+    let words = shader(
+        declarations,
+        "%false_handle = CopyObject %Sampler %out; %r = ExtInst %void %set 7 %false_handle; Return",
+    );
+    assert!(write(&with_origin(&words).unwrap()).unwrap_err().message.contains("declared type"));
 }
