@@ -105,3 +105,9 @@ fn an_operand_that_is_not_of_its_declared_type_is_an_error() {
     );
     assert!(write(&with_origin(&words).unwrap()).unwrap_err().message.contains("declared type"));
 }
+
+#[test]
+fn a_constant_of_an_opaque_type_is_not_left_open_when_it_should_be_frozen() {
+    let words = shader("Decorate %gain SpecId 0; %bf16 = TypeFloat 16 0; %gain = SpecConstant %bf16 0", "Return");
+    assert!(with_origin(&words).is_ok() && is_unsupported(&words));
+}

@@ -145,6 +145,9 @@ impl Index {
         let is_opaque = self[ty].holds.contains(Holds::OPAQUE);
         let constant = match op {
             Spv::Undef => self.add_constant(ty, Form::Undef),
+            Spv::SpecConstant if is_opaque && !(options.open_specs && options.specs.is_empty()) => {
+                return Err(refusal!("a constant of this type cannot be specialised"));
+            }
             _ if is_opaque => self.opaque_constant(ty, decls),
             Spv::ConstantNull => self.add_constant(ty, Form::Null),
             Spv::Constant | Spv::ConstantTrue | Spv::ConstantFalse => {
