@@ -146,7 +146,8 @@ const RDNA_FEATURES: Features = features![
 ];
 const GFX10_FEATURES: Features =
     features![in RDNA_FEATURES, SDWA COMPRESSED_EXPORTS RESOURCE_LEVEL CACHE_BIT_PER_LEVEL VALID_MASK_EXPORTS];
-const SINCE_RDNA2: Features = features![PRIMITIVE_SHADERS WAVE_INDEX SCRATCH_WITHOUT_ADDRESS];
+const SINCE_RDNA2: Features =
+    features![PRIMITIVE_SHADERS WAVE_INDEX SCRATCH_WITHOUT_ADDRESS MESH_SHADERS SHADING_RATES];
 
 const RDNA1: Chip = Chip {
     architecture: "RDNA1",
@@ -184,7 +185,7 @@ const RDNA3: Chip = Chip {
         TRUE16 LONG_DPP DUAL_ISSUE PARAM_LOADS ATTRIBUTE_RING ARCHITECTED_SCRATCH PACKED_LOCAL_IDS PARTIAL_NSA DELAY_ALU
         DEALLOC_VGPRS STORE_CLAUSES TRANS_UNIT INTERLEAVED_DUAL_SOURCE COVERAGE_ALPHA_WITH_DEPTH IMPLICIT_EXPORT_SPACE
         CMPX_PERMLANE_HAZARD TRANS_USE_HAZARD PARTIAL_FORWARDING_HAZARD MASK_WRITE_HAZARD PARAM_LOAD_HAZARD
-        MAD64_OVERLAP_BUG MSAA_LOAD_SELECT_BUG ATTRIBUTE_STORE_ORDER_BUG
+        MAD64_OVERLAP_BUG MSAA_LOAD_SELECT_BUG ATTRIBUTE_STORE_ORDER_BUG ROW_EXPORTS WIDE_PRIMITIVE_PAYLOAD
     ],
     scratch_granule: 256,
     max_image_addresses: 5,
@@ -225,7 +226,8 @@ impl Chip {
     pub const GFX1010: &Chip = &RDNA1.named("gfx1010", 0x33, "navi10", "Radeon RX 5600, 5700");
     pub const GFX1012: &Chip =
         &Chip { generation: Generation::Gfx1011, ..RDNA1.named("gfx1012", 0x35, "navi14", "Radeon RX 5300, 5500") };
-    pub const GFX1030: &Chip = &RDNA2.named("gfx1030", 0x36, "navi21", "Radeon RX 6800, 6900, 6950");
+    pub const GFX1030: &Chip =
+        &RDNA2.named("gfx1030", 0x36, "navi21", "Radeon RX 6800, 6900, 6950").with(Features::COARSE_DEPTH_BUG);
     pub const GFX1100: &Chip = &RDNA3
         .named("gfx1100", 0x41, "navi31", "Radeon RX 7900")
         .with_large_register_file()
@@ -254,9 +256,9 @@ impl Chip {
         Self::GFX1010,
         Self::GFX1012,
         Self::GFX1030,
-        &RDNA2.named("gfx1031", 0x37, "navi22", "Radeon RX 6700, 6750"),
+        &RDNA2.named("gfx1031", 0x37, "navi22", "Radeon RX 6700, 6750").with(Features::COARSE_DEPTH_BUG),
         &RDNA2.named("gfx1032", 0x38, "navi23", "Radeon RX 6600, 6650"),
-        &RDNA2.named("gfx1033", 0x39, "vangogh", "Steam Deck"),
+        &RDNA2.named("gfx1033", 0x39, "vangogh", "Steam Deck").with(Features::COARSE_DEPTH_BUG),
         &RDNA2.named("gfx1034", 0x3e, "navi24", "Radeon RX 6400, 6500"),
         &RDNA2.named("gfx1035", 0x3d, "rembrandt", "Radeon 660M, 680M"),
         &RDNA2.named("gfx1036", 0x45, "raphael", "Ryzen 7000 graphics, Radeon 610M"),

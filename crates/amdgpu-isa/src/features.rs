@@ -99,6 +99,14 @@ bitflags::bitflags! {
         const WIDE_IMAGES = 1 << 46;
         /// A primitive shader starts with five VGPRs, and a primitive has nine bits for each vertex.
         const SHORT_PRIMITIVES = 1 << 47;
+        /// A primitive shader can be launched a workgroup at a time, and a compute queue can feed it such launches.
+        const MESH_SHADERS = 1 << 56;
+        /// Such a workgroup gets its id in SGPRs, and a wave can export any row of its vertices and primitives.
+        const ROW_EXPORTS = 1 << 57;
+        /// One run of a pixel shader can serve two or four pixels.
+        const SHADING_RATES = 1 << 58;
+        /// An exported shading rate has its vertical part in the low bits, and a primitive's layer has 13 bits.
+        const WIDE_PRIMITIVE_PAYLOAD = 1 << 59;
 
         /// A `v_permlane` straight after a `v_cmpx` sees the old EXEC.
         const CMPX_PERMLANE_HAZARD = 1 << 64;
@@ -120,6 +128,8 @@ bitflags::bitflags! {
         const ATTRIBUTE_STORE_ORDER_BUG = 1 << 72;
         /// `s_getpc_b64` does not extend the sign of the 48-bit address.
         const SHORT_PC_BUG = 1 << 95;
+        /// A fragment of several pixels reads a wrong depth, and cannot export depth or stencil.
+        const COARSE_DEPTH_BUG = 1 << 110;
         /// LDS accesses are bounded by M0.
         const LDS_LIMIT_IN_M0 = 1 << 73;
         /// An LDS access is out of bounds if its address is, before its offset is added.

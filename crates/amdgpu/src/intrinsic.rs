@@ -51,7 +51,7 @@ pub enum Intrinsic {
     Interpolate { attribute: u8, channel: u8 },
     /// Pure: `(primitive mask)`, giving the 32 bits of the provoking vertex.
     FlatInput { attribute: u8, channel: u8 },
-    /// Effect: four values, `Undef` where off.
+    /// Effect: four values, `Undef` where off, and `[row]`: which wave's worth of a mesh shader's outputs they are.
     Export { target: u8, enable: u8, compressed: bool, done: bool, valid_mask: bool },
 
     /// Lanes: `(bool)`, giving an integer as wide as the wave, with zeros for inactive lanes.

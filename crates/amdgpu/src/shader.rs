@@ -1,9 +1,9 @@
 //! The back end's result. Containers are thin writers over it.
 
 use crate::Annotations;
-use crate::abi::{Layout, Parameter, VaryingSlot};
+use crate::abi::{Layout, route_inputs};
 use crate::codegen::Usage;
-use wavesmith_amdgpu_isa::register::{Registers, spi_ps_input_cntl};
+use wavesmith_amdgpu_isa::register::Registers;
 use wavesmith_amdgpu_isa::{Chip, Wave};
 use wavesmith_ir::{Error, Stage};
 
@@ -30,22 +30,12 @@ impl Shader {
         self.usage.counted_sgprs(self.chip)
     }
 
-    /// Points a fragment shader's inputs at the parameters of the vertex shader that it is drawn with.
-    /// A location that the vertex shader lacks reads as zero.
-    pub fn connect(&mut self, vertex: &Layout) -> Result<(), Error> {
-        /// An offset with this bit selects the default value, unless the input is flat.
-        const ABSENT: u32 = 0x20;
-        for &Parameter { index, slot, flat } in &self.layout.inputs {
-            let output = vertex.outputs.iter().find(|output| output.slot == slot);
-            if output.is_none() && slot == VaryingSlot::PrimitiveId {
-                return Err(Error::new(
-                    "the fragment shader reads PrimitiveId, so the vertex shader's pipeline state needs `primitive_id`",
-                ));
-            }
-            self.registers
-                .set(spi_ps_input_cntl::OFFSET.of(index), output.map_or(ABSENT, |output| output.index))
-                .set(spi_ps_input_cntl::FLAT_SHADE.of(index), flat && output.is_some());
-        }
+    /// Points a fragment shader's inputs at the parameters of the stage before it.
+    /// A location that this stage lacks reads as zero.
+    pub fn connect(&mut self, before: &Layout) -> Result<(), Error> {
+        let inputs = &self.layout.inputs;
+        let sources: Vec<_> = inputs.iter().map(|input| before.output_for(input)).collect::<Result<_, _>>()?;
+        route_inputs(&mut self.registers, self.chip, inputs, sources);
         Ok(())
     }
 }

@@ -23,6 +23,8 @@ pub struct Export {
     pub compressed: bool,
     pub done: bool,
     pub valid_mask: bool,
+    /// From M0: which wave's worth of a mesh shader's vertices or primitives this is.
+    pub row: Option<u32>,
     pub exec: u64,
     /// The four source registers; zero where an operand is off.
     pub data: [Lanes; 4],
@@ -50,6 +52,8 @@ pub struct Wave {
     pub executed: u64,
     /// Whether ending with no pixel export is a fault. A launch clears it when the registers ask for no output.
     pub must_export_pixels: bool,
+    /// Whether an export may name its row.
+    pub exports_rows: bool,
     /// M0 at the message that asks for room for a primitive shader's vertices and primitives.
     pub output_request: Option<u32>,
     /// The lane that [`Options::trace`](crate::Options::trace) follows.
@@ -84,6 +88,7 @@ impl Wave {
             exports: Vec::new(),
             executed: 0,
             must_export_pixels: setup.stage == Stage::Pixel,
+            exports_rows: false,
             output_request: None,
             traced_lane: None,
             index: 0,

@@ -164,7 +164,7 @@ impl DescriptorKind {
 impl Layout {
     /// How many entries each vertex has room for. The hardware counts at least one.
     pub(crate) fn vertex_parameters(&self) -> u32 {
-        (self.outputs.iter().filter(|output| output.slot != VaryingSlot::PrimitiveId).count() as u32).max(1)
+        (self.outputs.iter().filter(|output| !output.per_primitive).count() as u32).max(1)
     }
 }
 
@@ -186,6 +186,8 @@ pub struct Parameter {
     pub slot: VaryingSlot,
     /// Only the fragment shader knows.
     pub flat: bool,
+    /// It belongs to the primitive, and so comes after all that belongs to vertices.
+    pub per_primitive: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Serialize)]
@@ -195,10 +197,10 @@ pub enum VaryingSlot {
     /// This group of four clip distances.
     ClipDistances(u32),
     CullDistances(u32),
-    ViewportIndex,
     /// Made by the rasteriser.
     PointCoord,
-    /// From gfx10.3 it belongs to the primitive, and so comes after all that belongs to vertices.
+    /// These two come last, since the stage before the fragment shader decides whether they belong to the primitive.
+    ViewportIndex,
     PrimitiveId,
 }
 

@@ -1,5 +1,6 @@
 //! The two ABIs, as data: what the pipeline state says, where inputs and outputs live, and which registers launch it.
 
+mod connection;
 mod format;
 mod launch;
 mod layout;
@@ -7,6 +8,7 @@ mod registers;
 mod sets;
 mod state;
 
+pub(crate) use connection::route_inputs;
 pub use format::{Format, Numeric};
 pub(crate) use launch::{LaunchRegisters, PixelInput, Preloaded};
 pub use layout::*;

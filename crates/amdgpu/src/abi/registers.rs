@@ -1,6 +1,6 @@
 //! The program registers: what a driver writes so that the hardware launches the code as it expects.
 
-use super::{ExportFormat, LaunchRegisters, Layout, PixelInput, Preloaded, VaryingSlot};
+use super::{ExportFormat, LaunchRegisters, Layout, PixelInput, Preloaded, VaryingSlot, route_inputs};
 use crate::codegen::Usage;
 use wavesmith_amdgpu_isa::register::*;
 use wavesmith_amdgpu_isa::{Chip, Features, Generation, Wave};
@@ -126,29 +126,13 @@ impl Program<'_> {
         let inputs = self.launch.pixel_inputs;
         // Left on, the hardware skips the centroid in fully covered waves, and the code would have to pick.
         let has_centroid = inputs & (PixelInput::PerspectiveCentroid.bit() | PixelInput::LinearCentroid.bit()) != 0;
-        // An input of the primitive is either marked or counted apart.
-        let has_primitive_id = self.layout.inputs.last().is_some_and(|input| input.slot == VaryingSlot::PrimitiveId);
-        let marks = self.chip.has(Features::ATTRIBUTE_RING);
-        let counted_apart = u32::from(has_primitive_id && !marks && self.chip.has(Features::PRIMITIVE_SHADERS));
-        let count = match self.chip.generation {
-            Generation::Gfx12 => spi_shader_gs_out_config_ps::NUM_INTERP,
-            _ => spi_ps_in_control::NUM_INTERP,
-        };
         registers
             .set_word(spi_ps_input_ena::ADDRESS, inputs)
             .set_word(spi_ps_input_addr::ADDRESS, inputs)
-            .set(count, self.layout.inputs.len() as u32 - counted_apart)
-            .set(spi_ps_in_control::NUM_PRIM_INTERP, counted_apart)
             .set(spi_ps_in_control::BC_OPTIMIZE_DISABLE, has_centroid)
             .set(spi_ps_in_control::PS_W32_EN, self.wave == Wave::W32)
             .set(spi_baryc_cntl::POS_FLOAT_LOCATION, if self.layout.sample_shading { AT_SAMPLE } else { 0 });
-        for input in &self.layout.inputs {
-            registers
-                .set(spi_ps_input_cntl::OFFSET.of(input.index), input.index)
-                .set(spi_ps_input_cntl::FLAT_SHADE.of(input.index), input.flat)
-                .set(spi_ps_input_cntl::PRIM_ATTR.of(input.index), marks && input.slot == VaryingSlot::PrimitiveId)
-                .set(spi_ps_input_cntl::PT_SPRITE_TEX.of(input.index), input.slot == VaryingSlot::PointCoord);
-        }
+        route_inputs(registers, self.chip, &self.layout.inputs, self.layout.inputs.iter().copied().map(Some));
     }
 
     fn fragment_outputs(&self, registers: &mut Registers) {

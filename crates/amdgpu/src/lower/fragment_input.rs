@@ -53,20 +53,24 @@ impl Lowering<'_, '_, '_> {
     }
 
     fn declare_inputs(&mut self) -> Result<(), Error> {
-        let (mut read, has_id_in_vertex) = (Vec::new(), !self.has(Features::PRIMITIVE_SHADERS));
+        let mut read = Vec::new();
         for &source in self.cx.survey.interface.iter().filter(|&&source| self.cx.source[source].op != Op::Output) {
             let input = &self.b.entry.inputs[self.cx.source[source].imm() as usize];
             let last_channel = (self.used(source).ilog2() + 1) * channels_per_component(input.ty.scalar()) - 1;
             let places = (0..=last_channel).filter_map(|channel| place_of(input.slot, channel));
-            read.extend(
-                places
-                    .map(|(slot, _)| (slot, is_flat(input) && (slot != VaryingSlot::PrimitiveId || has_id_in_vertex))),
-            );
+            read.extend(places.map(|(slot, _)| self.attribute(input, slot)));
         }
-        read.sort_unstable();
+        let is_location = |slot| matches!(slot, VaryingSlot::Location(_));
+        read.sort_unstable_by_key(|at| (at.per_primitive && is_location(at.slot), at.slot, at.flat));
         read.dedup();
-        self.cx.layout.inputs.extend((0..).zip(read).map(|(index, (slot, flat))| Parameter { index, slot, flat }));
+        self.cx.layout.inputs.extend((0..).zip(read).map(|(index, unnumbered)| Parameter { index, ..unnumbered }));
         self.check_location_count(self.cx.layout.inputs.len(), "input locations")
+    }
+
+    /// The attribute through which `input` reads `slot`, with no index yet.
+    fn attribute(&self, input: &Varying, slot: VaryingSlot) -> Parameter {
+        let per_primitive = slot == VaryingSlot::PrimitiveId && self.has(Features::PRIMITIVE_SHADERS);
+        Parameter { index: 0, slot, flat: is_flat(input) && !per_primitive, per_primitive }
     }
 
     pub fn fragment_input(&mut self, source: Value, args: &[Value]) -> Result<Value, Error> {
@@ -84,8 +88,8 @@ impl Lowering<'_, '_, '_> {
         let primitive = self.preloaded(Preloaded::PrimitiveMask);
         Ok(self.input_from_channels(source, |this, channel| {
             let (slot, channel) = place_of(slot, channel).expect("it has an attribute");
-            let serves =
-                |input: &Parameter| input.slot == slot && (input.flat == flat || slot == VaryingSlot::PrimitiveId);
+            let wanted = this.attribute(&this.b.entry.inputs[inst.imm() as usize], slot);
+            let serves = |input: &Parameter| Parameter { index: 0, ..*input } == wanted;
             let attribute = this.cx.layout.inputs.iter().position(serves).expect("it was declared") as u8;
             let channel = channel as u8;
             match weights {

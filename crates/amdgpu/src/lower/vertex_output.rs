@@ -90,18 +90,24 @@ impl Lowering<'_, '_, '_> {
         }
         slots.retain(|slot| match slot {
             VaryingSlot::Location(at) => state.varyings.as_ref().is_none_or(|wanted| wanted.contains(at)),
-            _ => *slot < VaryingSlot::PointCoord,
+            _ => !matches!(slot, VaryingSlot::PointCoord | VaryingSlot::PrimitiveId),
         });
         slots.sort_unstable();
         slots.dedup();
         let layout = &mut *self.cx.layout;
-        layout.outputs.extend((0..).zip(slots).map(|(index, slot)| Parameter { index, slot, flat: false }));
+        layout.outputs.extend((0..).zip(slots).map(|(index, slot)| Parameter {
+            index,
+            slot,
+            flat: false,
+            per_primitive: false,
+        }));
         if state.primitive_id {
             let is_apart = self.cx.chip.has(Features::PRIMITIVE_SHADERS);
             layout.outputs.push(Parameter {
                 index: if is_apart { layout.vertex_parameters() } else { layout.outputs.len() as u32 },
                 slot: VaryingSlot::PrimitiveId,
                 flat: false,
+                per_primitive: is_apart,
             });
         }
         self.check_location_count(self.cx.layout.outputs.len(), "output locations")

@@ -3,9 +3,9 @@
 use wavesmith_amdgpu_isa::{Fields, Inst};
 
 use super::vgpr;
-use crate::{Cause, Context, Export, Stage, Wave};
+use crate::{Cause, Context, Export, M0, Stage, Wave};
 
-/// Exports of one kind finish in order, and end with one that is marked `done`.
+/// Exports of one kind finish in order, and those of each row end with one that is marked `done`.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum ExportKind {
     Pixel,
@@ -25,16 +25,19 @@ impl ExportKind {
     }
 }
 
-fn last_export(wave: &Wave, kind: ExportKind) -> Option<&Export> {
-    wave.exports.iter().rfind(|export| ExportKind::of(export.target) == kind)
+fn last_export(wave: &Wave, kind: ExportKind, row: Option<u32>) -> Option<&Export> {
+    wave.exports.iter().rfind(|export| ExportKind::of(export.target) == kind && export.row == row)
 }
 
 pub(super) fn execute(cx: &mut Context, inst: &Inst) -> Result<(), Cause> {
     let wave = &mut *cx.wave;
-    let Fields::Export { target, enable, compressed, done, valid_mask, row: false } = inst.fields else {
-        return Err(Cause::Unsupported("an export to a row".into()));
+    let Fields::Export { target, enable, compressed, done, valid_mask, row } = inst.fields else {
+        return Err(Cause::Illegal("an export lacks its target".into()));
     };
-    let kind = ExportKind::of(target);
+    let (kind, row) = (ExportKind::of(target), row.then_some(wave.sgprs[M0] & 255));
+    if row.is_some() && !wave.exports_rows {
+        return Err(Cause::Illegal("only a mesh shader that is launched with its ids exports to rows".into()));
+    }
     let suits = match wave.setup.stage {
         Stage::Compute => false,
         Stage::Pixel => kind == ExportKind::Pixel,
@@ -44,20 +47,20 @@ pub(super) fn execute(cx: &mut Context, inst: &Inst) -> Result<(), Cause> {
     if !suits {
         return Err(Cause::Illegal("this stage has no such export target".into()));
     }
-    if kind != ExportKind::Parameter && last_export(wave, kind).is_some_and(|export| export.done) {
+    if kind != ExportKind::Parameter && last_export(wave, kind, row).is_some_and(|export| export.done) {
         return Err(Cause::Illegal("an export follows the final one".into()));
     }
     let data = std::array::from_fn(|index| vgpr(inst.source(index)).map_or([0; 64], |source| wave.vgprs[source]));
-    wave.exports.push(Export { target, enable, compressed, done, valid_mask, exec: wave.exec(), data });
+    wave.exports.push(Export { target, enable, compressed, done, valid_mask, row, exec: wave.exec(), data });
     Ok(())
 }
 
 pub(crate) fn check_final_exports(wave: &Wave) -> Result<(), Cause> {
-    let is_open = |kind, required: bool| last_export(wave, kind).map_or(required, |export| !export.done);
-    if is_open(ExportKind::Pixel, wave.must_export_pixels)
-        || is_open(ExportKind::Position, false)
-        || is_open(ExportKind::Primitive, false)
-    {
+    let is_open = |export: &Export| {
+        let kind = ExportKind::of(export.target);
+        kind != ExportKind::Parameter && last_export(wave, kind, export.row).is_some_and(|last| !last.done)
+    };
+    if wave.exports.iter().any(is_open) || (wave.must_export_pixels && wave.exports.is_empty()) {
         return Err(Cause::NoFinalExport);
     }
     Ok(())

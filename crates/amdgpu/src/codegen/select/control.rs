@@ -32,7 +32,7 @@ pub struct Frame {
     /// Some block goes on at `end`.
     reached: bool,
     made: usize,
-    primitive_mask: Option<Value>,
+    in_m0: Option<Value>,
 }
 
 impl Selector<'_> {
@@ -124,7 +124,7 @@ impl Selector<'_> {
             preset_edge: None,
             reached: false,
             made: 0,
-            primitive_mask: self.fragment.primitive_mask,
+            in_m0: self.fragment.in_m0,
         }
     }
 
@@ -259,7 +259,7 @@ impl Selector<'_> {
             _ => {}
         }
         self.forget_made(frame.made);
-        self.fragment.primitive_mask = frame.primitive_mask;
+        self.fragment.in_m0 = frame.in_m0;
         self.state.frames[depth]
     }
 

@@ -29,7 +29,7 @@ pub struct Fragment {
     /// The last export is the depth export, so there are no colours.
     exports_only_depth: bool,
     /// What M0 holds.
-    pub primitive_mask: Option<Value>,
+    pub in_m0: Option<Value>,
 }
 
 impl Selector<'_> {
@@ -38,7 +38,7 @@ impl Selector<'_> {
         if let Some(interpolation) = self.analysis.demand.last_interpolation {
             let mask = self.code.args(interpolation)[0];
             self.intrinsic(mask);
-            self.set_primitive_mask(mask);
+            self.set_m0(mask);
         }
         self.fragment.helpers_until = self.analysis.demand.helpers_until(self.chip);
         if self.fragment.helpers_until.is_some() || self.analysis.divergence.masked_kill {
@@ -156,16 +156,16 @@ impl Selector<'_> {
         }
     }
 
-    fn set_primitive_mask(&mut self, mask: Value) {
-        if self.fragment.primitive_mask.replace(mask) != Some(mask) {
-            let mask = self.place(mask);
-            self.salu_to(M::s_mov_b32, &[Place::Fixed(Operand::M0)], &[mask], Traits::FENCE);
+    fn set_m0(&mut self, value: Value) {
+        if self.fragment.in_m0.replace(value) != Some(value) {
+            let value = self.place(value);
+            self.salu_to(M::s_mov_b32, &[Place::Fixed(Operand::M0)], &[value], Traits::FENCE);
         }
     }
 
     /// Takes the primitive mask and, unless the input is flat, the barycentric coordinates.
     pub(super) fn interpolate(&mut self, args: &[Value], index: u8, channel: u8) -> Place {
-        self.set_primitive_mask(args[0]);
+        self.set_m0(args[0]);
         let weights = args.get(1..3).map(|weights| [self.vector(weights[0]), self.vector(weights[1])]);
         let [partial, result] = [(); 2].map(|()| self.program.new_temps(Bank::Vector, 1));
         let push = |this: &mut Self, op, def, uses: &[Place], fields, traits| {
@@ -215,7 +215,13 @@ impl Selector<'_> {
             if u32::from(enable) & bits == 0 { Place::NONE } else { self.vector(args[index]) }
         });
         self.fragment.exports_only_depth = matches!(fields, Fields::Export { target: target::DEPTH, .. });
+        if let Some(&row) = args.get(4) {
+            self.set_m0(row);
+        }
         self.push_effect(M::exp, &[], &sources, fields, Traits::empty());
+        if matches!(fields, Fields::Export { row: true, done: true, .. }) {
+            self.fragment.in_m0 = None;
+        }
         Place::Undefined
     }
 }

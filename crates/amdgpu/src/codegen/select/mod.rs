@@ -205,7 +205,7 @@ impl Selector<'_> {
             Intrinsic::Interpolate { attribute, channel } => self.interpolate(args, attribute, channel),
             Intrinsic::FlatInput { attribute, channel } => self.interpolate(args, attribute, channel),
             Intrinsic::Export { target, enable, compressed, done, valid_mask } => {
-                self.export(args, Fields::Export { target, enable, compressed, done, valid_mask, row: false })
+                self.export(args, Fields::Export { target, enable, compressed, done, valid_mask, row: args.len() > 4 })
             }
             Intrinsic::Ballot => self.ballot(args[0]),
             Intrinsic::InverseBallot => self.scalar(args[0]),

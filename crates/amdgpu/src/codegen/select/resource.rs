@@ -106,7 +106,7 @@ impl Selector<'_> {
         if let [message] = *args {
             let message = self.place(message);
             self.salu_to(M::s_mov_b32, &[Place::Fixed(Operand::M0)], &[message], Traits::FENCE);
-            self.fragment.primitive_mask = None;
+            self.fragment.in_m0 = None;
         }
         let (uses, fields): (&[Place], _) = match op.family() {
             Family::Sopk => (&[Place::Fixed(Operand::NULL)], Fields::Imm(imm)),
