@@ -179,6 +179,11 @@ mod tests {
     }
 
     #[test]
+    fn spilling_vectors_may_make_scalars_spill_too() {
+        check_on(35670, &[Chip::GFX1030]).unwrap_or_else(|failure| panic!("{failure}"));
+    }
+
+    #[test]
     fn a_wrong_word_is_named() {
         let case = Case::new(&Program::generate(1), 32).unwrap();
         let mut output = case.expected.clone();

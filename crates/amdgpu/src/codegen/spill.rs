@@ -29,16 +29,25 @@ impl Spills {
 
 pub fn spill(program: &mut Program, liveness: &mut Liveness, settings: &Settings) -> Result<Spills, Error> {
     let mut spills = Spills::default();
+    let vgprs_set_aside = program.reserved_vgprs;
+    let limit = |bank, spills: &Spills| match bank {
+        Bank::Scalar => settings.allocatable_sgprs(),
+        Bank::Vector => settings.allocatable_vgprs(vgprs_set_aside + spills.lane_registers(settings.wave)),
+    };
+    let fits = |liveness: &Liveness, bank, limit| {
+        liveness.peak(bank) <= limit && liveness.crowded_out.iter().all(|temp| temp.bank() != bank)
+    };
+    if Bank::BOTH.into_iter().all(|bank| fits(liveness, bank, limit(bank, &spills))) {
+        return Ok(spills);
+    }
+    // This can raise the pressure of a bank that did fit, so it comes before either is judged.
+    split_copies(program);
+    liveness.run(program);
     for bank in Bank::BOTH {
-        let limit = match bank {
-            Bank::Scalar => settings.allocatable_sgprs(),
-            Bank::Vector => settings.allocatable_vgprs(program.reserved_vgprs + spills.lane_registers(settings.wave)),
-        };
-        if liveness.peak(bank) <= limit && liveness.crowded_out.iter().all(|temp| temp.bank() != bank) {
+        let limit = limit(bank, &spills);
+        if fits(liveness, bank, limit) {
             continue;
         }
-        split_copies(program);
-        liveness.run(program);
         let mut spiller = Spiller::new(program, bank, limit);
         spiller.choose_crossing(program, liveness)?;
         let spans = spiller.spans(program, liveness);
