@@ -107,6 +107,8 @@ bitflags::bitflags! {
         const SHADING_RATES = 1 << 58;
         /// An exported shading rate has its vertical part in the low bits, and a primitive's layer has 13 bits.
         const WIDE_PRIMITIVE_PAYLOAD = 1 << 59;
+        /// The shader before a tessellation control or a geometry shader runs in the same waves as that one.
+        const MERGED_STAGES = 1 << 50;
 
         /// A `v_permlane` straight after a `v_cmpx` sees the old EXEC.
         const CMPX_PERMLANE_HAZARD = 1 << 64;

@@ -13,6 +13,10 @@ impl Inst {
 /// Messages of `s_sendmsg`.
 pub mod message {
     pub const INTERRUPT: u16 = 1;
+    /// Before gfx11: a geometry shader's wave has finished, ends a strip, or emits a vertex, on stream 0.
+    pub const GS_DONE: u16 = 3;
+    pub const GS_CUT: u16 = 0x12;
+    pub const GS_EMIT: u16 = 0x22;
     /// From gfx11.
     pub const DEALLOC_VGPRS: u16 = 3;
     pub const GS_ALLOC_REQ: u16 = 9;

@@ -1,7 +1,8 @@
 //! The registers that a driver writes to launch a program, with the fields that depend on the program.
 //!
 //! Each register is a module with one constant per field: `compute_pgm_rsrc2::USER_SGPR`. A register is known by its
-//! address before gfx12, which moved some; [`Registers::for_hardware`] gives the addresses to write.
+//! first address, although gfx11 and gfx12 moved some; [`Registers::for_hardware`] gives the addresses to write. A field
+//! that has moved has a constant for each place, with a suffix such as `_GFX9` that listings leave out.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -15,6 +16,8 @@ pub struct Field {
     pub address: u32,
     shift: u32,
     width: u32,
+    /// The first and the last generation that have it here.
+    generations: (Generation, Generation),
 }
 
 impl Field {
@@ -66,7 +69,7 @@ impl Register {
 #[derive(Clone, PartialEq, Eq, Debug, Default)]
 pub struct Registers(Vec<Setting>);
 
-/// One register's value. It displays as the register's name, its value, and each field that is not zero.
+/// One register's value.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Setting {
     pub address: u32,
@@ -117,9 +120,10 @@ impl Registers {
     }
 }
 
-/// Translates an address from column `from` of gfx12's moves to the other.
+/// Translates an address from column `from` of the moves to the other.
 fn moved(address: u32, generation: Generation, from: usize) -> u32 {
-    const MOVES: [(&Register, u32); 13] = [
+    const GFX11_MOVES: &[(&Register, u32)] = &[(&vgt_gs_out_prim_type::REGISTER, 0x30998)];
+    const GFX12_MOVES: &[(&Register, u32)] = &[
         (&spi_ps_in_control::REGISTER, 0x28640),
         (&spi_shader_idx_format::REGISTER, 0x28648),
         (&spi_shader_pos_format::REGISTER, 0x2864c),
@@ -133,13 +137,17 @@ fn moved(address: u32, generation: Generation, from: usize) -> u32 {
         (&db_shader_control::REGISTER, 0x2806c),
         (&pa_cl_vs_out_cntl::REGISTER, 0x28818),
         (&vgt_shader_stages_en::REGISTER, 0x28a98),
+        (&vgt_tf_param::REGISTER, 0x28aa4),
+        (&vgt_gs_instance_cnt::REGISTER, 0x28b3c),
     ];
     let translate = |&(register, new): &(&Register, u32)| {
         let starts = [register.address, new];
         let within = address.checked_sub(starts[from]).filter(|&within| within < 4 * register.count)?;
         Some(starts[1 - from] + within)
     };
-    MOVES.iter().filter(|_| generation >= Generation::Gfx12).find_map(translate).unwrap_or(address)
+    let moves = [(Generation::Gfx11, GFX11_MOVES), (Generation::Gfx12, GFX12_MOVES)];
+    let made = moves.into_iter().filter(|&(since, _)| generation >= since);
+    made.flat_map(|(_, moves)| moves).find_map(translate).unwrap_or(address)
 }
 
 impl Setting {
@@ -149,25 +157,35 @@ impl Setting {
         let name = register.name.to_ascii_uppercase();
         if register.count > 1 { format!("{name}_{}", (self.address - register.address) / 4) } else { name }
     }
-}
 
-impl fmt::Display for Setting {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{} = {:#010x}", self.name(), self.value)?;
-        let fields = Register::at(self.address).map_or(&[][..], |register| register.fields);
-        let mut set = fields.iter().filter(|field| field.get(self.value) != 0);
-        set.try_for_each(|field| write!(f, " {}={}", field.name, field.get(self.value)))
+    /// The register's name, its value, and each field that is not zero.
+    pub fn display(self, generation: Generation) -> impl fmt::Display {
+        fmt::from_fn(move |f| {
+            write!(f, "{} = {:#010x}", self.name(), self.value)?;
+            let fields = Register::at(self.address).map_or(&[][..], |register| register.fields);
+            let known = fields.iter().filter(|field| (field.generations.0..=field.generations.1).contains(&generation));
+            known.filter(|field| field.get(self.value) != 0).try_for_each(|field| {
+                let name = field.name.split_once("_GFX").map_or(field.name, |(name, _)| name);
+                write!(f, " {name}={}", field.get(self.value))
+            })
+        })
     }
 }
 
-/// `name address [* count] { FIELD lowest bit : width }`
+/// `name address [* count] { FIELD lowest bit : width [(first generation, last generation)] }`
 macro_rules! registers {
-    ($($name:ident $address:literal $(* $count:literal)? { $($field:ident $shift:literal : $width:literal)* })*) => {
+    ($($name:ident $address:literal $(* $count:literal)? { $($field:ident $shift:literal : $width:literal $(($first:ident, $last:ident))?)* })*) => {
         $(pub mod $name {
-            use super::{Field, Register};
+            use super::{Field, Generation, Register};
 
             pub const ADDRESS: u32 = $address;
-            $(pub const $field: Field = Field { name: stringify!($field), address: ADDRESS, shift: $shift, width: $width };)*
+            $(pub const $field: Field = Field {
+                name: stringify!($field),
+                address: ADDRESS,
+                shift: $shift,
+                width: $width,
+                generations: [$((Generation::$first, Generation::$last),)? (Generation::Gfx6, Generation::Gfx12)][0],
+            };)*
             pub const REGISTER: Register =
                 Register { name: stringify!($name), address: ADDRESS, count: 1 $(+ $count - 1)?, fields: &[$($field),*] };
         })*
@@ -203,14 +221,33 @@ registers! {
         VGPRS 0:6  SGPRS 6:4  FLOAT_MODE 12:8  DX10_CLAMP 21:1  IEEE_MODE 23:1  VGPR_COMP_CNT 24:2  MEM_ORDERED 27:1
         FWD_PROGRESS 28:1  FP16_OVFL 31:1
     }
-    spi_shader_pgm_rsrc2_vs 0xb12c { SCRATCH_EN 0:1  USER_SGPR 1:5  USER_SGPR_MSB 27:1  SHARED_VGPR_CNT 28:4 }
+    spi_shader_pgm_rsrc2_vs 0xb12c {
+        SCRATCH_EN 0:1  USER_SGPR 1:5  OC_LDS_EN 7:1  USER_SGPR_MSB 27:1  SHARED_VGPR_CNT 28:4
+    }
     spi_shader_pgm_rsrc1_gs 0xb228 {
         VGPRS 0:6  SGPRS 6:4  FLOAT_MODE 12:8  DX10_CLAMP 21:1  IEEE_MODE 23:1  MEM_ORDERED 25:1  FWD_PROGRESS 26:1
         WGP_MODE 27:1  GS_VGPR_COMP_CNT 29:2  FP16_OVFL 31:1
     }
     spi_shader_pgm_rsrc2_gs 0xb22c {
-        SCRATCH_EN 0:1  USER_SGPR 1:5  ES_VGPR_COMP_CNT 16:2  LDS_SIZE 19:8  USER_SGPR_MSB 27:1  SHARED_VGPR_CNT 28:4
+        SCRATCH_EN 0:1  USER_SGPR 1:5  ES_VGPR_COMP_CNT 16:2  OC_LDS_EN 18:1  LDS_SIZE 19:8  USER_SGPR_MSB 27:1
+        SHARED_VGPR_CNT 28:4
     }
+    spi_shader_pgm_rsrc1_es 0xb328 {
+        VGPRS 0:6  SGPRS 6:4  FLOAT_MODE 12:8  DX10_CLAMP 21:1  IEEE_MODE 23:1  VGPR_COMP_CNT 24:2
+    }
+    spi_shader_pgm_rsrc2_es 0xb32c { SCRATCH_EN 0:1  USER_SGPR 1:5  OC_LDS_EN 7:1 }
+    spi_shader_pgm_rsrc1_hs 0xb428 {
+        VGPRS 0:6  SGPRS 6:4  FLOAT_MODE 12:8  DX10_CLAMP 21:1  IEEE_MODE 23:1  MEM_ORDERED 24:1  FWD_PROGRESS 25:1
+        WGP_MODE 26:1  LS_VGPR_COMP_CNT 28:2  FP16_OVFL 30:1
+    }
+    spi_shader_pgm_rsrc2_hs 0xb42c {
+        SCRATCH_EN 0:1  USER_SGPR 1:5  OC_LDS_EN 7:1 (Gfx6, Gfx8)  LDS_SIZE_GFX9 16:9 (Gfx9, Gfx906)
+        LDS_SIZE_GFX10 18:9 (Gfx10, Gfx12)  USER_SGPR_MSB 27:1  SHARED_VGPR_CNT 28:4
+    }
+    spi_shader_pgm_rsrc1_ls 0xb528 {
+        VGPRS 0:6  SGPRS 6:4  FLOAT_MODE 12:8  DX10_CLAMP 21:1  IEEE_MODE 23:1  VGPR_COMP_CNT 24:2
+    }
+    spi_shader_pgm_rsrc2_ls 0xb52c { SCRATCH_EN 0:1  USER_SGPR 1:5  LDS_SIZE 7:9 }
     spi_ps_input_ena 0x286cc {
         PERSP_SAMPLE_ENA 0:1  PERSP_CENTER_ENA 1:1  PERSP_CENTROID_ENA 2:1  PERSP_PULL_MODEL_ENA 3:1
         LINEAR_SAMPLE_ENA 4:1  LINEAR_CENTER_ENA 5:1  LINEAR_CENTROID_ENA 6:1  LINE_STIPPLE_TEX_ENA 7:1
@@ -265,10 +302,32 @@ registers! {
         VS_OUT_MISC_SIDE_BUS_ENA 24:1  USE_VTX_LINE_WIDTH 27:1  USE_VTX_VRS_RATE 28:1  BYPASS_VTX_RATE_COMBINER 29:1
         BYPASS_PRIM_RATE_COMBINER 30:1
     }
-    vgt_gs_mode 0x28a40 { MODE 0:3 }
+    vgt_gs_mode 0x28a40 { MODE 0:3  CUT_MODE 4:2  ES_WRITE_OPTIMIZE 19:1  GS_WRITE_OPTIMIZE 20:1  ONCHIP 21:2 }
+    vgt_gs_onchip_cntl 0x28a44 { ES_VERTS_PER_SUBGRP 0:11  GS_PRIMS_PER_SUBGRP 11:11  GS_INST_PRIMS_IN_SUBGRP 22:10 }
+    vgt_gsvs_ring_offset_1 0x28a60 { OFFSET 0:15 }
+    vgt_gsvs_ring_offset_2 0x28a64 { OFFSET 0:15 }
+    vgt_gsvs_ring_offset_3 0x28a68 { OFFSET 0:15 }
+    vgt_gs_out_prim_type 0x28a6c { OUTPRIM_TYPE 0:6 }
+    vgt_gs_max_prims_per_subgroup 0x28a94 { MAX_PRIMS_PER_SUBGROUP 0:16 }
+    vgt_esgs_ring_itemsize 0x28aac { ITEMSIZE 0:15 }
+    vgt_gsvs_ring_itemsize 0x28ab0 { ITEMSIZE 0:15 }
+    vgt_gs_max_vert_out 0x28b38 { MAX_VERT_OUT 0:11 }
+    vgt_ls_hs_config 0x28b58 { NUM_PATCHES 0:8  HS_NUM_INPUT_CP 8:6  HS_NUM_OUTPUT_CP 14:6 }
+    vgt_gs_vert_itemsize 0x28b5c { ITEMSIZE 0:15 }
+    vgt_tf_param 0x28b6c { TYPE 0:2  PARTITIONING 2:3  TOPOLOGY 5:3 }
+    vgt_gs_instance_cnt 0x28b90 { ENABLE 0:1  CNT 2:7  EN_MAX_VERT_OUT_PER_GS_INSTANCE 31:1 }
+    vgt_primitive_type 0x30908 { PRIM_TYPE 0:6  NUM_INPUT_CP 6:6 }
+    ge_max_output_per_subgroup 0x287fc { MAX_VERTS_PER_SUBGROUP 0:10 }
+    ge_ngg_subgrp_cntl 0x28b4c { PRIM_AMP_FACTOR 0:9  THDS_PER_SUBGRP 9:9 }
+    ge_cntl 0x3096c {
+        PRIM_GRP_SIZE_GFX10 0:9 (Gfx10, Gfx10_3)  VERT_GRP_SIZE 9:9 (Gfx10, Gfx10_3)
+        BREAK_WAVE_AT_EOI 18:1 (Gfx10, Gfx10_3)  PRIMS_PER_SUBGRP 0:9 (Gfx11, Gfx12)  VERTS_PER_SUBGRP 9:9 (Gfx11, Gfx12)
+        BREAK_PRIMGRP_AT_EOI 20:1  PRIM_GRP_SIZE_GFX11 21:9  DIS_PG_SIZE_ADJUST_FOR_STRIP 31:1
+    }
     vgt_primitiveid_en 0x28a84 { PRIMITIVEID_EN 0:1 }
     vgt_shader_stages_en 0x28b54 {
-        ES_EN 3:2  GS_EN 5:1  VS_EN 6:2  PRIMGEN_EN 13:1  MAX_PRIMGRP_IN_WAVE 15:4  GS_W32_EN 22:1  VS_W32_EN 23:1
+        LS_EN 0:2  HS_EN 2:1  ES_EN 3:2  GS_EN 5:1  VS_EN 6:2  DYNAMIC_HS 8:1  PRIMGEN_EN 13:1  MAX_PRIMGRP_IN_WAVE 15:4
+        GS_FAST_LAUNCH 19:2  HS_W32_EN 21:1  GS_W32_EN 22:1  VS_W32_EN 23:1  NGG_WAVE_ID_EN 24:1
         PRIMGEN_PASSTHRU_EN 25:1  PRIMGEN_PASSTHRU_NO_MSG 26:1
     }
 }
@@ -282,12 +341,21 @@ mod tests {
         let mut registers = Registers::default();
         registers.set(spi_ps_input_cntl::OFFSET.of(2), 7u32).set(spi_ps_input_cntl::FLAT_SHADE.of(2), true);
         registers.set(compute_pgm_rsrc2::USER_SGPR, 31u32).set(compute_pgm_rsrc2::USER_SGPR, 4u32);
-        let lines: Vec<String> = registers.settings().iter().map(Setting::to_string).collect();
+        let lines: Vec<String> =
+            registers.settings().iter().map(|setting| setting.display(Generation::Gfx11).to_string()).collect();
         let expected =
             ["COMPUTE_PGM_RSRC2 = 0x00000008 USER_SGPR=4", "SPI_PS_INPUT_CNTL_2 = 0x00000407 OFFSET=7 FLAT_SHADE=1"];
         assert_eq!(lines, expected);
         assert_eq!(registers.for_hardware(Generation::Gfx11), [(0xb84c, 8), (0x2864c, 0x407)]);
         assert_eq!(registers.for_hardware(Generation::Gfx12), [(0xb84c, 8), (0x2866c, 0x407)]);
         assert_eq!(Registers::from_hardware(Generation::Gfx12, [(0x2866c, 0x407), (0xb84c, 8)]), registers);
+    }
+
+    #[test]
+    fn a_field_that_moved_is_shown_where_each_generation_has_it() {
+        let setting = Setting { address: spi_shader_pgm_rsrc2_hs::ADDRESS, value: 4 << 16 };
+        let shown = [Generation::Gfx8, Generation::Gfx906, Generation::Gfx10].map(|on| setting.display(on).to_string());
+        let heading = "SPI_SHADER_PGM_RSRC2_HS = 0x00040000";
+        assert_eq!(shown, ["", " LDS_SIZE=4", " LDS_SIZE=1"].map(|fields| format!("{heading}{fields}")));
     }
 }

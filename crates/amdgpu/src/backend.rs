@@ -1,6 +1,6 @@
 //! The back end's pipeline: lower, generate code, finish it, and say how to launch it.
 
-use crate::abi::{LaunchRegisters, Layout, Program};
+use crate::abi::{HardwareStage, LaunchRegisters, Layout, Program};
 use crate::codegen::{CodeGenerator, Settings, Usage};
 use crate::finish::{self, Adapter, Assembly, Finisher};
 use crate::lower::{self, Lowered, Lowerer};
@@ -37,7 +37,7 @@ impl Backend {
             return Err(Error::new(format!("wave{} is not supported on {}", wave.lanes(), chip.name)));
         }
         let mut layout = empty_layout(entry, options)?;
-        let mut launch = LaunchRegisters::new(chip, wave, entry.stage, layout.abi);
+        let mut launch = LaunchRegisters::new(chip, wave, layout.hardware_stage, entry.stage, layout.abi);
 
         let Lowered { function: mut lowered, behaviour, scratch_bytes } =
             self.lowerer.run(workspace, decls, function, options, &mut layout, &mut launch)?;
@@ -96,6 +96,7 @@ fn empty_layout(entry: &EntryPoint, options: &Options) -> Result<Layout, Error> 
     Ok(Layout {
         entry: entry.name.clone(),
         stage: entry.stage.name(),
+        hardware_stage: HardwareStage::of(options.chip, entry.stage),
         gpu: options.chip.name,
         wave: options.wave_for(entry).lanes(),
         abi: options.abi_for(entry.stage),

@@ -114,7 +114,11 @@ impl Printer<'_, '_> {
     }
 
     fn message(&mut self, immediate: u16) -> fmt::Result {
+        let has_geometry_stage = self.chip.generation < Generation::Gfx11;
         match immediate {
+            message::GS_DONE if has_geometry_stage => self.next("sendmsg(MSG_GS_DONE, GS_OP_NOP)"),
+            message::GS_CUT if has_geometry_stage => self.next("sendmsg(MSG_GS, GS_OP_CUT, 0)"),
+            message::GS_EMIT if has_geometry_stage => self.next("sendmsg(MSG_GS, GS_OP_EMIT, 0)"),
             message::INTERRUPT => self.next("sendmsg(MSG_INTERRUPT)"),
             message::DEALLOC_VGPRS if self.chip.generation >= Generation::Gfx11 => {
                 self.next("sendmsg(MSG_DEALLOC_VGPRS)")

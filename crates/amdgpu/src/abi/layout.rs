@@ -1,6 +1,6 @@
 //! Where each input and output of a compiled shader lives: all that a host needs to launch it.
 
-use super::Format;
+use super::{Format, HardwareStage};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default, Serialize)]
@@ -26,6 +26,7 @@ impl Abi {
 pub struct Layout {
     pub entry: String,
     pub stage: &'static str,
+    pub hardware_stage: HardwareStage,
     pub gpu: &'static str,
     pub wave: u32,
     pub abi: Abi,
@@ -61,6 +62,8 @@ pub enum UserSgpr {
     ScratchDescriptor(u32),
     /// A half of the address of the kernel arguments.
     KernelArguments(u32),
+    /// A half of the address of the table of ring descriptors, in a stage that does not find it in `s[0:1]`.
+    RingTable(u32),
     /// A half of the address of scratch memory; HSA's flat scratch init.
     Scratch(u32),
     /// Points at this descriptor set.

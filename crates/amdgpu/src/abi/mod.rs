@@ -2,6 +2,7 @@
 
 mod connection;
 mod format;
+mod hardware_stage;
 mod launch;
 mod layout;
 mod registers;
@@ -10,6 +11,7 @@ mod state;
 
 pub(crate) use connection::route_inputs;
 pub use format::{Format, Numeric};
+pub use hardware_stage::HardwareStage;
 pub(crate) use launch::{LaunchRegisters, PixelInput, Preloaded};
 pub use layout::*;
 pub(crate) use registers::{Behaviour, Program};

@@ -1,10 +1,10 @@
 //! The program registers: what a driver writes so that the hardware launches the code as it expects.
 
-use super::{ExportFormat, LaunchRegisters, Layout, PixelInput, Preloaded, VaryingSlot, route_inputs};
+use super::{ExportFormat, HardwareStage, LaunchRegisters, Layout, PixelInput, Preloaded, VaryingSlot, route_inputs};
 use crate::codegen::Usage;
 use wavesmith_amdgpu_isa::register::*;
 use wavesmith_amdgpu_isa::{Chip, Features, Generation, Wave};
-use wavesmith_ir::{EntryPoint, Error, FloatControls, Modes, Scalar, Stage};
+use wavesmith_ir::{EntryPoint, Error, FloatControls, Modes, Scalar};
 
 /// What lowering found that the fixed-function units must be told.
 #[derive(Clone, Copy, Debug, Default)]
@@ -53,20 +53,20 @@ impl Program<'_> {
     pub fn registers(&self) -> Result<Registers, Error> {
         let mut registers = Registers::default();
         let (many_user_sgprs, shared_blocks) = (self.launch.user.len() >= 32, self.usage.shared_vgprs.div_ceil(8));
-        match self.entry.stage {
-            Stage::Compute => {
+        match self.layout.hardware_stage {
+            HardwareStage::Cs => {
                 common_fields!(self, registers, compute_pgm_rsrc1, compute_pgm_rsrc2)
                     .set(compute_pgm_rsrc3::SHARED_VGPR_CNT, shared_blocks);
                 self.compute(&mut registers);
             }
-            Stage::Fragment => {
+            HardwareStage::Ps => {
                 common_fields!(self, registers, spi_shader_pgm_rsrc1_ps, spi_shader_pgm_rsrc2_ps)
                     .set(spi_shader_pgm_rsrc2_ps::USER_SGPR_MSB, many_user_sgprs)
                     .set(spi_shader_pgm_rsrc2_ps::SHARED_VGPR_CNT, shared_blocks);
                 self.fragment_inputs(&mut registers);
                 self.fragment_outputs(&mut registers);
             }
-            _ if !self.chip.has(Features::PRIMITIVE_SHADERS) => {
+            HardwareStage::Vs => {
                 common_fields!(self, registers, spi_shader_pgm_rsrc1_vs, spi_shader_pgm_rsrc2_vs)
                     .set(spi_shader_pgm_rsrc2_vs::USER_SGPR_MSB, many_user_sgprs)
                     .set(spi_shader_pgm_rsrc2_vs::SHARED_VGPR_CNT, shared_blocks);
@@ -82,7 +82,7 @@ impl Program<'_> {
             }
         }
         if self.usage.scratch_bytes > 0 {
-            let is_compute = self.entry.stage == Stage::Compute;
+            let is_compute = self.layout.hardware_stage == HardwareStage::Cs;
             let field = if is_compute { compute_tmpring_size::WAVESIZE } else { spi_tmpring_size::WAVESIZE };
             registers.set(field, self.layout.scratch_bytes_per_wave / self.chip.scratch_granule);
         }
@@ -97,7 +97,7 @@ impl Program<'_> {
     /// Samples and other loads must leave their counter in order. GCN has no choice, nor gfx12's graphics stages.
     fn orders_memory(&self) -> bool {
         let generation = self.chip.generation;
-        !generation.is_gcn() && (generation < Generation::Gfx12 || self.entry.stage == Stage::Compute)
+        !generation.is_gcn() && (generation < Generation::Gfx12 || self.layout.hardware_stage == HardwareStage::Cs)
     }
 
     fn compute(&self, registers: &mut Registers) {
@@ -177,7 +177,7 @@ impl Program<'_> {
         const SCENARIO_A: u32 = 1;
         let (outputs, generation) = (self.layout.outputs.len() as u32, self.chip.generation);
         registers
-            .set(spi_shader_pgm_rsrc1_vs::VGPR_COMP_CNT, self.launch.vgprs - 1)
+            .set(spi_shader_pgm_rsrc1_vs::VGPR_COMP_CNT, self.launch.vertex_vgprs - 1)
             .set(spi_vs_out_config::VS_EXPORT_COUNT, outputs.max(1) - 1)
             .set(spi_vs_out_config::NO_PC_EXPORT, outputs == 0 && !generation.is_gcn())
             .set(vgt_primitiveid_en::PRIMITIVEID_EN, self.has_primitive_id())
@@ -191,18 +191,14 @@ impl Program<'_> {
         use {spi_shader_gs_out_config_ps as new, spi_vs_out_config as old};
         const ONE_COMPONENT: u32 = 1;
         const REAL_STAGE: u32 = 2;
-        let [vertex, instance, primitive] = self.launch.vertex_vgprs();
         let is_gfx12 = self.chip.generation == Generation::Gfx12;
         let [of_vertices, of_primitives, has_none] = match is_gfx12 {
             true => [new::VS_EXPORT_COUNT, new::PRIM_EXPORT_COUNT, new::NO_PC_EXPORT],
             false => [old::VS_EXPORT_COUNT, old::PRIM_EXPORT_COUNT, old::NO_PC_EXPORT],
         };
         registers
-            .set(
-                spi_shader_pgm_rsrc2_gs::ES_VGPR_COMP_CNT,
-                u32::from(self.launch.uses_instance_id) * (instance - vertex),
-            )
-            .set(spi_shader_pgm_rsrc1_gs::GS_VGPR_COMP_CNT, u32::from(self.has_primitive_id()) * primitive)
+            .set(spi_shader_pgm_rsrc2_gs::ES_VGPR_COMP_CNT, self.launch.vertex_vgprs - 1)
+            .set(spi_shader_pgm_rsrc1_gs::GS_VGPR_COMP_CNT, self.launch.primitive_vgprs.min(4) - 1)
             .set(of_vertices, self.layout.vertex_parameters() - 1)
             .set(of_primitives, self.has_primitive_id())
             .set(has_none, self.layout.outputs.is_empty())

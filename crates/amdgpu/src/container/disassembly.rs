@@ -25,7 +25,7 @@ pub fn disassemble(bytes: &[u8]) -> Result<String, Error> {
     let chip = Chip::from_elf_flags(flags).ok_or_else(unknown)?;
     let kernels = kernels(&elf);
     let config = config(&elf, chip)?;
-    let mut text = format!("; {}{}\n{}", chip.name, abi_name(&elf), register_comments(&config));
+    let mut text = format!("; {}{}\n{}", chip.name, abi_name(&elf), register_comments(chip, &config));
     // A function with no descriptor is called by the kernels, or is a graphics stage.
     let usual_wave = kernels.values().next().map_or_else(|| configured_wave(&config), |kernel| kernel.0);
 
@@ -37,7 +37,7 @@ pub fn disassemble(bytes: &[u8]) -> Result<String, Error> {
         while let Some((start, name)) = starts.next() {
             let code = &code[start..starts.peek().map_or(code.len(), |next| next.0)];
             let wave = kernels.get(name).map_or(usual_wave, |kernel| kernel.0);
-            let registers = kernels.get(name).map(|kernel| register_comments(&kernel.1)).unwrap_or_default();
+            let registers = kernels.get(name).map(|kernel| register_comments(chip, &kernel.1)).unwrap_or_default();
             let address = (section.address() as u32).wrapping_add(4 * start as u32);
             let function = Function { chip, wave, name, code, address };
             text +=
@@ -82,8 +82,9 @@ fn config(elf: &Elf, chip: &Chip) -> Result<Registers, Error> {
 
 /// The hardware runs wave64 unless a register says otherwise.
 fn configured_wave(registers: &Registers) -> Wave {
-    use vgt_shader_stages_en::{GS_W32_EN, VS_W32_EN};
-    let switches = [compute_dispatch_initiator::CS_W32_EN, spi_ps_in_control::PS_W32_EN, GS_W32_EN, VS_W32_EN];
+    use vgt_shader_stages_en::{GS_W32_EN, HS_W32_EN, VS_W32_EN};
+    let switches =
+        [compute_dispatch_initiator::CS_W32_EN, spi_ps_in_control::PS_W32_EN, HS_W32_EN, GS_W32_EN, VS_W32_EN];
     if switches.into_iter().any(|switch| registers.get(switch) != 0) { Wave::W32 } else { Wave::W64 }
 }
 

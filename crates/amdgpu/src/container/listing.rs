@@ -85,7 +85,7 @@ impl Shader {
         let busy = busy
             .map(|unit| format!(" {} {}-{}", unit.name(), paths.shortest[unit as usize], paths.longest[unit as usize]));
         writeln!(f, "; cycles on the shortest and the longest path:{}", busy.collect::<Vec<_>>().join(","))?;
-        write!(f, "{};\n{}", assembler_comment(self.chip, self.wave), register_comments(&self.registers))
+        write!(f, "{};\n{}", assembler_comment(self.chip, self.wave), register_comments(self.chip, &self.registers))
     }
 
     fn constants(&self, f: &mut Formatter) -> fmt::Result {
@@ -106,8 +106,8 @@ pub fn assembler_comment(chip: &Chip, wave: Wave) -> String {
     format!("; llvm-mc -triple=amdgcn -mcpu={} -mattr={}\n", chip.name, chip.assembler_features(wave))
 }
 
-pub fn register_comments(registers: &Registers) -> String {
-    registers.settings().iter().map(|setting| format!("; {setting}\n")).collect()
+pub fn register_comments(chip: &Chip, registers: &Registers) -> String {
+    registers.settings().iter().map(|setting| format!("; {}\n", setting.display(chip.generation))).collect()
 }
 
 /// A run of code under one symbol. Words that are no known instruction are shown as data.

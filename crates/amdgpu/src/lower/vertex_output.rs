@@ -4,17 +4,14 @@
 //! may have a vertex, for which it runs the shader. Before that it runs on the vertex stage, with a vertex in each lane.
 
 use super::Lowering;
-use super::descriptor::BUFFER_DESCRIPTOR;
 use super::export::{Channels, Export};
 use super::varying::{channel_count, place_of};
 use crate::abi::{Parameter, Preloaded, UserSgpr, VaryingSlot};
 use crate::intrinsic::{Intrinsic, target};
-use wavesmith_amdgpu_isa::{Features, MemoryFlags, Op as MachineOp, message};
-use wavesmith_ir::{Error, Op, Slot, Type, Value};
+use wavesmith_amdgpu_isa::Features;
+use wavesmith_ir::{Error, Op, Slot, Type};
 
 const MAX_DISTANCES: u32 = 8;
-/// Where the driver's table of rings has the attribute ring's descriptor.
-const ATTRIBUTE_RING_ENTRY: u32 = 160;
 
 impl Lowering<'_, '_, '_> {
     pub fn vertex_shader(&mut self) -> Result<(), Error> {
@@ -24,7 +21,7 @@ impl Lowering<'_, '_, '_> {
             return self.shade_vertex();
         }
         if !self.has(Features::IMPLICIT_EXPORT_SPACE) {
-            self.request_export_space();
+            self.request_export_space(Self::group_counts);
         }
         self.effect(Intrinsic::EnableAllLanes, Type::VOID, &[]);
         self.begin_lanes_below(8);
@@ -41,46 +38,8 @@ impl Lowering<'_, '_, '_> {
         if self.b.is_reachable() { self.write_vertex() } else { Ok(()) }
     }
 
-    fn wave_index(&mut self) -> Value {
-        let counts = self.preloaded(Preloaded::WaveCounts);
-        self.bit_field(counts, 24, 4)
-    }
-
-    /// The first wave asks for room for the whole workgroup.
-    fn request_export_space(&mut self) {
-        let wave = self.wave_index();
-        let is_first = self.compare(Op::IEq, wave, 0);
-        self.b.begin_if(is_first);
-        let counts = self.preloaded(Preloaded::GroupCounts);
-        let [vertices, primitives] = [12, 22].map(|offset| self.bit_field(counts, offset, 9));
-        let request = self.multiply_add(primitives, 1 << 12, vertices);
-        self.effect(
-            Intrinsic::Control { op: MachineOp::s_sendmsg, imm: message::GS_ALLOC_REQ },
-            Type::VOID,
-            &[request],
-        );
-        self.b.end();
-    }
-
-    /// Opens an if for as many lanes as the count at bit `offset` of the wave's counts says.
-    fn begin_lanes_below(&mut self, offset: u32) {
-        let counts = self.preloaded(Preloaded::WaveCounts);
-        // Stores to the ring need the lane's number anyway.
-        let has_work = if self.has(Features::ATTRIBUTE_RING) {
-            let (lane, count) = (self.lane_id(), self.bit_field(counts, offset, 8));
-            self.compare(Op::ULt, lane, count)
-        } else {
-            // The field's width is read from bit 16 on, and its start from the lowest six bits.
-            let (all, field) = (self.b.bits(Type::I64, u64::MAX), self.op(Op::Shl, counts, 16 - offset));
-            let mask = self.alu(MachineOp::s_bfe_u64, Some(MachineOp::s_bfe_u64), Type::I64, &[all, field]);
-            let mask = if self.mask_type() == Type::I64 { mask } else { self.halves(mask)[0] };
-            self.inverse_ballot(mask)
-        };
-        self.b.begin_if(has_work);
-    }
-
     /// Numbers the parameters that are written and wanted, in order of location.
-    fn declare_parameters(&mut self) -> Result<(), Error> {
+    pub fn declare_parameters(&mut self) -> Result<(), Error> {
         let (state, mut slots) = (&self.cx.options.state, Vec::new());
         for inst in
             self.cx.survey.interface.iter().map(|&source| &self.cx.source[source]).filter(|inst| inst.op == Op::Output)
@@ -125,7 +84,7 @@ impl Lowering<'_, '_, '_> {
         self.write_outputs(&[primitive], id.as_slice(), false);
     }
 
-    fn write_vertex(&mut self) -> Result<(), Error> {
+    pub fn write_vertex(&mut self) -> Result<(), Error> {
         let mut parameters: Vec<(u32, Channels)> =
             self.cx.layout.outputs.iter().map(|at| (at.index, [None; 4])).collect();
         for output in 0..self.cx.outputs.len() {
@@ -151,7 +110,7 @@ impl Lowering<'_, '_, '_> {
 
     /// Once the last of `exports` is out, pixels may start, and the ring's entries may be given to another workgroup.
     /// So the stores must have finished by then.
-    fn write_outputs(&mut self, exports: &[Export], parameters: &[(u32, Channels)], has_other_stores: bool) {
+    pub fn write_outputs(&mut self, exports: &[Export], parameters: &[(u32, Channels)], has_other_stores: bool) {
         let uses_ring = self.has(Features::ATTRIBUTE_RING) && !parameters.is_empty();
         if uses_ring {
             self.store_to_ring(parameters);
@@ -162,28 +121,6 @@ impl Lowering<'_, '_, '_> {
         self.export_all(exports);
         for &(index, channels) in parameters.iter().filter(|_| !uses_ring) {
             self.export(Export::new(target::PARAMETER + index as u8, channels), false);
-        }
-    }
-
-    fn store_to_ring(&mut self, parameters: &[(u32, Channels)]) {
-        let entries = self.cx.layout.vertex_parameters() + u32::from(self.cx.options.state.primitive_id);
-        let table = self.preloaded_address(Preloaded::RingTable);
-        let ring = self.load_table(BUFFER_DESCRIPTOR, table, None, ATTRIBUTE_RING_ENTRY);
-        let mut words = [0, 1, 2, 3].map(|index| self.b.extract(ring, index));
-        words[1] = self.op(Op::Or, words[1], (16 * entries) << 16);
-        let (ring, wave, lane) = (self.vector(&words), self.wave_index(), self.lane_id());
-        let thread = self.multiply_add(wave, self.cx.wave.lanes(), lane);
-        let start = self.preloaded(Preloaded::AttributeRingOffset);
-        let start = self.bit_field(start, 0, 15);
-        let (start, undefined) = (self.op(Op::Shl, start, 9), self.b.undef(Type::I32));
-        for &(index, channels) in parameters {
-            // The ring is fastest when whole entries are written.
-            let words = channels.map(|channel| channel.map_or(undefined, |value| self.as_integer(value)));
-            let (op, data) = (MachineOp::buffer_store_b128, self.vector(&words));
-            // Pixel shaders on other compute units read it.
-            let flags = if self.has(Features::CACHE_SCOPES) { MemoryFlags::SCOPE_DEV } else { MemoryFlags::empty() };
-            let store = Intrinsic::Buffer { op, offset: 16 * index as u16, format: 0, flags };
-            self.effect(store, Type::VOID, &[ring, thread, undefined, start, data]);
         }
     }
 

@@ -151,7 +151,9 @@ impl Forms<'_> {
             _ if self.op.has(Flags::NO_IMMEDIATE) => vec![0],
             _ if self.op.has(Flags::BRANCH) => vec![0, 1, 0xfffe],
             _ if self.is(&["etreg"]) => vec![0xf801, 0x1901, 0xf814],
-            _ if self.is(&["sendmsg"]) => vec![message::INTERRUPT, message::GS_ALLOC_REQ],
+            _ if self.is(&["sendmsg"]) => {
+                vec![message::INTERRUPT, message::GS_DONE, message::GS_CUT, message::GS_EMIT, message::GS_ALLOC_REQ]
+            }
             Op::s_waitcnt => waits.map(|waits| waits.encode(self.chip)).into(),
             Op::s_waitcnt_depctr => vec![0, 0x0fff, Dependency::NONE, Dependency::NONE & !Dependency::VaSdst.mask()],
             Op::s_delay_alu => vec![Delay::Salu(3).first(), Delay::Trans(3).first() | Delay::Valu(4).second(5)],

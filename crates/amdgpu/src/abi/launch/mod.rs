@@ -1,9 +1,10 @@
 //! The registers that a wave starts with. Lowering names them freely; only those that the code ends up using are
 //! asked of the hardware and the host.
 
+mod before_raster;
 mod prologue;
 
-use super::{Abi, UserSgpr};
+use super::{Abi, HardwareStage, UserSgpr};
 use crate::codegen::Launch;
 use crate::intrinsic::Argument;
 use wavesmith_amdgpu_isa::{Chip, Features, Inst, Op, Operand, Wave};
@@ -32,14 +33,35 @@ pub(crate) enum Preloaded {
     RingTable(u32),
     /// The vertices and primitives of the whole NGG workgroup.
     GroupCounts,
-    /// The vertices and primitives of this wave, and its index.
+    /// In a merged stage: how many lanes run each of the two shaders, the wave's id for messages, and its index.
     WaveCounts,
+    /// Where the wave's or the workgroup's share of a ring starts.
     AttributeRingOffset,
+    PatchRingOffset,
+    FactorRingOffset,
+    ExportRingOffset,
+    GeometryRingOffset,
+    /// What a geometry shader that is not merged puts in M0 for its messages.
+    GeometryWaveId,
+    /// An SGPR that the hardware fills, and that no code of ours reads.
+    Ignored,
+
     /// A primitive, ready to export.
     Primitive,
+    /// One of the registers that say where a geometry shader's input vertices are.
+    VertexOffsets(u32),
+    /// Of a vertex or a geometry shader.
     PrimitiveId,
+    GeometryInvocation,
     VertexId,
     InstanceId,
+    /// A vertex's place in a workgroup of patches, before gfx11.
+    VertexInGroup,
+    /// Of a tessellation control or evaluation shader.
+    PatchId,
+    /// The patch's place in its workgroup. In a control shader, the invocation follows from bit 8.
+    PatchInGroup,
+    TessCoord(u32),
 }
 
 /// The discriminants are the bits of `SPI_PS_INPUT_ENA`.
@@ -77,15 +99,17 @@ impl PixelInput {
     }
 }
 
-/// The first user SGPR of an NGG shader.
-const NGG_USER_SGPRS: u32 = 8;
+/// The first user SGPR of a merged stage.
+const MERGED_USER_SGPRS: u32 = 8;
 /// How many SGPRs a wave32 compute shader must start with, on chips that lose some otherwise.
 const PADDED_SGPRS: usize = 16;
 
 pub(crate) struct LaunchRegisters {
     chip: &'static Chip,
     wave: Wave,
-    stage: Stage,
+    hardware: HardwareStage,
+    /// The first shader in the hardware stage.
+    first: Stage,
     abi: Abi,
     /// Indexed by [`Argument::id`].
     named: Vec<Preloaded>,
@@ -97,8 +121,9 @@ pub(crate) struct LaunchRegisters {
     pub pixel_inputs: u32,
     /// How many local ids the hardware must supply.
     pub local_ids: u32,
-    pub uses_instance_id: bool,
-    uses_primitive_id: bool,
+    /// How many VGPRs the hardware must supply for a primitive or a patch, and how many for a vertex.
+    pub primitive_vgprs: u32,
+    pub vertex_vgprs: u32,
     /// The code reads or writes LDS, other than to interpolate.
     pub uses_lds: bool,
     /// The registers that the launch and the prologue write.
@@ -107,11 +132,12 @@ pub(crate) struct LaunchRegisters {
 }
 
 impl LaunchRegisters {
-    pub fn new(chip: &'static Chip, wave: Wave, stage: Stage, abi: Abi) -> Self {
+    pub fn new(chip: &'static Chip, wave: Wave, hardware: HardwareStage, first: Stage, abi: Abi) -> Self {
         Self {
             chip,
             wave,
-            stage,
+            hardware,
+            first,
             abi,
             named: Vec::new(),
             constant_distance: 0,
@@ -119,8 +145,8 @@ impl LaunchRegisters {
             system: Vec::new(),
             pixel_inputs: 0,
             local_ids: 1,
-            uses_instance_id: false,
-            uses_primitive_id: false,
+            primitive_vgprs: 1,
+            vertex_vgprs: 1,
             uses_lds: false,
             sgprs: 0,
             vgprs: 0,
@@ -129,7 +155,7 @@ impl LaunchRegisters {
 
     /// The user SGPRs that lowering can count on, whether or not the code turns out to need scratch memory.
     pub fn user_sgpr_budget(&self) -> u32 {
-        let limit = if self.stage == Stage::Compute || self.chip.generation.is_gcn() { 16 } else { 32 };
+        let limit = if self.hardware == HardwareStage::Cs || self.chip.generation.is_gcn() { 16 } else { 32 };
         limit - if self.chip.has(Features::ARCHITECTED_SCRATCH) { 0 } else { 2 }
     }
 
@@ -138,14 +164,18 @@ impl LaunchRegisters {
     }
 
     pub fn name(&mut self, register: Preloaded) -> Argument {
-        use Preloaded::{InstanceId, LocalId, Pixel, Primitive, PrimitiveId, VertexId};
+        let register = match register {
+            Preloaded::RingTable(half) if !self.is_merged() => Preloaded::User(UserSgpr::RingTable(half)),
+            other => other,
+        };
         let id = self.named.iter().position(|&named| named == register).unwrap_or_else(|| {
             self.named.push(register);
             self.named.len() - 1
         });
         Argument {
             id: id as u16,
-            vector: matches!(register, LocalId(_) | Pixel(..) | Primitive | PrimitiveId | VertexId | InstanceId),
+            vector: matches!(register, Preloaded::LocalId(_) | Preloaded::Pixel(..))
+                || self.input_vgpr(register).is_some(),
         }
     }
 
@@ -156,8 +186,6 @@ impl LaunchRegisters {
                 Preloaded::User(user) => self.user.push(user),
                 Preloaded::Pixel(input, _) => self.pixel_inputs |= input.bit(),
                 Preloaded::LocalId(axis) => self.local_ids = self.local_ids.max(axis + 1),
-                Preloaded::InstanceId => self.uses_instance_id = true,
-                Preloaded::PrimitiveId => self.uses_primitive_id = true,
                 _ => {}
             }
         }
@@ -170,10 +198,10 @@ impl LaunchRegisters {
             self.user.extend([0, 1].map(UserSgpr::Scratch));
         }
         self.user.sort_unstable();
-        match self.stage {
-            Stage::Compute => self.enable_compute(used, sets_up_scratch),
-            Stage::Fragment => self.enable_fragment(sets_up_scratch),
-            _ => self.enable_vertex(sets_up_scratch),
+        match self.hardware {
+            HardwareStage::Cs => self.enable_compute(used, sets_up_scratch),
+            HardwareStage::Ps => self.enable_fragment(sets_up_scratch),
+            _ => self.enable_before_raster(used, sets_up_scratch),
         }
         self.sgprs = self.first_user_sgpr() + (self.user.len() + self.system.len()) as u32;
     }
@@ -199,33 +227,16 @@ impl LaunchRegisters {
         self.vgprs = PixelInput::registers(self.pixel_inputs);
     }
 
-    fn enable_vertex(&mut self, sets_up_scratch: bool) {
-        let [vertex, instance, primitive] = self.vertex_vgprs();
-        let last = [(true, vertex), (self.uses_instance_id, instance), (self.uses_primitive_id, primitive)];
-        self.vgprs = 1 + last.into_iter().filter_map(|(is_used, vgpr)| is_used.then_some(vgpr)).max().unwrap_or(0);
-        self.system.extend((sets_up_scratch && !self.is_primitive_shader()).then_some(Preloaded::ScratchOffset));
-    }
-
-    /// Where a vertex shader finds its vertex, instance and primitive.
-    pub fn vertex_vgprs(&self) -> [u32; 3] {
-        match self.chip {
-            chip if chip.has(Features::SHORT_PRIMITIVES) => [3, 4, 1],
-            chip if chip.has(Features::PRIMITIVE_SHADERS) => [5, 8, 2],
-            chip if chip.generation.is_gcn() => [0, 1, 2],
-            _ => [0, 3, 2],
-        }
-    }
-
-    fn is_primitive_shader(&self) -> bool {
-        self.stage == Stage::Vertex && self.chip.has(Features::PRIMITIVE_SHADERS)
-    }
-
     fn is_given_scratch_descriptor(&self) -> bool {
         self.abi == Abi::Hsa && !self.chip.supports(Op::scratch_load_b32)
     }
 
+    pub fn is_merged(&self) -> bool {
+        self.hardware.is_merged(self.chip)
+    }
+
     fn first_user_sgpr(&self) -> u32 {
-        if self.is_primitive_shader() { NGG_USER_SGPRS } else { 0 }
+        if self.is_merged() { MERGED_USER_SGPRS } else { 0 }
     }
 
     fn register(&self, register: Preloaded) -> Operand {
@@ -241,14 +252,8 @@ impl LaunchRegisters {
             Preloaded::Pixel(input, index) => {
                 vgpr(PixelInput::registers(self.pixel_inputs & (input.bit() - 1)) + index)
             }
-            Preloaded::RingTable(half) => sgpr(half),
-            Preloaded::GroupCounts => sgpr(2),
-            Preloaded::WaveCounts => sgpr(3),
-            Preloaded::AttributeRingOffset | Preloaded::ScratchOffset if self.is_primitive_shader() => sgpr(5),
-            Preloaded::Primitive => vgpr(0),
-            Preloaded::VertexId => vgpr(self.vertex_vgprs()[0]),
-            Preloaded::InstanceId => vgpr(self.vertex_vgprs()[1]),
-            Preloaded::PrimitiveId => vgpr(self.vertex_vgprs()[2]),
+            _ if let Some(index) = self.input_vgpr(register) => vgpr(index),
+            _ if self.is_merged() => sgpr(self.merged_sgpr(register)),
             _ => sgpr(self.user.len() as u32 + enabled(self.system.iter().position(|&other| other == register))),
         }
     }

@@ -3,6 +3,7 @@
 //! Nothing here knows which compiler made the code. All comes from program registers and user data.
 
 mod exports;
+mod outputs;
 mod pixel;
 mod register;
 mod vertex;
