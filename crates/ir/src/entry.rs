@@ -1,6 +1,6 @@
 //! An entry point's contract with the pipeline: its stage, modes, inputs and outputs.
 
-use crate::{Length, Scalar, Type};
+use crate::{Length, PrimitiveModes, Scalar, Type};
 
 named_enum! {
     Stage {
@@ -22,10 +22,15 @@ named_enum! {
 }
 
 impl Stage {
-    /// Whether its inputs and outputs can be [`Varying`]s and [`Builtin`]s. Those of other stages are memory, and only
-    /// SPIR-V is made from them.
-    pub const fn is_modelled(self) -> bool {
+    /// Whether its inputs and outputs are [`Varying`]s and [`Builtin`]s even on the way to SPIR-V. On that way, those of
+    /// other stages are memory.
+    pub const fn is_written_from_varyings(self) -> bool {
         matches!(self, Self::Vertex | Self::Fragment | Self::Compute)
+    }
+
+    /// Whether its invocations can write and read each other's outputs.
+    pub const fn shares_outputs(self) -> bool {
+        matches!(self, Self::TessellationControl | Self::Mesh)
     }
 
     pub const fn has_workgroups(self) -> bool {
@@ -58,6 +63,7 @@ pub struct EntryPoint {
     pub phase: Phase,
     pub workgroup_size: [Length; 3],
     pub modes: Modes,
+    pub primitives: PrimitiveModes,
     /// For 16-, 32- and 64-bit floats.
     pub float_controls: [FloatControls; 3],
     pub inputs: Vec<Varying>,
@@ -76,6 +82,7 @@ impl EntryPoint {
             phase: Phase::Single,
             workgroup_size: [Length::Fixed(1); 3],
             modes: Modes::empty(),
+            primitives: PrimitiveModes::default(),
             float_controls: [FloatControls::empty(); 3],
             inputs: Vec::new(),
             outputs: Vec::new(),
@@ -128,6 +135,7 @@ pub struct Varying {
     /// For integers: attribute and attachment formats can tell.
     pub signed: bool,
     pub slot: Slot,
+    pub per: Per,
     pub interpolation: Interpolation,
     pub sampling: Sampling,
     pub invariant: bool,
@@ -192,6 +200,22 @@ pub enum Slot {
     StencilReference,
     /// The output. The input is a [`Builtin`].
     SampleMask,
+    TessLevelOuter(u32),
+    TessLevelInner(u32),
+    /// The vertices of a mesh shader's primitive.
+    PrimitiveIndices,
+    CullPrimitive,
+    ShadingRate,
+}
+
+named_enum! {
+    /// What a varying has one value for.
+    Per {
+        Invocation = "per_invocation",
+        Vertex = "per_vertex",
+        Patch = "per_patch",
+        Primitive = "per_primitive",
+    }
 }
 
 named_enum! { Interpolation { Perspective = "perspective", Linear = "linear", Flat = "flat", } }
@@ -208,6 +232,13 @@ named_enum! {
         DrawIndex = "draw_index",
         ViewIndex = "view_index",
         DeviceIndex = "device_index",
+        /// A control shader's output vertex, or which of a geometry shader's runs this is.
+        InvocationId = "invocation_id",
+        /// Before rasterisation. A fragment shader's is a [`Slot`].
+        PrimitiveId = "primitive_id",
+        /// The size of the input patch.
+        PatchVertices = "patch_vertices",
+        TessCoord = "tess_coord",
         FragCoord = "frag_coord",
         FrontFacing = "front_facing",
         SampleId = "sample_id",
@@ -236,6 +267,7 @@ impl Builtin {
         match self {
             Self::FrontFacing => Type::BOOL,
             Self::FragCoord => Type::vector(Scalar::F32, 4),
+            Self::TessCoord => Type::vector(Scalar::F32, 3),
             Self::SamplePosition => Type::vector(Scalar::F32, 2),
             Self::LocalId | Self::GlobalId | Self::WorkgroupId | Self::WorkgroupCount => Type::vector(Scalar::I32, 3),
             Self::EqMask | Self::GeMask | Self::GtMask | Self::LeMask | Self::LtMask => Type::vector(Scalar::I32, 4),

@@ -94,6 +94,7 @@ bitflags::bitflags! {
         const MAKE_VISIBLE = 1 << 3;
         const BUFFER = 1 << 4;
         const IMAGE = 1 << 5;
+        /// Also a task's payload, and the outputs that invocations share.
         const WORKGROUP = 1 << 6;
     }
 }
@@ -117,6 +118,24 @@ impl Barrier {
             memory: Scope::from_imm(imm >> 4 & 15),
             semantics: Semantics::from_bits_truncate((imm >> 8) as u8),
         }
+    }
+}
+
+/// Where a stored value starts.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct OutputPart {
+    /// An index into the entry point's outputs.
+    pub output: u32,
+    pub lane: u32,
+}
+
+impl OutputPart {
+    pub const fn imm(self) -> u32 {
+        self.output | self.lane << 30
+    }
+
+    pub const fn from_imm(imm: u32) -> Self {
+        Self { output: imm & u32::MAX >> 2, lane: imm >> 30 }
     }
 }
 

@@ -15,7 +15,16 @@ impl Scalar {
 
 impl Space {
     pub const fn is_writable(self) -> bool {
-        matches!(self, Self::Private | Self::Workgroup | Self::Storage | Self::Physical | Self::Output | Self::Opaque)
+        matches!(
+            self,
+            Self::Private
+                | Self::Workgroup
+                | Self::Storage
+                | Self::Physical
+                | Self::Output
+                | Self::Opaque
+                | Self::Payload
+        )
     }
 
     pub const fn has_explicit_layout(self) -> bool {

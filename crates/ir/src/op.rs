@@ -310,6 +310,22 @@ ops! {
     /// `(value)`. Immediate: an index into the entry point's outputs. Each output is written at most once,
     /// outside every construct and after the last one.
     Output "output" 1 Effect;
+    /// `(vertex)`: an input that is per vertex. Immediate: its index.
+    LoadInput "load_input" 1 Read;
+    /// `(vertex or primitive)`, which is 0 for a patch. Immediate: an index into the entry point's outputs.
+    LoadOutput "load_output" 1 Read;
+    /// `(vertex or primitive, value)`: the whole of an output of a control, geometry or mesh shader, or one component.
+    /// Immediate: an [`OutputPart`](crate::OutputPart).
+    StoreOutput "store_output" 2 Effect;
+    /// `(vertex, vertices before it in its strip)`: that vertex is complete. An invocation's are numbered from 0, and
+    /// stay below the declared count.
+    EmitVertex "emit_vertex" 2 Effect;
+    EndPrimitive "end_primitive" 0 Effect;
+    /// `(vertices, primitives)`: what a mesh shader's workgroup will make. A geometry shader ends with what its
+    /// invocation has made.
+    SetOutputCounts "set_output_counts" 2 Effect;
+    /// `(x, y, z)`: the grid of mesh workgroups. A task shader ends with this.
+    EmitMeshTasks "emit_mesh_tasks" 3 Effect;
     /// `(value)`, which may be computed once for a block of pixels. Only a shader that is about to be split has it.
     Coarse "coarse" 1 Pure;
     /// Immediate: a [`Derivative`](crate::Derivative).

@@ -148,6 +148,8 @@ named_enum! {
         Output = "output",
         /// Any other that the outside world can see, such as a ray's payload.
         Opaque = "opaque",
+        /// What a task shader's workgroup leaves for the mesh shaders that it launches.
+        Payload = "payload",
     }
 }
 

@@ -169,6 +169,11 @@ fn other(types: &Types, op: Op, ty: Type, args: &[Type], imm: u32) -> Option<boo
         InterpolateAtSample => is_flat(ty) && ty.is_float() && args[0] == Type::I32,
         InterpolateAtOffset => is_flat(ty) && ty.is_float() && args[0] == Type::vector(Scalar::F32, 2),
         Output => ty == Type::VOID && is_flat(args[0]),
+        LoadInput | LoadOutput => is_flat(ty) && args[0] == Type::I32,
+        StoreOutput => ty == Type::VOID && args[0] == Type::I32 && is_flat(args[1]),
+        EmitVertex | EndPrimitive | SetOutputCounts | EmitMeshTasks => {
+            ty == Type::VOID && args.iter().all(|&arg| arg == Type::I32)
+        }
         Terminate | Demote => is(Type::VOID, &[Type::BOOL]),
         IsHelper | Elect => ty == Type::BOOL,
         VoteAll | VoteAny | QuadAll | QuadAny => is(Type::BOOL, &[Type::BOOL]),

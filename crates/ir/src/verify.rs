@@ -1,8 +1,8 @@
 //! The verifier: checks everything that the rest of the compiler takes for granted about a function.
 
 use crate::{
-    Body, Builtin, Class, Declarations, EntryPoint, Error, Function, Inst, Op, Phase, Space, Stage, Target, Type,
-    Value, check_types,
+    Body, Builtin, Class, Declarations, EntryPoint, Error, Function, Inst, Op, OutputPart, Per, Phase, Space, Stage,
+    Target, Type, Value, check_types,
 };
 
 /// Checks structure, edges, scope, types and the rules of the stage, and the scalar form if `target` asks for it.
@@ -51,7 +51,13 @@ impl Op {
             | IsHelper
             | SampleImplicit
             | QueryLod => matches!(stage, Stage::Fragment),
-            Input | Output => !matches!(stage, Stage::Compute),
+            Input | Output => matches!(stage, Stage::Vertex | Stage::TessellationEvaluation | Stage::Fragment),
+            LoadInput => matches!(stage, Stage::TessellationControl | Stage::TessellationEvaluation | Stage::Geometry),
+            LoadOutput => stage.shares_outputs(),
+            StoreOutput => stage.shares_outputs() || matches!(stage, Stage::Geometry),
+            EmitVertex | EndPrimitive => matches!(stage, Stage::Geometry),
+            SetOutputCounts => matches!(stage, Stage::Geometry | Stage::Mesh),
+            EmitMeshTasks => matches!(stage, Stage::Task),
             _ => true,
         }
     }
@@ -61,10 +67,15 @@ impl Builtin {
     pub fn is_allowed_in(self, stage: Stage) -> bool {
         use Builtin::*;
         match self {
-            VertexIndex | InstanceIndex | BaseVertex | BaseInstance | DrawIndex => stage == Stage::Vertex,
+            VertexIndex | InstanceIndex | BaseVertex | BaseInstance => stage == Stage::Vertex,
+            DrawIndex => matches!(stage, Stage::Vertex | Stage::Task | Stage::Mesh),
+            InvocationId => matches!(stage, Stage::TessellationControl | Stage::Geometry),
+            PrimitiveId => Op::LoadInput.is_allowed_in(stage),
+            PatchVertices => matches!(stage, Stage::TessellationControl | Stage::TessellationEvaluation),
+            TessCoord => stage == Stage::TessellationEvaluation,
             FragCoord | FrontFacing | SampleId | SamplePosition | SampleMask => stage == Stage::Fragment,
             LocalId | LocalIndex | GlobalId | WorkgroupId | WorkgroupCount | SubgroupId | SubgroupCount => {
-                stage == Stage::Compute
+                stage.has_workgroups()
             }
             ViewIndex => stage != Stage::Compute,
             _ => true,
@@ -237,11 +248,25 @@ impl Verifier<'_> {
                 let global = self.decls.globals.get(index).map(|global| (global.space, global.ty));
                 let is_shared = matches!(global, Some((Space::Workgroup, _)));
                 require(!is_shared || stage.has_workgroups(), "this stage has no workgroup memory")?;
+                let is_payload = matches!(global, Some((Space::Payload, _)));
+                require(!is_payload || matches!(stage, Stage::Task | Stage::Mesh), "this stage has no payload")?;
                 global == self.decls.types.pointee(inst.ty)
             }
             Op::Input | Op::InterpolateAtCentroid | Op::InterpolateAtSample | Op::InterpolateAtOffset => {
-                self.entry.inputs.get(index).is_some_and(|input| input.ty == inst.ty)
+                self.entry.inputs.get(index).is_some_and(|input| input.ty == inst.ty && input.per != Per::Vertex)
             }
+            Op::LoadInput => {
+                self.entry.inputs.get(index).is_some_and(|input| input.ty == inst.ty && input.per == Per::Vertex)
+            }
+            Op::LoadOutput => self.entry.outputs.get(index).is_some_and(|output| output.ty == inst.ty),
+            Op::StoreOutput => {
+                let (OutputPart { output, lane }, stored) = (OutputPart::from_imm(inst.imm()), self.types[1]);
+                self.entry.outputs.get(output as usize).is_some_and(|output| {
+                    (stored, lane) == (output.ty, 0)
+                        || (stored == Type::of(output.ty.scalar()) && lane < output.ty.lanes())
+                })
+            }
+            Op::EmitMeshTasks => return require(self.open.is_empty(), "it is inside a construct"),
             Op::Output => {
                 require(self.open.is_empty(), "it is inside a construct")?;
                 let written = self.written.get_mut(index).ok_or("there is no such output")?;

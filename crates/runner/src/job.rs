@@ -4,6 +4,7 @@
 //! address. So jobs run one after another on the same memory, and results are read from it.
 
 use serde::{Deserialize, Serialize};
+use wavesmith::Stage;
 use wavesmith_emu::format::Format;
 use wavesmith_emu::graphics::Draw;
 use wavesmith_emu::texture::{Image, Sampler};
@@ -17,8 +18,82 @@ pub struct Job {
 
 #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 pub enum Work {
-    Dispatch { shader: Shader, groups: [u32; 3] },
-    Draw { vertex: Shader, fragment: Shader, attributes: Vec<Attribute>, draw: Box<Draw> },
+    Dispatch {
+        shader: Shader,
+        groups: [u32; 3],
+    },
+    Draw {
+        vertex: Shader,
+        between: Between,
+        fragment: Shader,
+        attributes: Vec<Attribute>,
+        draw: Box<Draw>,
+    },
+    /// `groups` is the grid of the task shader, if there is one. The topology, vertices and instances of `draw` are unused.
+    DrawMesh {
+        task: Option<Shader>,
+        mesh: Shader,
+        fragment: Shader,
+        groups: [u32; 3],
+        draw: Box<Draw>,
+    },
+}
+
+/// The stages that may lie between a vertex shader and rasterisation.
+#[derive(Clone, PartialEq, Debug, Default, Serialize, Deserialize)]
+pub struct Between {
+    /// The control shader and the evaluation shader.
+    pub tessellation: Option<Box<[Shader; 2]>>,
+    pub geometry: Option<Box<Shader>>,
+}
+
+impl Between {
+    pub fn is_empty(&self) -> bool {
+        self.tessellation.is_none() && self.geometry.is_none()
+    }
+}
+
+/// The stages of a [`Work`], borrowed as it is.
+macro_rules! stages {
+    ($work:expr, $iter:ident) => {{
+        let mut stages = Vec::new();
+        match $work {
+            Work::Dispatch { shader, .. } => stages.push((Stage::Compute, shader)),
+            Work::Draw { vertex, between: Between { tessellation, geometry }, fragment, .. } => {
+                stages.push((Stage::Vertex, vertex));
+                let pair = tessellation.$iter().flat_map(|pair| pair.$iter());
+                stages.extend([Stage::TessellationControl, Stage::TessellationEvaluation].into_iter().zip(pair));
+                if let Some(geometry) = geometry {
+                    stages.push((Stage::Geometry, geometry));
+                }
+                stages.push((Stage::Fragment, fragment));
+            }
+            Work::DrawMesh { task, mesh, fragment, .. } => {
+                stages.extend(task.$iter().map(|task| (Stage::Task, task)));
+                stages.extend([(Stage::Mesh, mesh), (Stage::Fragment, fragment)]);
+            }
+        }
+        stages
+    }};
+}
+
+impl Work {
+    /// In the order in which they run.
+    pub fn shaders(&self) -> Vec<(Stage, &Shader)> {
+        stages!(self, iter)
+    }
+
+    pub fn shaders_mut(&mut self) -> Vec<(Stage, &mut Shader)> {
+        stages!(self, iter_mut)
+    }
+
+    /// `None` for a dispatch.
+    pub fn draw(&self) -> Option<&Draw> {
+        match self {
+            Self::Dispatch { .. } => None,
+            Self::Draw { draw, .. } | Self::DrawMesh { draw, .. } => Some(draw),
+        }
+    }
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, Debug, Default, Serialize, Deserialize)]

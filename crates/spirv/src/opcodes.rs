@@ -140,6 +140,7 @@ correspondence! {
     from_builtin, to_builtin, BuiltIn, Builtin;
     VertexIndex VertexIndex, InstanceIndex InstanceIndex, BaseVertex BaseVertex, BaseInstance BaseInstance,
     DrawIndex DrawIndex, ViewIndex ViewIndex, DeviceIndex DeviceIndex, FragCoord FragCoord, FrontFacing FrontFacing,
+    InvocationId InvocationId, PrimitiveId PrimitiveId, PatchVertices PatchVertices, TessCoord TessCoord,
     SampleId SampleId, SamplePosition SamplePosition, SampleMask SampleMask,
     LocalInvocationId LocalId, LocalInvocationIndex LocalIndex, GlobalInvocationId GlobalId,
     WorkgroupId WorkgroupId, NumWorkgroups WorkgroupCount,

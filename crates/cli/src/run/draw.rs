@@ -65,7 +65,7 @@ impl Args {
         }
         depth.clear(memory, [1f32.to_bits(); 4])?;
         draw.depth = Some(DepthTarget { image: depth, compare: Compare::LessOrEqual, write: true });
-        Ok((Work::Draw { vertex, fragment, attributes, draw: Box::new(draw) }, modules))
+        Ok((Work::Draw { vertex, between: Default::default(), fragment, attributes, draw: Box::new(draw) }, modules))
     }
 
     /// The attributes in the vertex file, and how many vertices to draw.

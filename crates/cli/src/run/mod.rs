@@ -234,7 +234,7 @@ fn load(path: &Path, stage: Stage, options: &Options) -> Result<Option<Program>>
     }
     let mut suitable = entries
         .iter()
-        .filter(|entry| entry.stage.is_none_or(|found| found == stage || !found.is_modelled()))
+        .filter(|entry| entry.stage.is_none_or(|found| found == stage || !found.is_written_from_varyings()))
         .peekable();
     if suitable.peek().is_none() {
         return Ok(None);

@@ -100,7 +100,11 @@ fn draw(device: &dyn Device, shaders: [&Shader; 2], attributes: &[[[f32; 4]; 3]]
     let target = Image::new(format, Dimension::D2, [4, 2, 1]).allocate(&mut memory, &[]);
     let draw = Box::new(Draw { colors: vec![Some(target.into())], ..Draw::new([4, 2], Topology::Triangles, 0..3) });
     let [vertex, fragment] = shaders.map(Shader::clone);
-    let job = Job { work: Work::Draw { vertex, fragment, attributes, draw }, bindings, push_constants: Vec::new() };
+    let job = Job {
+        work: Work::Draw { vertex, between: Default::default(), fragment, attributes, draw },
+        bindings,
+        push_constants: Vec::new(),
+    };
     device.run(&job, &mut memory).unwrap();
     download(&memory, target.address, 32).into_iter().map(f32::from_bits).collect()
 }

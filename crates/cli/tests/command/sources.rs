@@ -74,11 +74,9 @@ fn errors_name_their_line() {
 
 #[test]
 fn the_stage_comes_from_the_name_or_the_option() {
-    let geometry = "#version 450\nlayout(points) in; layout(points, max_vertices = 1) out; void main() {}";
-    let folder = Folder::with(&[("a.glsl", SAXPY), ("a.comp.glsl", SAXPY), ("a.geom", geometry)]);
+    let folder = Folder::with(&[("a.glsl", SAXPY), ("a.comp.glsl", SAXPY)]);
     assert_eq!(folder.output("compile a.glsl --stage compute"), folder.output("compile a.comp.glsl"));
     assert!(folder.error("compile a.glsl").contains("--stage"));
-    assert!(folder.error("compile a.geom").contains("geometry shaders are not supported"));
 }
 
 #[test]

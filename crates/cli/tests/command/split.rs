@@ -238,7 +238,7 @@ fn a_coarse_phase_samples_the_level_that_a_pixel_would() {
         let draw = Box::new(Draw { colors: vec![Some(target.into())], ..Draw::new([8, 8], Topology::Triangles, 0..3) });
         let [vertex, whole] = [&vertex, &fragment].map(|words| Shader::from_words(words));
         let job = Job {
-            work: Work::Draw { vertex, fragment: whole, attributes: Vec::new(), draw },
+            work: Work::Draw { vertex, between: Default::default(), fragment: whole, attributes: Vec::new(), draw },
             bindings: vec![Binding {
                 set: 0,
                 binding: 0,

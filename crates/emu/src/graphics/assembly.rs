@@ -1,11 +1,13 @@
 //! Primitive assembly: cuts a draw into batches of primitives that share their vertices.
 
+use std::ops::Range;
+
 use super::{Draw, Topology};
 
 /// The most vertices, and the most primitives, in a batch: two waves of 64.
 const BATCH: usize = 128;
 
-/// What a vertex shader gave for one vertex.
+/// What the last stage before rasterisation gave for one vertex.
 #[derive(Clone, PartialEq, Debug)]
 pub struct Vertex {
     pub position: [f32; 4],
@@ -36,8 +38,16 @@ pub struct Primitive {
     pub corners: [usize; 3],
     /// `PrimitiveId`.
     pub id: u32,
+    /// Replaces the provoking vertex's.
+    pub layer: Option<u32>,
     /// Varyings of the whole primitive.
     pub attributes: Vec<[u32; 4]>,
+}
+
+impl Primitive {
+    pub const fn new(corners: [usize; 3], id: u32) -> Self {
+        Self { corners, id, layer: None, attributes: Vec::new() }
+    }
 }
 
 /// Up to 128 vertices of one instance, and up to 128 primitives made of them.
@@ -59,28 +69,72 @@ impl Batch {
     }
 }
 
-/// The batches of instance 0.
+/// The batches of instance 0, without the adjacent vertices.
 pub(super) fn assemble(draw: &Draw) -> Vec<Batch> {
     let mut batches: Vec<Batch> = Vec::new();
-    let primitives = (0..).map(|index| corners(draw.topology, index));
-    for (corners, id) in primitives.take_while(|corners| corners.iter().all(|&at| at < draw.vertices.len())).zip(0..) {
+    let drawn = match (draw.topology.corners(), draw.topology.has_adjacency()) {
+        (2, false) => [0, 1, 0],
+        (2, true) => [1, 2, 1],
+        (3, false) => [0, 1, 2],
+        (3, true) => [0, 2, 4],
+        _ => [0; 3],
+    };
+    for (vertices, id) in draw.input_primitives().zip(0..) {
         if batches.last().is_none_or(|batch| batch.vertices.len() + 3 > BATCH || batch.primitives.len() == BATCH) {
             batches.push(Batch::default());
         }
         let last = batches.len() - 1;
-        let corners = corners.map(|at| batches[last].position_of(draw.vertices[at]));
-        batches[last].primitives.push(Primitive { corners, id, attributes: Vec::new() });
+        let corners = drawn.map(|at| batches[last].position_of(vertices[at]));
+        batches[last].primitives.push(Primitive::new(corners, id));
     }
     batches
 }
 
-fn corners(topology: Topology, index: usize) -> [usize; 3] {
-    match topology {
-        Topology::Points => [index; 3],
-        Topology::Lines => [2 * index, 2 * index + 1, 2 * index],
-        Topology::LineStrip => [index, index + 1, index],
-        Topology::Triangles => [3 * index, 3 * index + 1, 3 * index + 2],
-        Topology::TriangleStrip => [index, index + 1 + index % 2, index + 2 - index % 2],
-        Topology::TriangleFan => [index + 1, index + 2, 0],
+impl Draw {
+    /// The `VertexIndex` of each vertex of each primitive, in the order in which a geometry or control shader gets them.
+    pub fn input_primitives(&self) -> impl Iterator<Item = Vec<u32>> {
+        let vertices = move |index| self.places(index).into_iter().map(|at| self.vertices.get(at).copied()).collect();
+        (0..).map_while(vertices).take_while(|vertices: &Vec<u32>| !vertices.is_empty())
     }
+
+    /// Where in the draw a primitive's vertices are.
+    fn places(&self, index: usize) -> Vec<usize> {
+        let run = |step: usize, count: usize| (index * step..index * step + count).collect();
+        match self.topology {
+            Topology::Points => run(1, 1),
+            Topology::Lines => run(2, 2),
+            Topology::LineStrip => run(1, 2),
+            Topology::Triangles => run(3, 3),
+            Topology::TriangleStrip => in_strip(3, index).into(),
+            Topology::TriangleFan => vec![index + 1, index + 2, 0],
+            Topology::LinesAdjacency => run(4, 4),
+            Topology::LineStripAdjacency => run(1, 4),
+            Topology::TrianglesAdjacency => run(6, 6),
+            Topology::TriangleStripAdjacency => {
+                let at = 2 * index;
+                let before = if index == 0 { 1 } else { at - 2 };
+                let after = if at + 8 > self.vertices.len() { at + 5 } else { at + 6 };
+                match index % 2 {
+                    0 => vec![at, before, at + 2, after, at + 4, at + 3],
+                    _ => vec![at, at + 3, at + 4, after, at + 2, before],
+                }
+            }
+            Topology::Patches if self.patch_size as usize > self.vertices.len() => Vec::new(),
+            Topology::Patches => run(self.patch_size as usize, self.patch_size as usize),
+        }
+    }
+}
+
+fn in_strip(corners: usize, index: usize) -> [usize; 3] {
+    match corners {
+        1 => [index; 3],
+        2 => [index, index + 1, index],
+        _ => [index, index + 1 + index % 2, index + 2 - index % 2],
+    }
+}
+
+/// The points, lines or triangles of a strip, as [`Primitive::corners`].
+pub fn strip(corners: usize, vertices: Range<usize>) -> impl Iterator<Item = [usize; 3]> {
+    let count = (vertices.len() + 1).saturating_sub(corners);
+    (0..count).map(move |index| in_strip(corners, index).map(|at| vertices.start + at))
 }

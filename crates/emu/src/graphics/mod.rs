@@ -11,13 +11,15 @@ mod quad;
 mod rasterise;
 mod setup;
 mod state;
+mod tessellator;
 
-pub use assembly::{Batch, Primitive, Vertex};
+pub use assembly::{Batch, Primitive, Vertex, strip};
 pub use machine::{DrawError, Pipeline, StageCode};
 pub use output::Fragment;
 pub use quad::{Barycentrics, Location, Quad, sample_position};
-pub use rasterise::{FragmentMode, Shaders};
+pub use rasterise::{FragmentMode, FragmentStage, Shaders};
 pub use state::{Blend, BlendFactor, BlendOp, ColorTarget, Cull, DepthTarget, Draw, Equation, Topology, Viewport};
+pub use tessellator::{Domain, Spacing, Tessellated, Tessellator};
 
 #[cfg(test)]
 mod tests;

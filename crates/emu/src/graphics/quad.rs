@@ -57,6 +57,11 @@ impl<'a> Quad<'a> {
         self.setup.vertices
     }
 
+    /// 1 for a point, 2 for a line and 3 for a triangle.
+    pub fn corners(&self) -> usize {
+        self.setup.corners
+    }
+
     /// Whether two quads come from one primitive.
     pub fn shares_primitive(&self, other: &Self) -> bool {
         std::ptr::eq(self.setup, other.setup)

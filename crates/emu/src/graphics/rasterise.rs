@@ -3,7 +3,7 @@
 use super::assembly::assemble;
 use super::output::{test_depth, write_colors};
 use super::setup::{SUBPIXELS, Setup};
-use super::{Batch, Draw, Fragment, Quad, Vertex, sample_position};
+use super::{Batch, Draw, Fragment, Primitive, Quad, Topology, Vertex, sample_position};
 use crate::{Cause, Memory};
 
 /// How the fragment shader wants to be run.
@@ -16,12 +16,14 @@ pub struct FragmentMode {
     pub early_tests: bool,
 }
 
-/// The programmable stages of a draw.
-pub trait Shaders {
-    type Error: From<Cause>;
-
+/// The programmable stages of a draw that has only two.
+pub trait Shaders: FragmentStage {
     /// Returns one vertex for each of the batch's. It may change or drop the batch's primitives.
     fn shade_vertices(&mut self, batch: &mut Batch) -> Result<Vec<Vertex>, Self::Error>;
+}
+
+pub trait FragmentStage {
+    type Error: From<Cause>;
 
     fn fragment_mode(&self) -> FragmentMode;
 
@@ -33,22 +35,35 @@ pub trait Shaders {
 impl Draw {
     /// Draws into the targets, which are in `memory`.
     pub fn run<S: Shaders>(&self, memory: &Memory, shaders: &mut S) -> Result<(), S::Error> {
-        if ![1, 2, 4, 8].contains(&self.samples) {
-            return Err(Cause::Unsupported(format!("a framebuffer of {} samples", self.samples)).into());
+        if self.topology == Topology::Patches {
+            return Err(Cause::Illegal("patches are drawn without tessellation shaders".into()).into());
         }
         let batches = assemble(self);
         for instance in self.instances.clone() {
             for batch in &batches {
                 let mut batch = Batch { instance, ..batch.clone() };
                 let vertices = shaders.shade_vertices(&mut batch)?;
-                let setups = batch.primitives.iter().filter_map(|primitive| Setup::new(self, primitive, &vertices));
-                self.rasterise(memory, shaders, &setups.collect::<Vec<_>>())?;
+                self.rasterise(memory, shaders, self.topology.corners(), &vertices, &batch.primitives)?;
             }
         }
         Ok(())
     }
 
-    fn rasterise<S: Shaders>(&self, memory: &Memory, shaders: &mut S, setups: &[Setup]) -> Result<(), S::Error> {
+    /// Draws what the last stage before rasterisation has made: points, lines or triangles, as `corners` says. Each
+    /// corner must be one of `vertices`.
+    pub fn rasterise<S: FragmentStage>(
+        &self,
+        memory: &Memory,
+        shaders: &mut S,
+        corners: usize,
+        vertices: &[Vertex],
+        primitives: &[Primitive],
+    ) -> Result<(), S::Error> {
+        if ![1, 2, 4, 8].contains(&self.samples) {
+            return Err(Cause::Unsupported(format!("a framebuffer of {} samples", self.samples)).into());
+        }
+        let setups = primitives.iter().filter_map(|primitive| Setup::new(self, corners, primitive, vertices));
+        let setups: Vec<_> = setups.collect();
         let mode = shaders.fragment_mode();
         let runs: Vec<Option<u32>> =
             if mode.per_sample || self.sample_shading { (0..self.samples).map(Some).collect() } else { vec![None] };
@@ -99,7 +114,7 @@ impl Draw {
 }
 
 /// Shades and empties a wave, and writes its results in the order of the primitives.
-fn shade<S: Shaders>(memory: &Memory, shaders: &mut S, wave: &mut Vec<Quad>) -> Result<(), S::Error> {
+fn shade<S: FragmentStage>(memory: &Memory, shaders: &mut S, wave: &mut Vec<Quad>) -> Result<(), S::Error> {
     let mut fragments = vec![Fragment::default(); 4 * wave.len()];
     shaders.shade_fragments(wave, &mut fragments)?;
     let late_tests = !shaders.fragment_mode().early_tests;

@@ -29,6 +29,7 @@ fn mix(from: Vector, to: Vector, weight: f64) -> Vector {
 pub(super) struct Setup<'a> {
     pub primitive: &'a Primitive,
     pub vertices: [&'a Vertex; 3],
+    pub corners: usize,
     pub front: bool,
     pub layer: u32,
     /// A convex polygon on the fixed-point grid.
@@ -39,16 +40,16 @@ pub(super) struct Setup<'a> {
 
 impl<'a> Setup<'a> {
     /// `None` if the primitive is culled or clipped away.
-    pub fn new(draw: &Draw, primitive: &'a Primitive, vertices: &'a [Vertex]) -> Option<Self> {
+    pub fn new(draw: &Draw, corners: usize, primitive: &'a Primitive, vertices: &'a [Vertex]) -> Option<Self> {
         let vertices = primitive.corners.map(|corner| &vertices[corner]);
         let outside = |vertex: &&Vertex, plane: usize| vertex.cull_distances.get(plane).is_some_and(|&to| to < 0.0);
         let culled = (0..vertices[0].cull_distances.len()).any(|plane| vertices.iter().all(|at| outside(at, plane)));
         if culled || !vertices.iter().flat_map(|vertex| vertex.position).all(f32::is_finite) {
             return None;
         }
-        let corners = draw.topology.corners();
-        let layer = vertices[0].layer.unwrap_or(draw.layer);
-        let mut setup = Self { primitive, vertices, front: true, layer, outline: vec![], planes: [[0.0; 3]; 3] };
+        let layer = primitive.layer.or(vertices[0].layer).unwrap_or(draw.layer);
+        let mut setup =
+            Self { primitive, vertices, corners, front: true, layer, outline: vec![], planes: [[0.0; 3]; 3] };
         let window = vertices.map(|vertex| window_position(draw, vertex));
         let polygon = clip(draw, vertices, corners);
         // Each point of the polygon, as x, y and 1/w on the screen.

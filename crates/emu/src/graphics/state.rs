@@ -15,16 +15,25 @@ pub enum Topology {
     Triangles,
     TriangleStrip,
     TriangleFan,
+    LinesAdjacency,
+    LineStripAdjacency,
+    TrianglesAdjacency,
+    TriangleStripAdjacency,
+    Patches,
 }
 
 impl Topology {
-    /// The vertices of one primitive.
+    /// The vertices of one primitive that are drawn, if no stage makes other primitives of it.
     pub fn corners(self) -> usize {
         match self {
-            Self::Points => 1,
-            Self::Lines | Self::LineStrip => 2,
-            Self::Triangles | Self::TriangleStrip | Self::TriangleFan => 3,
+            Self::Points | Self::Patches => 1,
+            Self::Lines | Self::LineStrip | Self::LinesAdjacency | Self::LineStripAdjacency => 2,
+            _ => 3,
         }
+    }
+
+    pub fn has_adjacency(self) -> bool {
+        (Self::LinesAdjacency as u8..Self::Patches as u8).contains(&(self as u8))
     }
 }
 
@@ -123,6 +132,8 @@ pub struct DepthTarget {
 #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 pub struct Draw {
     pub topology: Topology,
+    /// The vertices of each of [`Topology::Patches`].
+    pub patch_size: u32,
     /// The `VertexIndex` of each vertex in turn: a range, or an index buffer with the base vertex added.
     pub vertices: Vec<u32>,
     /// The values of `InstanceIndex`.
@@ -152,6 +163,7 @@ impl Draw {
     pub fn new(size: [u32; 2], topology: Topology, vertices: impl IntoIterator<Item = u32>) -> Self {
         Self {
             topology,
+            patch_size: 3,
             vertices: vertices.into_iter().collect(),
             instances: 0..1,
             size,

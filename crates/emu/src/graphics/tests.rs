@@ -7,11 +7,13 @@ use crate::{Cause, Memory};
 struct Painter<F>(Vec<Vertex>, F);
 
 impl<F: Fn(&Quad, usize) -> [f32; 4]> Shaders for Painter<F> {
-    type Error = Cause;
-
     fn shade_vertices(&mut self, batch: &mut Batch) -> Result<Vec<Vertex>, Cause> {
         Ok(batch.vertices.iter().map(|&index| self.0[index as usize].clone()).collect())
     }
+}
+
+impl<F: Fn(&Quad, usize) -> [f32; 4]> FragmentStage for Painter<F> {
+    type Error = Cause;
 
     fn fragment_mode(&self) -> FragmentMode {
         FragmentMode { quads: 2, per_sample: false, early_tests: false }

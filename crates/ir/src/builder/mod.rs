@@ -199,6 +199,11 @@ impl<'a> Builder<'a> {
         self.intern_constant(Inst { op: Op::Undef, flags: Flags::FLOATS, ty, slots: [Value(0); 3] })
     }
 
+    /// Changes the code so far. Nothing that is built afterwards may be looked up among what has changed.
+    pub fn edit(&mut self, change: impl FnOnce(&mut Body)) {
+        change(&mut self.body);
+    }
+
     /// Records what the caller knows of a value and the builder cannot see.
     pub fn assume(&mut self, value: Value, facts: Facts) {
         self.body.assume(value, facts);

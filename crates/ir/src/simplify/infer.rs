@@ -1,7 +1,7 @@
 //! The range and the zero bits of each integer, from those of its operands.
 
 use super::{has_facts, known, low_bits};
-use crate::{Builder, Builtin, Draft, Facts, Flags, Op, Type, Value};
+use crate::{Builder, Builtin, Draft, Facts, Flags, Op, Stage, Type, Value};
 
 /// What is known of the integer that `draft` computes.
 #[inline]
@@ -69,6 +69,11 @@ fn builtin(b: &Builder, builtin: Builtin, lane: u32) -> Option<Facts> {
         Builtin::SubgroupSize => Facts::between(narrowest, widest),
         Builtin::SubgroupId => below(most_subgroups()?),
         Builtin::SubgroupCount => Facts::between(b.entry.workgroup_invocations()?.div_ceil(widest), most_subgroups()?),
+        Builtin::InvocationId => match (b.entry.stage, b.entry.primitives) {
+            (Stage::Geometry, modes) if modes.invocations != 0 => below(modes.invocations),
+            (Stage::TessellationControl, modes) if modes.max_vertices != 0 => below(modes.max_vertices),
+            _ => return None,
+        },
         Builtin::SampleId => below(64),
         Builtin::EqMask | Builtin::GeMask | Builtin::GtMask | Builtin::LeMask | Builtin::LtMask => ballot(b, lane)?,
         _ => return None,

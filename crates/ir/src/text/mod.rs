@@ -10,7 +10,7 @@ mod print_body;
 mod print_declarations;
 mod spelling;
 
-use crate::{Declarations, EntryPoint, Function, Interpolation, Op, Sampling, Scalar, Slot, Type, Types, Varying};
+use crate::{Declarations, EntryPoint, Function, Interpolation, Op, Per, Sampling, Scalar, Slot, Type, Types, Varying};
 use std::fmt::Display;
 
 impl Function {
@@ -30,6 +30,7 @@ impl Varying {
             ty,
             signed: false,
             slot: Slot::Location { location, component: 0, index: 0 },
+            per: Per::Invocation,
             interpolation: Interpolation::Perspective,
             sampling: Sampling::Center,
             invariant: false,
@@ -49,7 +50,8 @@ fn implied_type(types: &mut Types, entry: &EntryPoint, op: Op, args: &[Type], im
         Op::Extract => types.part(first, imm),
         Op::Load => Some(types.pointee(first)?.1),
         Op::Builtin => Some(crate::Builtin::ALL.get(imm as usize)?.ty()),
-        Op::Input | Op::InterpolateAtCentroid | Op::InterpolateAtSample | Op::InterpolateAtOffset => {
+        Op::LoadOutput => Some(entry.outputs.get(imm as usize)?.ty),
+        Op::Input | Op::LoadInput | Op::InterpolateAtCentroid | Op::InterpolateAtSample | Op::InterpolateAtOffset => {
             Some(entry.inputs.get(imm as usize)?.ty)
         }
         Op::Opaque | Op::TargetPure | Op::TargetRead | Op::TargetLanes | Op::TargetEffect => Some(Type::VOID),

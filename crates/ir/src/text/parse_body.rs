@@ -229,7 +229,9 @@ impl<'p, 'a> BodyParser<'p, 'a> {
 
     fn immediate(&mut self, op: Op) -> Result<u32, Error> {
         let lexer = &mut self.parser.lexer;
-        let is_required = |field: &Field| matches!(field, Field::Name { optional: false, .. } | Field::Number(_, ""));
+        let is_required = |field: &Field| {
+            matches!(field, Field::Name { optional: false, .. } | Field::Index(_) | Field::Number(_, ""))
+        };
         if lexer.peek() != "[" && !spelling::fields(op).iter().any(is_required) {
             return Ok(0);
         }
@@ -242,6 +244,7 @@ impl<'p, 'a> BodyParser<'p, 'a> {
                     (if optional { index.unwrap_or(0) } else { index? } as u32) << shift
                 }
                 Field::Flag(bit, name) => u32::from(lexer.eat(name)) << bit,
+                Field::Index(_) => lexer.number()?,
                 Field::Number(shift, "") => lexer.number()? << shift,
                 Field::Number(shift, label) => lexer.labelled(label)?.unwrap_or(0) << shift,
             };

@@ -3,8 +3,9 @@
 use super::lexer::{LINE_END, Lexer, flags};
 use super::spelling::{self, FLOATS, SLOTS};
 use crate::{
-    Binding, Declarations, Dimension, EntryPoint, Error, Global, ImageType, Interpolation, Length, MatrixLayout,
-    Member, Module, Op, Phase, Sampling, Scalar, Slot, Space, Spec, SpecKind, Stage, Type, TypeDef, Varying,
+    Binding, Declarations, Dimension, Domain, EntryPoint, Error, Global, ImageType, Interpolation, Length,
+    MatrixLayout, Member, Module, Op, Per, Phase, Primitive, PrimitiveModes, Sampling, Scalar, Slot, Space, Spacing,
+    Spec, SpecKind, Stage, Type, TypeDef, Varying, Winding,
 };
 use hashbrown::HashMap;
 
@@ -205,6 +206,17 @@ impl Parser<'_> {
         if self.lexer.eat("size") {
             entry.workgroup_size = [self.length()?, self.length()?, self.length()?];
         }
+        entry.primitives = PrimitiveModes {
+            input: self.named("takes", Primitive::from_name)?,
+            output: self.named("makes", Primitive::from_name)?,
+            max_vertices: self.lexer.labelled("vertices")?.unwrap_or(0),
+            max_primitives: self.lexer.labelled("primitives")?.unwrap_or(0),
+            invocations: self.lexer.labelled("invocations")?.unwrap_or(0),
+            domain: self.named("domain", Domain::from_name)?,
+            spacing: self.named("spacing", Spacing::from_name)?,
+            winding: self.named("winding", Winding::from_name)?,
+            point_mode: self.lexer.eat("point_mode"),
+        };
         while let Some(mode) = self.lexer.take(|name| flags([name].into_iter())) {
             entry.modes |= mode;
         }
@@ -213,6 +225,11 @@ impl Parser<'_> {
             *controls = self.lexer.take(read).unwrap_or(*controls);
         }
         self.lexer.expect("{")
+    }
+
+    /// The name after `label`, if that comes next.
+    fn named<T>(&mut self, label: &str, from_name: fn(&str) -> Option<T>) -> Result<Option<T>, Error> {
+        self.lexer.eat(label).then(|| self.lexer.read("the name of a mode", from_name)).transpose()
     }
 
     /// The lines that start with `keyword`.
@@ -236,9 +253,14 @@ impl Parser<'_> {
             Slot::ClipDistance(index)
         } else if let Some(index) = lexer.labelled("cull_distance")? {
             Slot::CullDistance(index)
+        } else if let Some(index) = lexer.labelled("tess_level_outer")? {
+            Slot::TessLevelOuter(index)
+        } else if let Some(index) = lexer.labelled("tess_level_inner")? {
+            Slot::TessLevelInner(index)
         } else {
             lexer.read("a slot", |name| Some(SLOTS.iter().find(|named| named.1 == name)?.0))?
         };
+        varying.per = lexer.take(Per::from_name).unwrap_or(varying.per);
         varying.interpolation = lexer.take(Interpolation::from_name).unwrap_or(varying.interpolation);
         varying.sampling = lexer.take(Sampling::from_name).unwrap_or(varying.sampling);
         [varying.signed, varying.invariant, varying.relaxed] =

@@ -179,6 +179,7 @@ fn immediate(op: Op, imm: u32) -> String {
             (index != 0 || !optional).then(|| name(index).unwrap_or("?").into())
         }
         Field::Flag(bit, name) => (imm >> bit & 1 != 0).then(|| name.into()),
+        Field::Index(bits) => Some((imm & !(u32::MAX << bits)).to_string()),
         Field::Number(shift, "") => Some(spelling::unsigned((imm >> shift).into())),
         Field::Number(shift, label) => (imm >> shift != 0).then(|| format!("{label} {}", imm >> shift)),
     };

@@ -3,7 +3,7 @@
 use super::print_body;
 use super::spelling::{self, FLOATS, SLOTS, quote};
 use crate::{
-    Declarations, EntryPoint, Function, Global, ImageType, Interpolation, Length, MatrixLayout, Module, Phase,
+    Declarations, EntryPoint, Function, Global, ImageType, Interpolation, Length, MatrixLayout, Module, Per, Phase,
     Sampling, Slot, SpecKind, Type, TypeDef, Varying,
 };
 use hashbrown::HashMap;
@@ -108,9 +108,12 @@ impl<'a> Names<'a> {
             }
             Slot::ClipDistance(index) => format!("clip_distance {index}"),
             Slot::CullDistance(index) => format!("cull_distance {index}"),
+            Slot::TessLevelOuter(index) => format!("tess_level_outer {index}"),
+            Slot::TessLevelInner(index) => format!("tess_level_inner {index}"),
             slot => SLOTS.iter().find(|named| named.0 == slot).expect("every slot has a name").1.into(),
         };
         let mut line = format!("{} {slot}", self.ty(varying.ty));
+        line += &word(varying.per.name(), varying.per != Per::Invocation);
         line += &word(varying.interpolation.name(), varying.interpolation != Interpolation::Perspective);
         line += &word(varying.sampling.name(), varying.sampling != Sampling::Center);
         line += &word("signed", varying.signed);
@@ -146,6 +149,20 @@ pub(super) fn modes(entry: &EntryPoint) -> String {
     if entry.workgroup_size != [Length::Fixed(1); 3] {
         text += &format!(" size {}", entry.workgroup_size.map(length_text).join(" "));
     }
+    let modes = entry.primitives;
+    let named = |label: &str, name: Option<&str>| name.map(|name| format!(" {label} {name}")).unwrap_or_default();
+    let count = |label, count| labelled(label, (count != 0).then_some(count));
+    text.extend([
+        named("takes", modes.input.map(|primitive| primitive.name())),
+        named("makes", modes.output.map(|primitive| primitive.name())),
+        count("vertices", modes.max_vertices),
+        count("primitives", modes.max_primitives),
+        count("invocations", modes.invocations),
+        named("domain", modes.domain.map(|domain| domain.name())),
+        named("spacing", modes.spacing.map(|spacing| spacing.name())),
+        named("winding", modes.winding.map(|winding| winding.name())),
+        word("point_mode", modes.point_mode),
+    ]);
     text += &flag_names(entry.modes, " ");
     for (ty, controls) in FLOATS.into_iter().zip(entry.float_controls).filter(|(_, controls)| !controls.is_empty()) {
         text += &format!(" {}{}", ty.name(), flag_names(controls, "."));

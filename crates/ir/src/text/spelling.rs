@@ -12,6 +12,8 @@ pub(super) enum Field {
         optional: bool,
     },
     Flag(u32, &'static str),
+    /// So many of the lowest bits.
+    Index(u32),
     /// All the bits from a position up, after a label unless that is empty. Left out when labelled and 0.
     Number(u32, &'static str),
 }
@@ -29,7 +31,7 @@ macro_rules! name {
 
 /// The fields of an operation's immediate; for an image operation, of its upper half.
 pub(super) fn fields(op: Op) -> &'static [Field] {
-    use Field::{Flag, Number};
+    use Field::{Flag, Index, Number};
     match op {
         Op::Atomic | Op::ImageAtomic => &[name!(AtomicOp, 0, 8, false), name!(Scope, 8, 3, false)],
         _ if op.is_image() || matches!(op, Op::Load | Op::Store) => &[
@@ -58,6 +60,8 @@ pub(super) fn fields(op: Op) -> &'static [Field] {
         Op::Dot4x8 => &[Flag(0, "left_signed"), Flag(1, "right_signed"), Flag(2, "saturate")],
         Op::Extract | Op::Insert | Op::Member | Op::QuadSwap | Op::Input | Op::Output => &[Number(0, "")],
         Op::InterpolateAtCentroid | Op::InterpolateAtSample | Op::InterpolateAtOffset => &[Number(0, "")],
+        Op::LoadInput | Op::LoadOutput => &[Number(0, "")],
+        Op::StoreOutput => &[Index(30), Number(30, "lane")],
         Op::FromAddress => &[Number(0, "origin")],
         Op::Opaque | Op::TargetPure | Op::TargetRead | Op::TargetLanes | Op::TargetEffect => &[Number(0, "")],
         _ => &[],
@@ -65,7 +69,7 @@ pub(super) fn fields(op: Op) -> &'static [Field] {
 }
 
 /// The slots that carry no number.
-pub(super) const SLOTS: [(Slot, &str); 9] = [
+pub(super) const SLOTS: [(Slot, &str); 12] = [
     (Slot::Position, "position"),
     (Slot::PointSize, "point_size"),
     (Slot::Layer, "layer"),
@@ -75,6 +79,9 @@ pub(super) const SLOTS: [(Slot, &str); 9] = [
     (Slot::Depth, "depth"),
     (Slot::StencilReference, "stencil_reference"),
     (Slot::SampleMask, "sample_mask"),
+    (Slot::PrimitiveIndices, "primitive_indices"),
+    (Slot::CullPrimitive, "cull_primitive"),
+    (Slot::ShadingRate, "shading_rate"),
 ];
 
 pub(super) const FLOATS: [Scalar; 3] = [Scalar::F16, Scalar::F32, Scalar::F64];

@@ -34,7 +34,13 @@ impl Script<'_> {
                 other => fail!("expected DRAW_ARRAY, DRAW_RECT or DRAW_GRID, found `{other}`"),
             };
             let (vertex, fragment) = (shader(pipeline, Stage::Vertex)?, shader(pipeline, Stage::Fragment)?);
-            Work::Draw { vertex, fragment, attributes, draw: Box::new(self.with_targets(draw, pipeline)?) }
+            Work::Draw {
+                vertex,
+                between: Default::default(),
+                fragment,
+                attributes,
+                draw: Box::new(self.with_targets(draw, pipeline)?),
+            }
         } else {
             let groups = [lexer.count()?, lexer.count()?, lexer.count()?];
             Work::Dispatch { shader: shader(pipeline, Stage::Compute)?, groups }

@@ -47,6 +47,10 @@ impl Emulator {
     pub fn compile(&self, job: &Job) -> Result<Vec<wavesmith::Shader>, Error> {
         match &job.work {
             Work::Dispatch { shader, .. } => Ok(vec![self.compile_stage(job, shader, Stage::Compute, false)?]),
+            Work::DrawMesh { .. } => Err(Error::Job("the emulator has no mesh stage".into())),
+            Work::Draw { between, .. } if !between.is_empty() => {
+                Err(Error::Job("the emulator has no tessellation or geometry stage".into()))
+            }
             Work::Draw { vertex, fragment, .. } if self.link => self.compile_linked(job, vertex, fragment),
             Work::Draw { vertex, fragment, .. } => {
                 let mut fragment = self.compile_stage(job, fragment, Stage::Fragment, false)?;

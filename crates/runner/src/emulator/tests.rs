@@ -67,7 +67,13 @@ fn job(text: &str, memory: &mut Memory) -> Job {
             |location| Attribute { location, format: Format::RGBA32_FLOAT, buffer, stride: 16, per_instance: false };
         let colors = vec![Some(ColorTarget { image, blend: None, write_mask: 15 })];
         let draw = Box::new(Draw { colors, ..Draw::new([4, 4], Topology::Triangles, 0..3) });
-        Work::Draw { vertex: Shader::feeding(entry), fragment: shader, attributes: [0, 1].map(attribute).into(), draw }
+        Work::Draw {
+            vertex: Shader::feeding(entry),
+            between: Default::default(),
+            fragment: shader,
+            attributes: [0, 1].map(attribute).into(),
+            draw,
+        }
     };
     Job { work, bindings: bindings.collect(), push_constants: Vec::new() }
 }

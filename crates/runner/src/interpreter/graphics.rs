@@ -3,7 +3,9 @@
 use wavesmith::ir::interpret::{Interpolate, Lanes, first_lanes};
 use wavesmith::ir::{Builtin, Interpolation, Modes, Op, Sampling, Slot, Varying};
 use wavesmith_emu::Memory;
-use wavesmith_emu::graphics::{Batch, Draw, Fragment, FragmentMode, Location, Quad, Shaders, Vertex, sample_position};
+use wavesmith_emu::graphics::{
+    Batch, Draw, Fragment, FragmentMode, FragmentStage, Location, Quad, Shaders, Vertex, sample_position,
+};
 
 use super::Loaded;
 use super::host::Invocations;
@@ -21,8 +23,6 @@ pub(super) struct Stages<'a> {
 }
 
 impl Shaders for Stages<'_> {
-    type Error = Error;
-
     fn shade_vertices(&mut self, batch: &mut Batch) -> Result<Vec<Vertex>, Error> {
         let mut shaded = vec![Vertex::default(); batch.vertices.len()];
         for (indices, results) in batch.vertices.chunks(self.subgroup_size).zip(shaded.chunks_mut(self.subgroup_size)) {
@@ -33,6 +33,10 @@ impl Shaders for Stages<'_> {
         }
         Ok(shaded)
     }
+}
+
+impl FragmentStage for Stages<'_> {
+    type Error = Error;
 
     fn fragment_mode(&self) -> FragmentMode {
         let function = &self.fragment.module.functions[0];

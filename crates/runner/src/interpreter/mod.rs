@@ -51,7 +51,7 @@ impl Interpreter {
                 compute.with_host(Invocations::Compute, |interpreter, host| interpreter.dispatch(host, *groups))?;
                 Ok(compute.interpreter.report().clone())
             }
-            Work::Draw { vertex, fragment, attributes, draw } => {
+            Work::Draw { vertex, between, fragment, attributes, draw } if between.is_empty() => {
                 let (vertex, fragment) = (load(vertex, Stage::Vertex)?, load(fragment, Stage::Fragment)?);
                 let subgroup_size = self.options.subgroup_size as usize;
                 if subgroup_size < 4 {
@@ -67,6 +67,7 @@ impl Interpreter {
                     undefined_use: first.undefined_use.or(second.undefined_use),
                 })
             }
+            _ => Err(Error::Job("the interpreter has no tessellation, geometry or mesh stage".into())),
         }
     }
 

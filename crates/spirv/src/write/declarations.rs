@@ -42,6 +42,7 @@ pub fn storage_class(space: Space) -> StorageClass {
         Space::Handle => StorageClass::UniformConstant,
         Space::Input => StorageClass::Input,
         Space::Output => StorageClass::Output,
+        Space::Payload => StorageClass::TaskPayloadWorkgroupEXT,
         // Only the origin knows.
         Space::Opaque => StorageClass::Generic,
     }

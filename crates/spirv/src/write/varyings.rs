@@ -177,6 +177,11 @@ fn slot_builtin(slot: Slot) -> Option<(BuiltIn, Option<u32>)> {
         Slot::Depth => (BuiltIn::FragDepth, None),
         Slot::StencilReference => (BuiltIn::FragStencilRefEXT, None),
         Slot::SampleMask => (BuiltIn::SampleMask, Some(0)),
+        Slot::TessLevelOuter(element) => (BuiltIn::TessLevelOuter, Some(element)),
+        Slot::TessLevelInner(element) => (BuiltIn::TessLevelInner, Some(element)),
+        Slot::PrimitiveIndices => (BuiltIn::PrimitiveTriangleIndicesEXT, None),
+        Slot::CullPrimitive => (BuiltIn::CullPrimitiveEXT, None),
+        Slot::ShadingRate => (BuiltIn::PrimitiveShadingRateKHR, None),
     })
 }
 

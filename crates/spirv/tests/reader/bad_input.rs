@@ -11,8 +11,8 @@ fn what_is_unsupported_is_named() {
     assert_refused(&shader("", "%t = ReadClockKHR %u32 %3; Return"), "OpReadClockKHR is not supported");
     assert_refused(&shader("", "Kill"), "`terminate` is not supported in a compute shader");
     assert_refused(
-        &assemble(&GRAPHICS.replace("EntryPoint Vertex", "EntryPoint Geometry")),
-        "geometry shaders are not",
+        &assemble(&GRAPHICS.replace("EntryPoint Vertex", "EntryPoint RayGenerationKHR")),
+        "ray tracing is not",
     );
 }
 

@@ -37,7 +37,10 @@ pub fn run(compiled: &Compiled, job: &Job, target: Target, memory: &mut Memory, 
     };
     match &job.work {
         Work::Dispatch { groups, .. } => host.dispatch(record(COMPUTE)?, *groups, options)?,
-        Work::Draw { draw, .. } => host.draw([record(VERTEX)?, record(FRAGMENT)?], draw, options)?,
+        Work::Draw { draw, between, .. } if between.is_empty() => {
+            host.draw([record(VERTEX)?, record(FRAGMENT)?], draw, options)?
+        }
+        _ => anyhow::bail!("only RADV's compute, vertex and fragment code can be run"),
     }
     rings.free(host.memory);
     host.allocations.iter().for_each(|&address| host.memory.free(address));

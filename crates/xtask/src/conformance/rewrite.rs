@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use wavesmith::spirv::words_from_bytes;
 use wavesmith::{Compiler, Options, SpirvOptions};
-use wavesmith_runner::{Job, Shader, Work};
+use wavesmith_runner::{Job, Shader};
 
 use crate::driver::Vulkan;
 
@@ -16,7 +16,7 @@ pub struct Args {
     /// Runs the shaders on a Vulkan driver, as given and after our optimiser, and compares the results
     #[arg(long, group = "rewrite")]
     optimized: bool,
-    /// The same, with each vertex shader linked to its fragment shader
+    /// The same, with the stages of each draw linked
     #[arg(long, group = "rewrite")]
     linked: bool,
     /// The ICD manifest of the driver to use instead of lavapipe
@@ -53,10 +53,7 @@ impl Rewrite {
     /// Calls `inspect` with each module that it writes.
     pub fn apply(self, job: &Job, mut inspect: impl FnMut(&[u32]) -> Result<()>) -> Result<Job> {
         let mut job = job.clone();
-        let stages = match &mut job.work {
-            Work::Dispatch { shader, .. } => vec![shader],
-            Work::Draw { vertex, fragment, .. } => vec![vertex, fragment],
-        };
+        let stages: Vec<_> = job.work.shaders_mut().into_iter().map(|(_, shader)| shader).collect();
         let given = stages.iter().map(|shader| words_from_bytes(&shader.spirv)).collect::<Result<Vec<_>, _>>()?;
         let given: Vec<&[u32]> = given.iter().map(|words| &words[..]).collect();
         let written = self.write(&given).context("the optimiser")?;
@@ -81,7 +78,9 @@ impl Rewrite {
             return Ok(modules.into_iter().map(|module| Some(module?.words)).collect());
         }
         let alone = |(index, words): (usize, &&[u32])| {
-            Ok(Some(compiler.optimize(words, &options(self.position_only && index == 0), &output)?.words))
+            Ok(Some(
+                compiler.optimize(words, &options(self.position_only && index + 2 == stages.len()), &output)?.words,
+            ))
         };
         stages.iter().enumerate().map(alone).collect()
     }

@@ -4,16 +4,16 @@ use anyhow::Result;
 use ash::{Device, vk};
 use wavesmith_emu::graphics::Draw;
 use wavesmith_emu::texture::{Dimension, Image};
-use wavesmith_runner::{Attribute, Job, Resource, Work};
+use wavesmith_runner::{Job, Resource, Work};
 
 use super::resources::Resources;
-use crate::vulkan::{Pipeline, area, descriptor_type};
+use crate::vulkan::{Driver, Pipeline, area, descriptor_type};
 
-pub fn record(device: &Device, pipeline: &Pipeline, resources: &mut Resources, job: &Job) -> Result<()> {
-    let commands = resources.commands;
+pub fn record(driver: &Driver, pipeline: &Pipeline, resources: &mut Resources, job: &Job) -> Result<()> {
+    let (device, commands) = (&driver.device, resources.commands);
     let point = match job.work {
         Work::Dispatch { .. } => vk::PipelineBindPoint::COMPUTE,
-        Work::Draw { .. } => vk::PipelineBindPoint::GRAPHICS,
+        _ => vk::PipelineBindPoint::GRAPHICS,
     };
     let sets = descriptor_sets(device, pipeline, resources, job)?;
     unsafe {
@@ -27,7 +27,20 @@ pub fn record(device: &Device, pipeline: &Pipeline, resources: &mut Resources, j
     }
     match &job.work {
         &Work::Dispatch { groups: [x, y, z], .. } => unsafe { device.cmd_dispatch(commands, x, y, z) },
-        Work::Draw { attributes, draw, .. } => record_draw(device, commands, resources, attributes, draw)?,
+        Work::Draw { attributes, draw, .. } => unsafe {
+            for (attribute, binding) in attributes.iter().zip(0..) {
+                device.cmd_bind_vertex_buffers(commands, binding, &[resources.buffer(attribute.buffer, false)?], &[0]);
+            }
+            device.cmd_bind_index_buffer(commands, resources.index_buffer(&draw.vertices)?, 0, vk::IndexType::UINT32);
+            let (vertices, instances) = (draw.vertices.len() as u32, draw.instances.len() as u32);
+            render(device, resources, draw, || {
+                device.cmd_draw_indexed(commands, vertices, instances, 0, 0, draw.instances.start)
+            })?
+        },
+        &Work::DrawMesh { groups: [x, y, z], ref draw, .. } => {
+            let mesh = ash::ext::mesh_shader::Device::new(&driver.instance, device);
+            render(device, resources, draw, || unsafe { mesh.cmd_draw_mesh_tasks(commands, x, y, z) })?
+        }
     }
     Ok(())
 }
@@ -84,14 +97,9 @@ fn write_descriptor(
     Ok(())
 }
 
-fn record_draw(
-    device: &Device,
-    commands: vk::CommandBuffer,
-    resources: &mut Resources,
-    attributes: &[Attribute],
-    draw: &Draw,
-) -> Result<()> {
-    let mut layers = 1;
+/// Records a command between the beginning and the end of rendering to the targets of `draw`.
+fn render(device: &Device, resources: &mut Resources, draw: &Draw, command: impl FnOnce()) -> Result<()> {
+    let (commands, mut layers) = (resources.commands, 1);
     let mut attachment = |image: Option<Image>| -> Result<_> {
         layers = layers.max(image.map_or(1, |image| image.layers));
         let view = image.map(|image| resources.image(image, true)).transpose()?.unwrap_or_default();
@@ -102,13 +110,8 @@ fn record_draw(
     let depth = attachment(draw.depth.map(|target| target.image))?;
     let rendering = vk::RenderingInfo::default().render_area(area(draw)).layer_count(layers);
     unsafe {
-        for (attribute, binding) in attributes.iter().zip(0..) {
-            device.cmd_bind_vertex_buffers(commands, binding, &[resources.buffer(attribute.buffer, false)?], &[0]);
-        }
-        device.cmd_bind_index_buffer(commands, resources.index_buffer(&draw.vertices)?, 0, vk::IndexType::UINT32);
         device.cmd_begin_rendering(commands, &rendering.color_attachments(&colors).depth_attachment(&depth));
-        let instances = draw.instances.len() as u32;
-        device.cmd_draw_indexed(commands, draw.vertices.len() as u32, instances, 0, 0, draw.instances.start);
+        command();
         device.cmd_end_rendering(commands);
     }
     Ok(())

@@ -115,8 +115,10 @@ fn ranges(job: &Job) -> Vec<(u64, u64)> {
     let resources = || job.bindings.iter().flat_map(|binding| &binding.elements);
     let mut buffers: Vec<_> = resources().filter_map(|resource| resource.buffer()).collect();
     let mut images: Vec<_> = resources().filter_map(|resource| resource.image()).collect();
-    if let Work::Draw { attributes, draw, .. } = &job.work {
+    if let Work::Draw { attributes, .. } = &job.work {
         buffers.extend(attributes.iter().map(|attribute| attribute.buffer));
+    }
+    if let Some(draw) = job.work.draw() {
         images
             .extend(draw.colors.iter().flatten().map(|target| target.image).chain(draw.depth.map(|depth| depth.image)));
     }
@@ -134,7 +136,7 @@ pub fn serve(any: bool) -> Result<()> {
         let kept = last.take().filter(|pipeline| pipeline.suits(&job));
         let pipeline = last.insert(kept.map_or_else(|| Pipeline::new(&driver.device, &job, None), Ok)?);
         let mut resources = Resources::new(&driver, &contents)?;
-        commands::record(&driver.device, pipeline, &mut resources, &job)?;
+        commands::record(&driver, pipeline, &mut resources, &job)?;
         let start = cpu_seconds();
         match resources.finish() {
             // A lost device fails every later job too, so the next one gets a new process.

@@ -83,6 +83,7 @@ fn open_device(instance: &ash::Instance, physical: vk::PhysicalDevice, robust: b
     let mut vulkan12 = vk::PhysicalDeviceVulkan12Features::default();
     let mut vulkan13 = vk::PhysicalDeviceVulkan13Features::default();
     let mut robustness = vk::PhysicalDeviceRobustness2FeaturesEXT::default();
+    let mut mesh = vk::PhysicalDeviceMeshShaderFeaturesEXT::default();
     let features = vk::PhysicalDeviceFeatures2::default();
     let mut features = features.push_next(&mut vulkan11).push_next(&mut vulkan12).push_next(&mut vulkan13);
     let offered = unsafe { instance.enumerate_device_extension_properties(physical) }?;
@@ -91,6 +92,10 @@ fn open_device(instance: &ash::Instance, physical: vk::PhysicalDevice, robust: b
     if robust && is_offered(vk::EXT_ROBUSTNESS2_NAME) {
         extensions.push(vk::EXT_ROBUSTNESS2_NAME.as_ptr());
         features = features.push_next(&mut robustness);
+    }
+    if is_offered(vk::EXT_MESH_SHADER_NAME) {
+        extensions.push(vk::EXT_MESH_SHADER_NAME.as_ptr());
+        features = features.push_next(&mut mesh);
     }
     unsafe { instance.get_physical_device_features2(physical, &mut features) };
     let queues = [vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0])];

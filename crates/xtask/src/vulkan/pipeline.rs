@@ -31,7 +31,7 @@ impl Key {
     fn of(job: &Job) -> Self {
         let mut work = job.work.clone();
         match &mut work {
-            Work::Dispatch { groups, .. } => *groups = [0; 3],
+            Work::Dispatch { groups, .. } | Work::DrawMesh { groups, .. } => *groups = [0; 3],
             Work::Draw { attributes, draw, .. } => {
                 attributes.iter_mut().for_each(|attribute| attribute.buffer.address = 0);
                 draw.vertices.clear();
@@ -71,12 +71,12 @@ impl Pipeline {
         let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets).push_constant_ranges(&push);
         let layout =
             owned.keep(unsafe { device.create_pipeline_layout(&info, None) }?, Device::destroy_pipeline_layout);
+        let stages = job.work.shaders().into_iter().map(|(stage, shader)| Stage::new(&mut owned, stage, shader));
+        let stages = stages.collect::<Result<Vec<_>>>()?;
         let handle = match &job.work {
-            Work::Dispatch { shader, .. } => compute(device, layout, &Stage::new(&mut owned, shader)?, lanes),
-            Work::Draw { vertex, fragment, attributes, draw } => {
-                let stages = [Stage::new(&mut owned, vertex)?, Stage::new(&mut owned, fragment)?];
-                graphics(device, layout, &stages, attributes, draw)
-            }
+            Work::Dispatch { .. } => compute(device, layout, &stages[0], lanes),
+            Work::Draw { attributes, draw, .. } => graphics(device, layout, &stages, attributes, draw),
+            Work::DrawMesh { draw, .. } => graphics(device, layout, &stages, &[], draw),
         };
         let handle = owned.keep(handle.context("the driver refuses the pipeline")?, Device::destroy_pipeline);
         Ok(Self { handle, layout, sets, key: Key::of(job), _owned: owned })
@@ -100,6 +100,7 @@ fn set_layout(owned: &mut Owned, job: &Job, set: u32) -> Result<vk::DescriptorSe
 }
 
 struct Stage {
+    flag: vk::ShaderStageFlags,
     module: vk::ShaderModule,
     entry: CString,
     constants: Vec<vk::SpecializationMapEntry>,
@@ -107,7 +108,18 @@ struct Stage {
 }
 
 impl Stage {
-    fn new(owned: &mut Owned, shader: &Shader) -> Result<Self> {
+    fn new(owned: &mut Owned, stage: wavesmith::Stage, shader: &Shader) -> Result<Self> {
+        use wavesmith::Stage::*;
+        let flag = match stage {
+            Vertex => vk::ShaderStageFlags::VERTEX,
+            TessellationControl => vk::ShaderStageFlags::TESSELLATION_CONTROL,
+            TessellationEvaluation => vk::ShaderStageFlags::TESSELLATION_EVALUATION,
+            Geometry => vk::ShaderStageFlags::GEOMETRY,
+            Task => vk::ShaderStageFlags::TASK_EXT,
+            Mesh => vk::ShaderStageFlags::MESH_EXT,
+            Fragment => vk::ShaderStageFlags::FRAGMENT,
+            _ => vk::ShaderStageFlags::COMPUTE,
+        };
         let words = ash::util::read_spv(&mut std::io::Cursor::new(&shader.spirv))?;
         let module =
             unsafe { owned.device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&words), None) }?;
@@ -117,6 +129,7 @@ impl Stage {
             size: if value >> 32 == 0 { 4 } else { 8 },
         };
         Ok(Self {
+            flag,
             module: owned.keep(module, Device::destroy_shader_module),
             entry: CString::new(shader.entry.clone().or_else(|| first_entry_point(&words)).context("no entry point")?)?,
             constants: shader.constants.iter().zip(0..).map(entry).collect(),
@@ -128,12 +141,8 @@ impl Stage {
         vk::SpecializationInfo::default().map_entries(&self.constants).data(&self.values)
     }
 
-    fn info<'a>(
-        &'a self,
-        stage: vk::ShaderStageFlags,
-        specialization: &'a vk::SpecializationInfo,
-    ) -> vk::PipelineShaderStageCreateInfo<'a> {
-        let info = vk::PipelineShaderStageCreateInfo::default().stage(stage).module(self.module);
+    fn info<'a>(&'a self, specialization: &'a vk::SpecializationInfo) -> vk::PipelineShaderStageCreateInfo<'a> {
+        let info = vk::PipelineShaderStageCreateInfo::default().stage(self.flag).module(self.module);
         info.name(&self.entry).specialization_info(specialization)
     }
 }
@@ -150,7 +159,7 @@ fn first_entry_point(words: &[u32]) -> Option<String> {
 
 fn compute(device: &Device, layout: vk::PipelineLayout, stage: &Stage, lanes: Option<u32>) -> Result<vk::Pipeline> {
     let specialization = stage.specialization();
-    let stage = stage.info(vk::ShaderStageFlags::COMPUTE, &specialization);
+    let stage = stage.info(&specialization);
     let mut size = lanes
         .map(|lanes| vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default().required_subgroup_size(lanes));
     let info =
@@ -162,15 +171,13 @@ fn compute(device: &Device, layout: vk::PipelineLayout, stage: &Stage, lanes: Op
 fn graphics(
     device: &Device,
     layout: vk::PipelineLayout,
-    [vertex, fragment]: &[Stage; 2],
+    stages: &[Stage],
     attributes: &[Attribute],
     draw: &Draw,
 ) -> Result<vk::Pipeline> {
-    let specializations = [vertex.specialization(), fragment.specialization()];
-    let stages = [
-        vertex.info(vk::ShaderStageFlags::VERTEX, &specializations[0]),
-        fragment.info(vk::ShaderStageFlags::FRAGMENT, &specializations[1]),
-    ];
+    let specializations: Vec<_> = stages.iter().map(Stage::specialization).collect();
+    let stages: Vec<_> = stages.iter().zip(&specializations).map(|(stage, values)| stage.info(values)).collect();
+    let tessellation = vk::PipelineTessellationStateCreateInfo::default().patch_control_points(draw.patch_size);
     let (buffers, attributes): (Vec<_>, Vec<_>) =
         attributes.iter().zip(0..).map(vertex_input).collect::<Result<_>>()?;
     let inputs = vk::PipelineVertexInputStateCreateInfo::default().vertex_binding_descriptions(&buffers);
@@ -211,6 +218,7 @@ fn graphics(
         .stages(&stages)
         .vertex_input_state(&inputs)
         .input_assembly_state(&assembly)
+        .tessellation_state(&tessellation)
         .viewport_state(&viewport)
         .rasterization_state(&rasterization)
         .multisample_state(&multisample)

@@ -10,7 +10,7 @@ mod vertex;
 
 use thiserror::Error;
 
-use super::{Batch, Draw, Fragment, FragmentMode, Quad, Shaders, Vertex};
+use super::{Batch, Draw, Fragment, FragmentMode, FragmentStage, Quad, Shaders, Vertex};
 use crate::descriptor::{Rings, bits};
 use crate::{Cause, Fault, Generation, Machine, Program, Setup, Stage, Wave, set_bits};
 
@@ -142,8 +142,6 @@ struct Launcher<'a> {
 }
 
 impl Shaders for Launcher<'_> {
-    type Error = DrawError;
-
     fn shade_vertices(&mut self, batch: &mut Batch) -> Result<Vec<Vertex>, DrawError> {
         let vertices = vertex::shade(self.machine, &self.pipeline.vertex, self.pipeline.rings, self.draw, batch)?;
         if let Some(sink) = &self.machine.options.vertex_sink {
@@ -151,6 +149,10 @@ impl Shaders for Launcher<'_> {
         }
         Ok(vertices)
     }
+}
+
+impl FragmentStage for Launcher<'_> {
+    type Error = DrawError;
 
     fn fragment_mode(&self) -> FragmentMode {
         let stage = &self.pipeline.pixel;

@@ -115,7 +115,7 @@ impl<'a> Outputs<'a> {
         let attribute = |index| if index < self.attributes { Ok(from_fn(junk)) } else { self.attribute(thread, index) };
         let attributes = (0..self.all_attributes).map(attribute).collect::<Result<_, _>>()?;
         let id = batch.primitives.get(thread).map_or(0, |primitive| primitive.id);
-        Ok(Some(Primitive { corners, id, attributes }))
+        Ok(Some(Primitive { attributes, ..Primitive::new(corners, id) }))
     }
 
     pub fn vertex(&self, thread: usize) -> Result<Vertex, Cause> {

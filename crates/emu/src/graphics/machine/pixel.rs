@@ -95,7 +95,7 @@ fn system_value(stage: &LoadedStage, input: usize, quad: &Quad, lane: usize) -> 
         11 => at().over_w.recip().to_bits(),
         12 if stage.flag(BARYC_CNTL, 24) => quad.front_facing().into(),
         12 => if quad.front_facing() { 1f32 } else { -1f32 }.to_bits(),
-        13 => quad.layer() << 16 | quad.sample.unwrap_or(0) << 8 | (quad.draw.topology.corners() as u32 - 1),
+        13 => quad.layer() << 16 | quad.sample.unwrap_or(0) << 8 | (quad.corners() as u32 - 1),
         14 => quad.coverage[lane],
         15 => y << 16 | x,
         _ => 0,
@@ -126,7 +126,7 @@ fn parameters(control: u32, per_primitive: bool, quad: &Quad) -> [[u32; 4]; 3] {
     let one = 1f32.to_bits();
     let find = |attributes: &[[u32; 4]]| attributes.get(bits(control, 0, 5) as usize).copied().unwrap_or(from_fn(junk));
     let constant = |value| [value, [0; 4], [0; 4]];
-    if is_point_coordinate && quad.draw.topology.corners() == 1 {
+    if is_point_coordinate && quad.corners() == 1 {
         return [[0, 0, 0, one], [one, 0, 0, 0], [0, one, 0, 0]];
     }
     let values = quad.vertices().map(|vertex| find(&vertex.attributes));

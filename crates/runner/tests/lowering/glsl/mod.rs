@@ -102,6 +102,7 @@ impl Scene {
     fn check_draw(self, vertex: &str, fragment: &str, draw: Draw, same: fn(u32, u32) -> bool) {
         let work = Work::Draw {
             vertex: shader("vert", vertex),
+            between: Default::default(),
             fragment: shader("frag", fragment),
             attributes: Vec::new(),
             draw: draw.into(),

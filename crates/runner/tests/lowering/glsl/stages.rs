@@ -197,7 +197,13 @@ fn vertex_attributes_over_several_waves_and_instances() {
     let draw = Draw { instances: 1..3, ..Draw::new([8, 8], Topology::Points, 0..150) };
     let (vertex, fragment) = (shader("vert", &code), shader("frag", "void main() {}"));
     scene.check(
-        Work::Draw { vertex, fragment, attributes: (0..).zip(inputs).map(attribute).collect(), draw: draw.into() },
+        Work::Draw {
+            vertex,
+            between: Default::default(),
+            fragment,
+            attributes: (0..).zip(inputs).map(attribute).collect(),
+            draw: draw.into(),
+        },
         &code,
         exactly,
     );

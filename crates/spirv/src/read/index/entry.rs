@@ -6,7 +6,7 @@ use crate::binary::{self, Instruction, Result};
 use crate::opcodes::{FLOAT_CONTROLS, MODES};
 use crate::read::limits::unsupported;
 use spirv::{ExecutionMode, ExecutionModel, FPFastMathMode};
-use wavesmith_ir::{EntryPoint, FloatControls, Length, Modes};
+use wavesmith_ir::{Domain, EntryPoint, FloatControls, Length, Modes, Primitive, Spacing, Stage, Winding};
 
 pub struct Entry<'w> {
     /// Still without its inputs and outputs.
@@ -21,8 +21,9 @@ pub struct Entry<'w> {
 impl Index {
     pub fn entry_point<'w>(&mut self, words: &[u32], inst: Instruction<'w>) -> Result<Entry<'w>> {
         let (model, id, (name, after)) = (inst.word(1)?, inst.word(2)?, inst.string(3)?);
+        let is_nv = matches!(ExecutionModel::from_u32(model), Some(ExecutionModel::TaskNV | ExecutionModel::MeshNV));
         let stage = binary::stage(model)
-            .filter(|stage| stage.is_modelled() || self.keeps_origin)
+            .filter(|stage| !(stage.is_ray_tracing() || is_nv) || self.keeps_origin)
             .ok_or_else(|| unsupported("the stage ", ExecutionModel::from_u32(model), model))?;
         let contract = EntryPoint::new(name, stage);
         let mut entry =
@@ -46,12 +47,18 @@ impl Index {
         ensure!(!size.contains(&Length::Fixed(0)), "a workgroup size is zero");
         let is_open = size.iter().any(|size| size.fixed().is_none());
         ensure!(is_open || entry.contract.workgroup_invocations().is_some(), "the workgroup size overflows");
+        if !self.keeps_origin {
+            check_primitive_modes(&mut entry.contract)?;
+        }
         Ok(entry)
     }
 
     fn apply_mode(&self, inst: Instruction, entry: &mut Entry) -> Result<()> {
         use ExecutionMode::*;
         let (number, contract) = (inst.word(2)?, &mut entry.contract);
+        if !self.keeps_origin && apply_primitive_mode(inst, contract)? {
+            return Ok(());
+        }
         let mut control = |width, control| {
             let Some(index) = [16, 32, 64].iter().position(|&known| known == width) else {
                 bail!("there are no floats of {width} bits")
@@ -94,4 +101,58 @@ impl Index {
         }
         Ok(())
     }
+}
+
+/// Gives whether it is such a mode.
+fn apply_primitive_mode(inst: Instruction, entry: &mut EntryPoint) -> Result<bool> {
+    use ExecutionMode::*;
+    let tessellates = matches!(entry.stage, Stage::TessellationControl | Stage::TessellationEvaluation);
+    let (modes, is_geometry) = (&mut entry.primitives, entry.stage == Stage::Geometry);
+    let makes_primitives = is_geometry || entry.stage == Stage::Mesh;
+    let Some(mode) = ExecutionMode::from_u32(inst.word(2)?) else { return Ok(false) };
+    match mode {
+        InputPoints if is_geometry => modes.input = Some(Primitive::Points),
+        InputLines if is_geometry => modes.input = Some(Primitive::Lines),
+        InputLinesAdjacency if is_geometry => modes.input = Some(Primitive::LinesAdjacency),
+        Triangles if is_geometry => modes.input = Some(Primitive::Triangles),
+        InputTrianglesAdjacency if is_geometry => modes.input = Some(Primitive::TrianglesAdjacency),
+        Invocations if is_geometry => modes.invocations = inst.word(3)?,
+        OutputPoints if makes_primitives => modes.output = Some(Primitive::Points),
+        OutputLineStrip | OutputLinesEXT if makes_primitives => modes.output = Some(Primitive::Lines),
+        OutputTriangleStrip | OutputTrianglesEXT if makes_primitives => modes.output = Some(Primitive::Triangles),
+        OutputVertices if makes_primitives || tessellates => modes.max_vertices = inst.word(3)?,
+        OutputPrimitivesEXT if entry.stage == Stage::Mesh => modes.max_primitives = inst.word(3)?,
+        _ if !tessellates => return Ok(false),
+        Isolines => modes.domain = Some(Domain::Isolines),
+        Triangles => modes.domain = Some(Domain::Triangles),
+        Quads => modes.domain = Some(Domain::Quads),
+        SpacingEqual => modes.spacing = Some(Spacing::Equal),
+        SpacingFractionalOdd => modes.spacing = Some(Spacing::FractionalOdd),
+        SpacingFractionalEven => modes.spacing = Some(Spacing::FractionalEven),
+        VertexOrderCw => modes.winding = Some(Winding::Clockwise),
+        VertexOrderCcw => modes.winding = Some(Winding::CounterClockwise),
+        PointMode => modes.point_mode = true,
+        _ => return Ok(false),
+    }
+    Ok(true)
+}
+
+/// The limits are past those of every device. A back end has its own.
+fn check_primitive_modes(entry: &mut EntryPoint) -> Result<()> {
+    const MAX_COUNT: u32 = 4096;
+    let (modes, stage) = (&mut entry.primitives, entry.stage);
+    if stage == Stage::Geometry {
+        ensure!(modes.input.is_some(), "a geometry shader does not declare its input primitive");
+        modes.invocations = modes.invocations.max(1);
+    }
+    ensure!(
+        modes.output.is_some() || !matches!(stage, Stage::Geometry | Stage::Mesh),
+        "a {} shader does not declare its output primitive",
+        stage.name()
+    );
+    refuse_unless!(
+        modes.max_vertices.max(modes.max_primitives).max(modes.invocations) <= MAX_COUNT,
+        "more than {MAX_COUNT} output vertices, output primitives or invocations are not supported"
+    );
+    Ok(())
 }

@@ -49,6 +49,7 @@ bitflags::bitflags! {
         const ALIASED = 1 << 7;
         const BLOCK = 1 << 8;
         const BUFFER_BLOCK = 1 << 9;
+        const PATCH = 1 << 10;
         const FLAT = 1 << 11;
         const NO_PERSPECTIVE = 1 << 12;
         const CENTROID = 1 << 13;
@@ -116,6 +117,7 @@ impl Note {
             Decoration::Aliased => Traits::ALIASED,
             Decoration::Block => Traits::BLOCK,
             Decoration::BufferBlock => Traits::BUFFER_BLOCK,
+            Decoration::Patch => Traits::PATCH,
             Decoration::Flat => Traits::FLAT,
             Decoration::NoPerspective => Traits::NO_PERSPECTIVE,
             Decoration::Centroid => Traits::CENTROID,

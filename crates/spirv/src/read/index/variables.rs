@@ -73,6 +73,10 @@ impl Index {
                 );
                 ensure!(self[ty].size <= MAX_VARIABLE_SIZE, "a variable holds more than {MAX_VARIABLE_SIZE} scalars");
             }
+            TaskPayloadWorkgroupEXT if !self.keeps_origin => {
+                refuse_unless!(self[ty].is_value(), "a payload cannot hold images, samplers or runtime arrays");
+                ensure!(self[ty].size <= MAX_VARIABLE_SIZE, "a variable holds more than {MAX_VARIABLE_SIZE} scalars");
+            }
             RayPayloadKHR
             | IncomingRayPayloadKHR
             | CallableDataKHR
@@ -148,6 +152,7 @@ impl Index {
             StorageClass::PushConstant => Space::PushConstant,
             StorageClass::Function | StorageClass::Private | StorageClass::Workgroup => return Ok(None),
             StorageClass::Input | StorageClass::Output => return Ok(None),
+            StorageClass::TaskPayloadWorkgroupEXT if !self.keeps_origin => return Ok(None),
             _ => return Ok(Some(self.global_for(words, variable, Space::Opaque))),
         };
         if space == Space::Handle {

@@ -18,11 +18,19 @@ impl Translator<'_, '_> {
         if given.contains(MemorySemantics::SEQUENTIALLY_CONSISTENT) {
             semantics |= ORDERS;
         }
+        if given.contains(MemorySemantics::OUTPUT_MEMORY) && !self.index.keeps_origin {
+            semantics |= Semantics::WORKGROUP;
+        }
         Ok(semantics)
     }
 
+    /// The invocations of a patch are a workgroup too.
+    fn works_in_groups(&self) -> bool {
+        self.b.entry.stage.has_workgroups() || self.b.entry.stage == Stage::TessellationControl
+    }
+
     pub(super) fn emit_barrier(&mut self, mut barrier: Barrier) {
-        if self.b.entry.stage != Stage::Compute {
+        if !self.works_in_groups() {
             barrier.semantics -= Semantics::WORKGROUP;
         }
         if !barrier.semantics.intersects(MEMORIES) || barrier.memory == Scope::Invocation {
@@ -36,12 +44,16 @@ impl Translator<'_, '_> {
     pub(super) fn barrier(&mut self, op: Spv, inst: Instruction) -> Result<()> {
         let first = if op == Spv::ControlBarrier { 2 } else { 1 };
         let execution = if op == Spv::ControlBarrier { self.scope(inst.word(1)?)? } else { Scope::Invocation };
-        let widest = if self.b.entry.stage == Stage::Compute { Scope::Workgroup } else { Scope::Subgroup };
+        let widest = if self.works_in_groups() { Scope::Workgroup } else { Scope::Subgroup };
         ensure!(execution <= widest, "the invocations of a {} cannot wait for each other here", execution.name());
         let (mut memory, mut semantics) = (self.scope(inst.word(first)?)?, self.semantics(inst.word(first + 1)?)?);
         // Early producers left out the order, and the workgroup memory that GLSL's `barrier` orders.
         if !self.b.decls.vulkan_memory_model && execution == Scope::Workgroup && semantics.is_empty() {
             (memory, semantics) = (Scope::Workgroup, Semantics::WORKGROUP);
+        }
+        // Outside the Vulkan memory model, waiting for the others orders the outputs without saying so.
+        if !self.b.decls.vulkan_memory_model && execution == Scope::Workgroup && self.b.entry.stage.shares_outputs() {
+            (memory, semantics) = (memory.max(Scope::Workgroup), semantics | ORDERS | Semantics::WORKGROUP);
         }
         if !semantics.intersects(ORDERS) {
             semantics |= ORDERS;
@@ -64,7 +76,10 @@ impl Translator<'_, '_> {
         // An atomic orders the memory that it is in, named or not.
         semantics |= match place.home {
             Home::Texel { .. } => Semantics::IMAGE,
-            Home::Memory { space: Space::Workgroup, .. } => Semantics::WORKGROUP,
+            Home::Memory { space: space @ (Space::Workgroup | Space::Payload), .. } => {
+                self.check_writable(space)?;
+                Semantics::WORKGROUP
+            }
             Home::Memory { space: Space::Storage | Space::Physical, .. } => Semantics::BUFFER,
             Home::Memory { space: Space::Opaque | Space::Output, .. } => {
                 return Err(refusal!("this atomic is not supported"));

@@ -1,6 +1,7 @@
 //! The steps of a plan: constructs, phis and calls.
 
 use super::places::Home;
+use super::primitives::Progress;
 use super::{Call, Translator};
 use crate::binary::{Instruction, Result};
 use crate::read::index::{NONE, Operand, Traits};
@@ -200,6 +201,9 @@ impl<'a> Translator<'a, '_> {
                 Home::Interface { first_leaf, whole, .. } => carried.extend(self.output_vars(first_leaf, whole)),
                 _ => {}
             }
+        }
+        if let Progress::Emitted(counts) = self.progress {
+            carried.extend(counts);
         }
         self.index.work.charge(stores.len() + carried.len())?;
         carried.sort_unstable();

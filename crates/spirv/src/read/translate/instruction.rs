@@ -41,6 +41,8 @@ impl Translator<'_, '_> {
             ControlBarrier | MemoryBarrier => self.barrier(op, inst),
             AtomicStore => self.atomic(op, inst, Type::VOID).map(drop),
             DemoteToHelperInvocation => self.stop_lanes(Op::Demote),
+            EmitVertex | EmitStreamVertex | EndPrimitive | EndStreamPrimitive | SetMeshOutputsEXT
+            | EmitMeshTasksEXT => self.primitive_instruction(op, inst),
             ExtInst if inst.word(3)? == self.index.debug_set => self.debug_line(inst),
             ExtInst | ExtInstWithForwardRefsKHR if self.index.ids.get(inst.word(3)?).kind == Kind::IgnoredSet => Ok(()),
             _ => {

@@ -1,6 +1,7 @@
 //! Inputs and outputs, flattened to their scalars and vectors.
 //!
-//! An input is read where it is loaded. Each leaf of an output is a builder variable, written out at the very end.
+//! An input is read where it is loaded. Each leaf of an output is a builder variable, written out at the very end or,
+//! in a geometry shader, for each vertex. Outputs that invocations share are loaded and stored instead.
 
 use super::Translator;
 use super::places::{Home, MEMORY_TRAITS, Place, Reading};
@@ -10,7 +11,8 @@ use crate::read::index::{Holds, Kind, NONE, Note, Shape, Traits, TypeRef};
 use crate::read::limits::{MAX_INTERFACE_LEAVES, unsupported};
 use spirv::{BuiltIn, Decoration, StorageClass};
 use wavesmith_ir::{
-    Builtin, Draft, Interpolation, Modes, Op, Sampling, Scalar, Slot, Space, Stage, Type, Value, Var, Varying,
+    Builtin, Draft, Flags, Interpolation, Modes, Op, Per, Primitive, Sampling, Scalar, Slot, Space, Stage, Type, Value,
+    Var, Varying,
 };
 
 #[derive(Clone, Copy)]
@@ -20,9 +22,14 @@ pub enum Leaf {
     Builtin(Builtin),
     IsHelper,
     WorkgroupSize,
-    /// The outputs are in the same order as their leaves.
+    /// `output` is an index into the entry point's outputs, which are in the same order as their leaves.
     Output {
+        output: u32,
         var: Var,
+        written: bool,
+    },
+    Shared {
+        output: u32,
         written: bool,
     },
     /// A built-in that is refused only if it is used, since blocks declare more than shaders use.
@@ -42,6 +49,7 @@ struct Placement {
 struct Walk {
     variable: usize,
     is_output: bool,
+    per: Per,
     /// The location of the next leaf.
     location: Option<u32>,
     path: Vec<u32>,
@@ -93,25 +101,69 @@ impl Translator<'_, '_> {
         let variable = self.index.variables[number];
         let (info, first_leaf) = (self.index[variable.ty], self.buffers.leaves.len() as u32);
         refuse_unless!(
-            self.b.entry.stage.is_modelled() && !info.holds.intersects(Holds::OPEN_ARRAY | Holds::OPAQUE),
+            (self.b.entry.stage.is_written_from_varyings() || !self.index.keeps_origin)
+                && !info.holds.intersects(Holds::OPEN_ARRAY | Holds::OPAQUE),
             "the length of an input or an output must not be left open"
         );
-        refuse_unless!(
-            info.leaves <= MAX_INTERFACE_LEAVES,
-            "an input or an output has more than {MAX_INTERFACE_LEAVES} vectors"
-        );
         let is_output = variable.class == StorageClass::Output;
-        let mut walk = Walk { variable: number, is_output, location: None, path: Vec::new() };
+        let mut walk = Walk { variable: number, is_output, per: Per::Invocation, location: None, path: Vec::new() };
         let mut placement = Placement::default();
         self.index.ids.notes(variable.def).for_each(|note| walk.apply(note, &mut placement));
-        self.flatten(variable.ty, placement, &mut walk)?;
-        let home = Home::Interface { first_leaf, whole: variable.ty, path: NONE };
-        self.set_place(variable.def, Place { ty: variable.ty, home }, self.module_call);
+        let is_arrayed;
+        (walk.per, is_arrayed) = self.multiplicity(variable.ty, placement, is_output)?;
+        let (whole, home) = match info.shape {
+            Shape::Array(element, _) if is_arrayed => (element, Home::Vertices { first_leaf }),
+            _ if is_arrayed => bail!("this input or output must be an array of vertices or primitives"),
+            _ => (variable.ty, Home::Interface { first_leaf, whole: variable.ty, path: NONE, vertex: Value::NONE }),
+        };
+        refuse_unless!(
+            self.index[whole].leaves <= MAX_INTERFACE_LEAVES,
+            "an input or an output has more than {MAX_INTERFACE_LEAVES} vectors"
+        );
+        self.flatten(whole, placement, &mut walk)?;
+        let place = Place { ty: variable.ty, home };
+        self.set_place(variable.def, place, self.module_call);
         if let Some(initializer) = variable.initializer {
+            refuse_unless!(
+                !self.b.entry.stage.shares_outputs(),
+                "an initialiser on an output of a {} shader is not supported",
+                self.b.entry.stage.name()
+            );
             let value = self.constant(initializer)?;
-            self.write_leaves(first_leaf, variable.ty, value)?;
+            self.write_interface(place, value)?;
         }
         Ok(())
+    }
+
+    /// What a variable has one value for, and whether it is an array of those values.
+    fn multiplicity(&mut self, mut ty: TypeRef, placement: Placement, is_output: bool) -> Result<(Per, bool)> {
+        use BuiltIn::*;
+        let stage = self.b.entry.stage;
+        if matches!(stage, Stage::Vertex | Stage::Compute) {
+            return Ok((Per::Invocation, false));
+        }
+        while let Shape::Array(element, _) = self.index[ty].shape {
+            ty = element;
+        }
+        // Some producers decorate the members of a block, and not its variable.
+        let mut traits = placement.traits;
+        let notes = self.index.ids.notes(self.index[ty].def).inspect(|note| traits |= note.traits()).count();
+        self.index.work.charge(notes)?;
+        let builtin = placement.builtin.and_then(BuiltIn::from_u32);
+        let is_of_vertex = matches!(builtin, None | Some(Position | PointSize | ClipDistance | CullDistance));
+        let is_of_patch = traits.contains(Traits::PATCH) || matches!(builtin, Some(TessLevelOuter | TessLevelInner));
+        let is_of_primitive = traits.contains(Traits::PER_PRIMITIVE);
+        Ok(match (stage, is_output) {
+            (Stage::Fragment, false) if is_of_primitive => (Per::Primitive, false),
+            (Stage::Mesh, true) if is_of_primitive || !is_of_vertex => (Per::Primitive, true),
+            (Stage::TessellationControl, true) | (Stage::TessellationEvaluation, false) if is_of_patch => {
+                (Per::Patch, false)
+            }
+            (Stage::Geometry, true) => (Per::Vertex, false),
+            (Stage::Mesh | Stage::TessellationControl, true) => (Per::Vertex, true),
+            (_, false) if is_of_vertex && Op::LoadInput.is_allowed_in(stage) => (Per::Vertex, true),
+            _ => (Per::Invocation, false),
+        })
     }
 
     /// An input or an output that has no model stays a variable, which is loaded and stored.
@@ -162,18 +214,25 @@ impl Translator<'_, '_> {
         let (ty, stage) = (self.index[source].ir, self.b.entry.stage);
         refuse_unless!(!placement.traits.contains(Traits::PER_VERTEX), "per-vertex fragment inputs are not supported");
         refuse_unless!(
-            !placement.traits.contains(Traits::PER_PRIMITIVE),
-            "mesh shading is not supported (PerPrimitiveEXT)"
+            !(placement.traits.contains(Traits::PER_PRIMITIVE) && self.index.keeps_origin),
+            "a per-primitive input is written as it was read"
         );
         let is_used = self.index.variables[walk.variable].used;
         let slot = match placement.builtin {
             None => {
-                ensure!(stage != Stage::Compute, "a compute shader has no inputs or outputs but the built-in ones");
+                let what = if walk.is_output { "outputs" } else { "inputs" };
+                ensure!(
+                    !stage.has_workgroups() || (stage == Stage::Mesh && walk.is_output),
+                    "a {} shader has no {what} but the built-in ones",
+                    stage.name()
+                );
                 location_slot(ty, placement, walk)?
             }
             Some(number) => match builtin_slot(number, stage, walk) {
                 Some((slot, expected)) if is_used || walk.is_output => {
-                    ensure!(ty == expected, "a built-in has the wrong type");
+                    let corners = self.b.entry.primitives.output.map(Primitive::vertices);
+                    let suits = slot != Slot::PrimitiveIndices || corners == Some(ty.lanes());
+                    ensure!(ty == expected && suits, "a built-in has the wrong type");
                     slot
                 }
                 _ => return self.system_value(number, ty, walk),
@@ -181,8 +240,12 @@ impl Translator<'_, '_> {
         };
         let varying = self.varying(source, slot, placement.traits, walk);
         if walk.is_output {
+            let output = self.b.entry.outputs.len() as u32;
             self.b.entry.outputs.push(varying);
-            return Ok(Leaf::Output { var: self.undefined_var(source)?, written: false });
+            return Ok(match stage.shares_outputs() {
+                true => Leaf::Shared { output, written: false },
+                false => Leaf::Output { output, var: self.undefined_var(source)?, written: false },
+            });
         }
         if varying.sampling == Sampling::Sample && stage == Stage::Fragment {
             self.b.entry.modes |= Modes::SAMPLE_SHADING;
@@ -196,6 +259,7 @@ impl Translator<'_, '_> {
         let is_rasterised = self.b.entry.stage == Stage::Fragment && !walk.is_output;
         let interpolation = match traits {
             _ if traits.contains(Traits::FLAT) || (is_rasterised && !info.ir.is_float()) => Interpolation::Flat,
+            _ if walk.per == Per::Primitive => Interpolation::Flat,
             _ if traits.contains(Traits::NO_PERSPECTIVE) => Interpolation::Linear,
             _ => Interpolation::Perspective,
         };
@@ -208,6 +272,7 @@ impl Translator<'_, '_> {
             ty: info.ir,
             signed: info.signed,
             slot,
+            per: walk.per,
             interpolation,
             sampling,
             invariant: traits.contains(Traits::INVARIANT),
@@ -236,23 +301,36 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn read_interface(&mut self, place: Place, reading: Reading) -> Result<Value> {
-        let Home::Interface { first_leaf, whole, path } = place.home else {
-            bail!("only an input can be interpolated")
-        };
-        let whole = self.read_leaves(first_leaf, whole, reading)?;
-        self.follow(whole, path)
+        match place.home {
+            Home::Interface { first_leaf, whole, path, vertex } => {
+                let whole = self.read_leaves(first_leaf, whole, vertex, reading)?;
+                self.follow(whole, path)
+            }
+            Home::Vertices { first_leaf } => {
+                let (ty, one) = (self.value_type(place.ty)?, self.index.part(place.ty, 0)?.ty);
+                self.assemble(ty, self.index.part_count(place.ty).unwrap_or(0), |this, index| {
+                    let vertex = this.b.u32(index);
+                    this.read_leaves(first_leaf, one, vertex, reading)
+                })
+            }
+            _ => bail!("only an input can be interpolated"),
+        }
     }
 
-    fn read_leaves(&mut self, first: u32, source: TypeRef, reading: Reading) -> Result<Value> {
+    fn read_leaves(&mut self, first: u32, source: TypeRef, vertex: Value, reading: Reading) -> Result<Value> {
         let ty = self.value_type(source)?;
         if !ty.is_scalar() && !ty.is_vector() {
             return self.assemble(ty, self.index.part_count(source).unwrap_or(0), |this, index| {
                 let part = this.index.part(source, index)?;
-                this.read_leaves(first + part.first_leaf, part.ty, reading)
+                this.read_leaves(first + part.first_leaf, part.ty, vertex, reading)
             });
         }
         Ok(match self.buffers.leaves[first as usize] {
+            Leaf::Input(input) if vertex != Value::NONE => {
+                self.b.build(Draft::new(Op::LoadInput, ty, &[vertex]).imm(input).flags(Flags::READ_ONLY))
+            }
             Leaf::Input(input) => {
+                self.check_stage(reading.op)?;
                 let is_flat = self.b.entry.inputs[input as usize].interpolation == Interpolation::Flat;
                 match reading {
                     Reading { op: Op::Input, .. } => self.b.build(Draft::new(Op::Input, ty, &[]).imm(input)),
@@ -268,23 +346,38 @@ impl Translator<'_, '_> {
                 self.assemble(ty, 3, |this, axis| this.length(this.b.entry.workgroup_size[axis as usize]))?
             }
             Leaf::Output { var, .. } => self.b.get(var),
+            Leaf::Shared { output, .. } => {
+                // What is loaded must stay declared.
+                self.buffers.leaves[first as usize] = Leaf::Shared { output, written: true };
+                let vertex = if vertex == Value::NONE { self.b.u32(0) } else { vertex };
+                self.b.build(Draft::new(Op::LoadOutput, ty, &[vertex]).imm(output))
+            }
         })
     }
 
-    fn unsupported_builtin(&self, number: u32) -> Box<crate::binary::Fault> {
+    pub(super) fn unsupported_builtin(&self, number: u32) -> Box<crate::binary::Fault> {
         let what = format!("in a {} shader, the built-in ", self.b.entry.stage.name());
         unsupported(&what, BuiltIn::from_u32(number), number)
     }
 
-    pub(super) fn write_interface(
-        &mut self,
-        first_leaf: u32,
-        whole: TypeRef,
-        path: u32,
-        mut value: Value,
-    ) -> Result<()> {
+    pub(super) fn write_interface(&mut self, place: Place, mut value: Value) -> Result<()> {
+        let (first_leaf, whole, path, vertex) = match place.home {
+            Home::Interface { first_leaf, whole, path, vertex } => (first_leaf, whole, path, vertex),
+            Home::Vertices { first_leaf } => {
+                let one = self.index.part(place.ty, 0)?.ty;
+                return (0..self.index.part_count(place.ty).unwrap_or(0)).try_for_each(|index| {
+                    let (vertex, value) = (self.b.u32(index), self.b.extract(value, index));
+                    self.store_shared((first_leaf, one), &[], vertex, value)
+                });
+            }
+            _ => unreachable!("an input or an output is expected"),
+        };
+        if self.b.entry.stage.shares_outputs() {
+            let vertex = if vertex == Value::NONE { self.b.u32(0) } else { vertex };
+            return self.store_shared((first_leaf, whole), &self.picks(path), vertex, value);
+        }
         if path != NONE {
-            let old = self.read_leaves(first_leaf, whole, Reading { op: Op::Input, at: None })?;
+            let old = self.read_leaves(first_leaf, whole, vertex, Reading { op: Op::Input, at: None })?;
             value = self.replace(old, path, value)?;
         }
         self.write_leaves(first_leaf, whole, value)
@@ -299,8 +392,8 @@ impl Translator<'_, '_> {
             });
         }
         match self.buffers.leaves[first as usize] {
-            Leaf::Output { var, .. } => {
-                self.buffers.leaves[first as usize] = Leaf::Output { var, written: true };
+            Leaf::Output { output, var, .. } => {
+                self.buffers.leaves[first as usize] = Leaf::Output { output, var, written: true };
                 self.b.set(var, value);
                 Ok(())
             }
@@ -318,7 +411,8 @@ impl Translator<'_, '_> {
     pub(super) fn write_outputs(&mut self) {
         let leaves = std::mem::take(&mut self.buffers.leaves);
         let states = leaves.iter().filter_map(|leaf| match *leaf {
-            Leaf::Output { var, written } => Some((var, written)),
+            Leaf::Output { var, written, .. } => Some((Some(var), written)),
+            Leaf::Shared { written, .. } => Some((None, written)),
             _ => None,
         });
         let outputs = std::mem::take(&mut self.b.entry.outputs);
@@ -326,6 +420,7 @@ impl Translator<'_, '_> {
             |kind: fn(Slot) -> bool| states.clone().zip(&outputs).any(|(state, output)| state.1 && kind(output.slot));
         let clips = is_written(|slot| matches!(slot, Slot::ClipDistance(_)));
         let culls = is_written(|slot| matches!(slot, Slot::CullDistance(_)));
+        let (stores, mut numbers) = (Op::StoreOutput.is_allowed_in(self.b.entry.stage), Vec::new());
         for ((var, written), output) in states.zip(outputs) {
             let is_kept = match output.slot {
                 Slot::Location { .. } => true,
@@ -333,13 +428,19 @@ impl Translator<'_, '_> {
                 Slot::CullDistance(_) => culls,
                 _ => written,
             };
+            if stores {
+                numbers.push(is_kept.then_some(self.b.entry.outputs.len() as u32));
+            }
             if is_kept {
                 self.b.entry.outputs.push(output);
             }
-            if written && self.b.is_reachable() {
+            if let Some(var) = var.filter(|_| written && !stores && self.b.is_reachable()) {
                 let (value, index) = (self.b.get(var), self.b.entry.outputs.len() as u32 - 1);
                 self.b.build(Draft::new(Op::Output, Type::VOID, &[value]).imm(index));
             }
+        }
+        if numbers.contains(&None) {
+            self.renumber_outputs(&numbers);
         }
         self.buffers.leaves = leaves;
     }
@@ -362,16 +463,29 @@ fn location_slot(ty: Type, placement: Placement, walk: &mut Walk) -> Result<Slot
 fn builtin_slot(number: u32, stage: Stage, walk: &Walk) -> Option<(Slot, Type)> {
     const MAX_DISTANCES: u32 = 8;
     let element = walk.path.last().copied().unwrap_or(0);
-    let (produced, received) = (stage == Stage::Vertex && walk.is_output, stage == Stage::Fragment && !walk.is_output);
-    let (passed, exported) = (produced || received, stage == Stage::Fragment && walk.is_output);
+    let (received, exported) =
+        (stage == Stage::Fragment && !walk.is_output, stage == Stage::Fragment && walk.is_output);
+    // Only the last stage before rasterisation gives its outputs one set for each invocation.
+    let is_last = walk.is_output && matches!(stage, Stage::Vertex | Stage::TessellationEvaluation);
+    let is_emitted = walk.is_output && stage == Stage::Geometry;
+    let (of_vertex, of_patch) = (is_last || walk.per == Per::Vertex, walk.per == Per::Patch);
+    let of_primitive = walk.is_output && walk.per == Per::Primitive;
+    let (passed, routed) = (of_vertex || received, is_last || is_emitted || of_primitive || received);
+    let indices = |corners| (Slot::PrimitiveIndices, Type::vector(Scalar::I32, corners));
     Some(match BuiltIn::from_u32(number)? {
-        BuiltIn::Position if produced => (Slot::Position, Type::vector(Scalar::F32, 4)),
-        BuiltIn::PointSize if produced => (Slot::PointSize, Type::F32),
+        BuiltIn::TessLevelOuter if of_patch && element < 4 => (Slot::TessLevelOuter(element), Type::F32),
+        BuiltIn::TessLevelInner if of_patch && element < 2 => (Slot::TessLevelInner(element), Type::F32),
+        BuiltIn::PrimitivePointIndicesEXT if of_primitive => indices(1),
+        BuiltIn::PrimitiveLineIndicesEXT if of_primitive => indices(2),
+        BuiltIn::PrimitiveTriangleIndicesEXT if of_primitive => indices(3),
+        BuiltIn::CullPrimitiveEXT if of_primitive => (Slot::CullPrimitive, Type::BOOL),
+        BuiltIn::Position if of_vertex => (Slot::Position, Type::vector(Scalar::F32, 4)),
+        BuiltIn::PointSize if of_vertex => (Slot::PointSize, Type::F32),
         BuiltIn::ClipDistance if passed && element < MAX_DISTANCES => (Slot::ClipDistance(element), Type::F32),
         BuiltIn::CullDistance if passed && element < MAX_DISTANCES => (Slot::CullDistance(element), Type::F32),
-        BuiltIn::Layer if passed => (Slot::Layer, Type::I32),
-        BuiltIn::ViewportIndex if passed => (Slot::ViewportIndex, Type::I32),
-        BuiltIn::PrimitiveId if received => (Slot::PrimitiveId, Type::I32),
+        BuiltIn::Layer if routed => (Slot::Layer, Type::I32),
+        BuiltIn::ViewportIndex if routed => (Slot::ViewportIndex, Type::I32),
+        BuiltIn::PrimitiveId if received || is_emitted || of_primitive => (Slot::PrimitiveId, Type::I32),
         BuiltIn::PointCoord if received => (Slot::PointCoord, Type::vector(Scalar::F32, 2)),
         BuiltIn::FragDepth if exported => (Slot::Depth, Type::F32),
         BuiltIn::FragStencilRefEXT if exported => (Slot::StencilReference, Type::I32),

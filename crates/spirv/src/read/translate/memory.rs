@@ -18,7 +18,7 @@ pub fn qualify(mut access: Access, space: Space, traits: Traits) -> (Access, Fla
         Space::Physical => {}
         _ => access.align_log2 = 0,
     }
-    let is_shared = space == Space::Workgroup;
+    let is_shared = matches!(space, Space::Workgroup | Space::Payload);
     if access.volatile || traits.intersects(Traits::COHERENT | Traits::VOLATILE) {
         let least = if access.volatile { Scope::QueueFamily } else { Scope::Device };
         access.coherent = access.coherent.max(if is_shared { Scope::Workgroup } else { least });

@@ -16,6 +16,7 @@ mod memory;
 mod opaque;
 mod operands;
 mod places;
+mod primitives;
 mod subgroup;
 mod variables;
 
@@ -63,6 +64,9 @@ pub struct Translator<'a, 'b> {
     precision: Flags,
     /// How many pointers or handles are being made again, each for the next.
     remaking: usize,
+    progress: primitives::Progress,
+    /// The number of the variable that is a task's payload.
+    payload: Option<usize>,
     location: Option<Location>,
     /// The instruction to blame.
     at: u32,
@@ -96,6 +100,8 @@ impl<'a, 'b> Translator<'a, 'b> {
             default_precision: Flags::empty(),
             precision: Flags::empty(),
             remaking: 0,
+            progress: primitives::Progress::Nothing,
+            payload: None,
             location: None,
             at: 0,
         }
@@ -115,7 +121,9 @@ impl<'a, 'b> Translator<'a, 'b> {
         self.declare_interface(interface)?;
         self.declare_module_variables()?;
         let number = self.buffers.next_call();
+        self.begin_primitives();
         self.inline(function, Call { number, depth: 0, result: Operand::Nothing })?;
+        self.end_primitives();
         self.write_outputs();
         Ok(())
     }

@@ -9,7 +9,7 @@ use crate::binary::{Instruction, Result};
 use crate::read::index::{Def, Holds, Kind, NONE, Operand, Shape, Traits, TypeRef};
 use crate::read::limits::MAX_TYPE_DEPTH;
 use spirv::{Decoration, StorageClass};
-use wavesmith_ir::{Access, Draft, Flags, Op, Scalar, Space, Type, Value, Var};
+use wavesmith_ir::{Access, Draft, Flags, Op, Scalar, Space, Stage, Type, Value, Var};
 
 #[derive(Clone, Copy)]
 pub struct Place {
@@ -31,6 +31,12 @@ pub enum Home {
         first_leaf: u32,
         whole: TypeRef,
         path: u32,
+        /// The vertex or the primitive that they belong to, or `NONE`.
+        vertex: Value,
+    },
+    /// An input or an output that is an array, whose elements are vertices or primitives with the same leaves.
+    Vertices {
+        first_leaf: u32,
     },
     Memory {
         pointer: Value,
@@ -51,7 +57,7 @@ pub enum Home {
 }
 
 #[derive(Clone, Copy)]
-enum Pick {
+pub enum Pick {
     Fixed(u32),
     Dynamic(Value),
     /// A constant that is out of range: a read is undefined, and a write is lost.
@@ -175,15 +181,18 @@ impl Translator<'_, '_> {
                 Home::Memory { pointer, space, traits: traits | part.traits & MEMORY_TRAITS }
             }
             Home::Register { var, path } => Home::Register { var, path: self.link(path, place.ty, id)? },
-            Home::Interface { first_leaf, path: NONE, .. }
+            Home::Vertices { first_leaf } => {
+                Home::Interface { first_leaf, whole: part.ty, path: NONE, vertex: self.index_value(id, false)? }
+            }
+            Home::Interface { first_leaf, path: NONE, vertex, .. }
                 if !matches!(shape, Shape::Vector(_))
                     && known.is_some()
                     && Some(position) < self.index.part_count(place.ty) =>
             {
-                Home::Interface { first_leaf: first_leaf + part.first_leaf, whole: part.ty, path: NONE }
+                Home::Interface { first_leaf: first_leaf + part.first_leaf, whole: part.ty, path: NONE, vertex }
             }
-            Home::Interface { first_leaf, whole, path } => {
-                Home::Interface { first_leaf, whole, path: self.link(path, place.ty, id)? }
+            Home::Interface { first_leaf, whole, path, vertex } => {
+                Home::Interface { first_leaf, whole, path: self.link(path, place.ty, id)?, vertex }
             }
             _ => bail!("an access chain needs a pointer to a composite"),
         };
@@ -247,6 +256,14 @@ impl Translator<'_, '_> {
         }
     }
 
+    /// The steps of a path, from the outermost.
+    pub(super) fn picks(&self, path: u32) -> Vec<Pick> {
+        let link = |at: u32| self.buffers.links.get(at as usize);
+        let mut picks: Vec<_> = std::iter::successors(link(path), |last| link(last.parent)).map(|at| at.pick).collect();
+        picks.reverse();
+        picks
+    }
+
     /// `whole`, with the part that a path leads to replaced.
     #[inline]
     pub(super) fn replace(&mut self, whole: Value, mut path: u32, mut part: Value) -> Result<Value> {
@@ -266,7 +283,9 @@ impl Translator<'_, '_> {
     pub(super) fn read(&mut self, place: Place, access: Access) -> Result<Value> {
         match place.home {
             Home::Register { var, path } => self.follow(self.b.get(var), path),
-            Home::Interface { .. } => self.read_interface(place, Reading { op: Op::Input, at: None }),
+            Home::Interface { .. } | Home::Vertices { .. } => {
+                self.read_interface(place, Reading { op: Op::Input, at: None })
+            }
             Home::Memory { pointer, space, traits } => {
                 self.value_type(place.ty)?;
                 let (access, flags) = qualify(access, space, traits);
@@ -285,19 +304,20 @@ impl Translator<'_, '_> {
                 self.b.set(var, whole);
                 Ok(())
             }
-            Home::Interface { first_leaf, whole, path } => self.write_interface(first_leaf, whole, path, value),
+            Home::Interface { .. } | Home::Vertices { .. } => self.write_interface(place, value),
             Home::Memory { pointer, space, traits } => {
                 self.value_type(place.ty)?;
-                check_writable(space)?;
+                self.check_writable(space)?;
                 self.b.store(pointer, value, qualify(access, space, traits).0);
                 Ok(())
             }
             _ => bail!("this cannot be stored to"),
         }
     }
-}
 
-pub fn check_writable(space: Space) -> Result<()> {
-    ensure!(space.is_writable(), "{} memory cannot be written", space.name());
-    Ok(())
+    pub(super) fn check_writable(&self, space: Space) -> Result<()> {
+        let is_received = space == Space::Payload && self.b.entry.stage == Stage::Mesh;
+        ensure!(space.is_writable() && !is_received, "{} memory cannot be written", space.name());
+        Ok(())
+    }
 }

@@ -4,7 +4,7 @@
 //! memory, or a constant table if nothing but one constant is ever put in it.
 
 use super::Translator;
-use super::places::{Home, MEMORY_TRAITS, Place, check_writable};
+use super::places::{Home, MEMORY_TRAITS, Place};
 use crate::binary::{Instruction, Result};
 use crate::read::index::{ConstantRef, Def, Form, Holds, NONE, Shape, Stored, Traits, TypeRef, Variable};
 use spirv::StorageClass;
@@ -28,7 +28,7 @@ impl Translator<'_, '_> {
                 _ if !variable.used => {}
                 (StorageClass::Private, _) => self.declare_own(number)?,
                 (StorageClass::Workgroup, Some(_)) if self.index.keeps_origin => {}
-                (StorageClass::Workgroup, Some(initializer)) if self.b.entry.stage == Stage::Compute => {
+                (StorageClass::Workgroup, Some(initializer)) if self.b.entry.stage.has_workgroups() => {
                     ensure!(
                         matches!(self.index[initializer].form, Form::Null | Form::Bits(0)),
                         "workgroup memory can only start as zeros"
@@ -138,6 +138,7 @@ impl Translator<'_, '_> {
     pub(super) fn first_use_of_memory(&mut self, def: Def) -> Result<Place> {
         let number = self.index.ids[def].variable.expect("a variable") as usize;
         let variable = self.index.variables[number];
+        let mut traits = self.index.ids[def].traits & MEMORY_TRAITS;
         let global = match (variable.class, variable.global) {
             (StorageClass::Input | StorageClass::Output, _) => {
                 bail!("the entry point does not list a variable that it uses")
@@ -146,12 +147,20 @@ impl Translator<'_, '_> {
                 ensure!(self.b.entry.stage.has_workgroups(), "this stage has no workgroup memory");
                 self.own_global(number, Space::Workgroup)
             }
+            (StorageClass::TaskPayloadWorkgroupEXT, _) if !self.index.keeps_origin => {
+                ensure!(matches!(self.b.entry.stage, Stage::Task | Stage::Mesh), "this stage has no payload");
+                ensure!(*self.payload.get_or_insert(number) == number, "an entry point uses two payloads");
+                if self.b.entry.stage == Stage::Mesh {
+                    traits = Traits::NON_WRITABLE;
+                }
+                self.own_global(number, Space::Payload)
+            }
             (StorageClass::Function | StorageClass::Private, _) | (_, None) => {
                 bail!("a variable is used outside its function")
             }
             (_, Some(global)) => global,
         };
-        let place = self.global_place(global, variable.ty, self.index.ids[def].traits & MEMORY_TRAITS);
+        let place = self.global_place(global, variable.ty, traits);
         self.set_place(def, place, self.module_call);
         Ok(place)
     }
@@ -161,7 +170,7 @@ impl Translator<'_, '_> {
         let (Home::Memory { pointer, space, traits }, info) = (place.home, self.index[place.ty]) else {
             unreachable!("only memory is cleared")
         };
-        check_writable(space)?;
+        self.check_writable(space)?;
         refuse_unless!(!info.holds.contains(Holds::OPAQUE), "clearing this type is not supported");
         if info.size <= MAX_CLEARED_AT_ONCE && !info.holds.contains(Holds::OPEN_ARRAY) {
             let ty = self.value_type(place.ty)?;

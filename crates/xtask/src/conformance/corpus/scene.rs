@@ -244,7 +244,13 @@ impl Builder<'_> {
         let buffer = self.add("positions", bytes.collect(), Shape::Texels(format));
         let location = reflect::free_location(entry);
         attributes.push(Attribute { location, format, buffer, stride: 16, per_instance: false });
-        Work::Draw { vertex: Shader::feeding(entry), fragment: fragment.clone(), attributes, draw: Box::new(draw) }
+        Work::Draw {
+            vertex: Shader::feeding(entry),
+            between: Default::default(),
+            fragment: fragment.clone(),
+            attributes,
+            draw: Box::new(draw),
+        }
     }
 
     /// Triangles wherever the shader puts them.
@@ -266,7 +272,7 @@ impl Builder<'_> {
         };
         let mut attributes = self.attributes(entry, VERTICES);
         attributes.iter_mut().for_each(|attribute| attribute.per_instance = per_instance);
-        Work::Draw { vertex: vertex.clone(), fragment, attributes, draw: Box::new(draw) }
+        Work::Draw { vertex: vertex.clone(), between: Default::default(), fragment, attributes, draw: Box::new(draw) }
     }
 
     /// A fragment shader that shows each pixel's position, and up to seven of a vertex shader's varyings.

@@ -43,7 +43,7 @@ impl Scene {
         let targets =
             draw.colors.iter().flatten().map(|target| target.image).chain(draw.depth.map(|depth| depth.image));
         let outputs = targets.chain(written).collect();
-        let work = Work::Draw { vertex, fragment, attributes, draw: Box::new(draw) };
+        let work = Work::Draw { vertex, between: Default::default(), fragment, attributes, draw: Box::new(draw) };
         Self { job: Job { work, bindings, push_constants: builder.floats(16) }, memory: builder.memory, outputs }
     }
 }

@@ -254,7 +254,13 @@ impl<'a> Script<'a> {
             ..Draw::new(self.area, topology, vertices)
         });
         self.submit(
-            Work::Draw { vertex: self.program.shader(0), fragment: self.program.shader(1), attributes, draw },
+            Work::Draw {
+                vertex: self.program.shader(0),
+                between: Default::default(),
+                fragment: self.program.shader(1),
+                attributes,
+                draw,
+            },
             device,
         )
     }
