@@ -246,8 +246,8 @@ impl Chip {
 
     pub const ALL: &[&Chip] = &[
         Self::GFX600,
-        &GCN1.named("gfx601", 0x21, "pitcairn", "Radeon HD 7700, 7800, R9 270"),
-        &GCN2.named("gfx702", 0x24, "hawaii", "Radeon R9 290, 390").with(Features::FAST_FMA),
+        &GCN1.named("gfx601", 0x21, "pitcairn", "Radeon HD 7700, 7800, R9 270").with(Features::PATCH_ID_BUG),
+        &GCN2.named("gfx702", 0x24, "hawaii", "Radeon R9 290, 390").with(features![FAST_FMA SMALL_PATCH_BLOCKS]),
         Self::GFX704,
         Self::GFX803,
         Self::GFX900,

@@ -109,6 +109,10 @@ bitflags::bitflags! {
         const WIDE_PRIMITIVE_PAYLOAD = 1 << 59;
         /// The shader before a tessellation control or a geometry shader runs in the same waves as that one.
         const MERGED_STAGES = 1 << 50;
+        /// A workgroup of patches can have 16 KiB of the patch ring, not 32.
+        const SMALL_PATCH_BLOCKS = 1 << 51;
+        /// With one shader engine, a workgroup of patches can span two instances, and its ids do not start again.
+        const PATCH_ID_BUG = 1 << 52;
 
         /// A `v_permlane` straight after a `v_cmpx` sees the old EXEC.
         const CMPX_PERMLANE_HAZARD = 1 << 64;

@@ -3,9 +3,10 @@
 //! Instructions only carry a note of their origin, which nothing reads until the code is final. So a shader gets the
 //! same code with and without source lines.
 
-use wavesmith_ir::{Body, Declarations, Function, Location, Value};
+use wavesmith_ir::{Body, Location, Value};
 use wavesmith_opt::{Warning, WarningKind, find_warnings};
 
+use crate::ApiStage;
 use crate::codegen::Usage;
 use crate::finish::Assembly;
 
@@ -73,10 +74,9 @@ impl Annotations {
         }
     }
 
-    /// `function` is the code before lowering, which still has the shader's own names and operations.
-    pub(crate) fn explain(&mut self, decls: &Declarations, function: &Function, usage: &Usage) {
-        self.files.clone_from(&decls.files);
-        self.warnings = find_warnings(decls, function);
+    /// `stages` are the code before lowering, which still has the shader's own names and operations.
+    pub(crate) fn explain<'a>(&mut self, stages: impl Iterator<Item = ApiStage<'a>>, usage: &Usage) {
+        self.warnings = stages.flat_map(|stage| find_warnings(stage.decls, stage.function)).collect();
         let banks = [
             (usage.vgpr_spills, "VGPRs", "scratch memory", self.peak().copied()),
             (usage.sgpr_spills, "SGPRs", "lanes of VGPRs", self.highest(|span| span.sgprs).copied()),

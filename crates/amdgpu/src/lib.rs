@@ -12,7 +12,7 @@ mod options;
 mod shader;
 
 pub use annotations::{Annotations, Span};
-pub use backend::Backend;
+pub use backend::{ApiStage, BETWEEN_STAGES, Backend, StageError};
 pub use container::{Line, NextWave, Statistics, disassemble};
 pub use options::Options;
 pub use shader::Shader;

@@ -13,7 +13,7 @@ const CODE_FORMS: [fn(&Shader) -> Vec<u8>; 6] = [
     |shader| shader.listing().into_bytes(),
     |shader| serde_json::to_vec_pretty(&shader.layout).expect("a layout has only string keys"),
     |shader| shader.layout.entry.clone().into_bytes(),
-    |shader| shader.stage.name().into(),
+    |shader| shader.layout.stage.into(),
 ];
 const SPIRV_FORM: u32 = 6;
 

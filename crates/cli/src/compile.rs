@@ -185,5 +185,5 @@ fn layout_json(shader: &Shader) -> Vec<u8> {
 fn label(shader: &Shader, all: &[Shader]) -> Option<String> {
     let name = shader.layout.entry.replace(|c: char| !c.is_alphanumeric() && c != '-', "_");
     let namesakes = all.iter().filter(|other| other.layout.entry == shader.layout.entry).count();
-    (all.len() > 1).then(|| if namesakes > 1 { format!("{name}.{}", shader.stage.name()) } else { name })
+    (all.len() > 1).then(|| if namesakes > 1 { format!("{name}.{}", shader.layout.stage) } else { name })
 }

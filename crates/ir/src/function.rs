@@ -137,6 +137,11 @@ pub struct Body {
 }
 
 impl Body {
+    /// For code whose source files have been put after `files` others.
+    pub fn shift_files(&mut self, files: u32) {
+        self.locations.iter_mut().flat_map(|(_, location)| location).for_each(|location| location.file += files);
+    }
+
     pub fn len(&self) -> usize {
         self.insts.len()
     }

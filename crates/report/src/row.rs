@@ -90,7 +90,7 @@ impl Row {
     pub fn new(file: String, shader: &Shader, sources: &Sources) -> Self {
         let notes = &shader.annotations;
         let peak = notes.peak().copied().unwrap_or_default();
-        let (entry, stage, gpu) = (shader.layout.entry.clone(), shader.stage.name().into(), shader.chip.name.into());
+        let (entry, stage, gpu) = (shader.layout.entry.clone(), shader.layout.stage.into(), shader.chip.name.into());
         Self {
             name: Name { file, entry, stage, gpu },
             wave: shader.wave.lanes(),

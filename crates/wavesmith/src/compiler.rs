@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use wavesmith_amdgpu::Backend;
+use wavesmith_amdgpu::{ApiStage, BETWEEN_STAGES, Backend};
 use wavesmith_ir::{Declarations, Function, Module, Target, Workspace};
 use wavesmith_opt::Optimizer;
 use wavesmith_spirv::{ReadOptions, Reader};
@@ -17,7 +17,7 @@ pub struct Compiler {
     pub(crate) workspace: Workspace,
     pub(crate) reader: Reader,
     pub(crate) optimizer: Optimizer,
-    backend: Backend,
+    pub(crate) backend: Backend,
     dumps: Vec<(&'static str, String)>,
     pub(crate) findings: Vec<Findings>,
 }
@@ -27,7 +27,8 @@ impl Compiler {
         Self::default()
     }
 
-    /// Compiles each entry point that `options` selects, in the module's order.
+    /// Compiles each entry point that `options` selects, in the module's order. A geometry shader may be followed by
+    /// its copy shader.
     pub fn compile(&mut self, spirv: &[u32], options: &Options) -> Result<Vec<Shader>, Error> {
         let module = self.optimized_ir(spirv, options)?;
         self.generate(module, options)
@@ -76,7 +77,13 @@ impl Compiler {
     pub(crate) fn generate(&mut self, mut module: Module, options: &Options) -> Result<Vec<Shader>, Error> {
         let (machine, mut shaders) = (options.for_backend(), Vec::new());
         for function in module.functions {
-            shaders.push(self.backend.compile(&mut self.workspace, &mut module.decls, &function, &machine)?);
+            if BETWEEN_STAGES.contains(&function.entry.stage) {
+                let alone = [ApiStage { decls: &module.decls, function: &function }];
+                let compiled = self.backend.compile_early_stages(&mut self.workspace, &alone, &machine);
+                shaders.extend(compiled.map_err(|blamed| blamed.error)?);
+            } else {
+                shaders.push(self.backend.compile(&mut self.workspace, &mut module.decls, &function, &machine)?);
+            }
             self.workspace.stopwatch.lap("back end");
             self.workspace.recycle(function.body);
         }

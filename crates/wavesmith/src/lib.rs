@@ -39,6 +39,7 @@ mod compiler;
 mod needs;
 mod optimize;
 mod options;
+mod pipeline;
 mod source;
 mod split;
 mod variant;

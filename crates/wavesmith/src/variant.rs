@@ -34,7 +34,7 @@ pub struct LinkError {
     pub error: Error,
 }
 
-fn blame(module: usize) -> impl Fn(Error) -> LinkError {
+pub(crate) fn blame(module: usize) -> impl Fn(Error) -> LinkError {
     move |error| LinkError { module, error }
 }
 
@@ -72,8 +72,8 @@ impl Compiler {
         &self.findings
     }
 
-    /// Compiles the stages of one pipeline together, and gives the shaders of each module. The fragment shader's
-    /// registers are connected to the vertex shader's outputs.
+    /// Compiles the stages of one pipeline together, and gives the shaders of each module. See
+    /// [`generate_pipeline`](Self::generate_pipeline) for which those are.
     ///
     /// With [`Options::position_only`] this gives a depth pass, which may have no fragment shader. Where a module has
     /// several entry points of one stage, [`Options::entry`] lists the pipeline's, with commas between them.
@@ -81,17 +81,7 @@ impl Compiler {
         let linked = self.linked_ir(modules, options)?;
         let mut options = options.clone();
         options.state.varyings = None;
-        let inputs = linked.iter().flat_map(|module| &module.functions).flat_map(|function| &function.entry.inputs);
-        options.state.primitive_id = inputs.into_iter().any(|input| input.slot == Slot::PrimitiveId);
-        let generate = |(index, module)| self.generate(module, &options).map_err(blame(index));
-        let mut shaders: Vec<Vec<Shader>> = linked.into_iter().enumerate().map(generate).collect::<Result<_, _>>()?;
-        let vertex = shaders.iter().flatten().find(|shader| shader.stage == Stage::Vertex);
-        let vertex = vertex.expect("only a vertex shader compiles and precedes rasterisation").layout.clone();
-        for (index, shaders) in shaders.iter_mut().enumerate() {
-            let mut fragments = shaders.iter_mut().filter(|shader| shader.stage == Stage::Fragment);
-            fragments.try_for_each(|fragment| fragment.connect(&vertex)).map_err(blame(index))?;
-        }
-        Ok(shaders)
+        self.generate_pipeline(linked, &options)
     }
 
     /// The IR that [`compile_linked`](Self::compile_linked) would hand to the back end.

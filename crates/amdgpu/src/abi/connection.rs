@@ -13,9 +13,13 @@ impl Layout {
     pub(crate) fn output_for(&self, input: &Parameter) -> Result<Option<Parameter>, Error> {
         let output = self.outputs.iter().copied().find(|output| output.slot == input.slot);
         match (input.slot, output) {
-            (VaryingSlot::PrimitiveId, None) if self.stage == Stage::Vertex.name() => Err(Error::new(
-                "the fragment shader reads PrimitiveId, so the vertex shader's pipeline state needs `primitive_id`",
-            )),
+            (VaryingSlot::PrimitiveId, None)
+                if [Stage::Vertex, Stage::TessellationEvaluation].map(Stage::name).contains(&self.stage) =>
+            {
+                Err(Error::new(
+                    "the fragment shader reads PrimitiveId, so the earlier shader's pipeline state needs `primitive_id`",
+                ))
+            }
             (VaryingSlot::Location(location), Some(output)) if output.per_primitive != input.per_primitive => {
                 Err(Error::new(format!("location {location} is per primitive in only one of the stages that share it")))
             }

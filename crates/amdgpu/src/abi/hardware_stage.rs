@@ -1,5 +1,8 @@
 //! The hardware's stages, which are not the API's: where a shader runs depends on the chip and on what follows it.
 
+use std::ops::Range;
+
+use super::GeometryLayout;
 use serde::Serialize;
 use wavesmith_amdgpu_isa::{Chip, Features};
 use wavesmith_ir::Stage;
@@ -39,6 +42,28 @@ impl HardwareStage {
             Stage::Geometry => Self::Gs,
             _ => Self::Cs,
         }
+    }
+
+    /// The hardware stages of the `stages` before the rasteriser, each with the one or two of those that it runs.
+    pub(crate) fn assign(chip: &Chip, stages: &[Stage], geometry: Option<GeometryLayout>) -> Vec<(Self, Range<usize>)> {
+        let (mut assigned, mut start) = (Vec::new(), 0);
+        for (index, &stage) in stages.iter().enumerate() {
+            let (hardware, own) = match (stage, stages.get(index + 1)) {
+                (Stage::Vertex | Stage::TessellationEvaluation, Some(_)) if chip.has(Features::MERGED_STAGES) => {
+                    continue;
+                }
+                (Stage::Vertex, Some(Stage::TessellationControl)) => (Self::Ls, start..index + 1),
+                (Stage::Vertex | Stage::TessellationEvaluation, Some(_)) => (Self::Es, start..index + 1),
+                (Stage::Geometry, _) if geometry.is_some_and(|geometry| geometry.copy_shader) => {
+                    assigned.push((Self::Gs, start..index + 1));
+                    (Self::Vs, index..index + 1)
+                }
+                _ => (Self::of(chip, stage), start..index + 1),
+            };
+            assigned.push((hardware, own));
+            start = index + 1;
+        }
+        assigned
     }
 
     pub const fn name(self) -> &'static str {

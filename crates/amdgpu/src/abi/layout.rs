@@ -1,6 +1,6 @@
 //! Where each input and output of a compiled shader lives: all that a host needs to launch it.
 
-use super::{Format, HardwareStage};
+use super::{Format, GeometryLayout, HardwareStage, TessellationLayout};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default, Serialize)]
@@ -25,12 +25,16 @@ impl Abi {
 #[derive(Clone, PartialEq, Eq, Debug, Default, Serialize)]
 pub struct Layout {
     pub entry: String,
+    /// The API's stage, or `geometry_copy` for a geometry shader's copy shader.
     pub stage: &'static str,
     pub hardware_stage: HardwareStage,
+    /// The earlier stage whose shader runs first in the same waves.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub merged_with: Option<&'static str>,
     pub gpu: &'static str,
     pub wave: u32,
     pub abi: Abi,
-    /// All 1 for graphics stages.
+    /// All 1 for a stage whose waves share nothing.
     pub workgroup_size: [u32; 3],
     /// What the host puts in each user data register.
     pub user_sgprs: Vec<UserSgpr>,
@@ -46,6 +50,10 @@ pub struct Layout {
     pub inputs: Vec<Parameter>,
     /// A vertex shader's outputs to the fragment shader.
     pub outputs: Vec<Parameter>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tessellation: Option<TessellationLayout>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub geometry: Option<GeometryLayout>,
     pub color_exports: Vec<ColorExport>,
     /// The fragment shader must run once for each sample.
     pub sample_shading: bool,
@@ -168,6 +176,10 @@ impl Layout {
     /// How many entries each vertex has room for. The hardware counts at least one.
     pub(crate) fn vertex_parameters(&self) -> u32 {
         (self.outputs.iter().filter(|output| !output.per_primitive).count() as u32).max(1)
+    }
+
+    pub(crate) fn primitive_parameters(&self) -> u32 {
+        self.outputs.iter().filter(|output| output.per_primitive).count() as u32
     }
 }
 

@@ -1,6 +1,6 @@
 //! The program registers: what a driver writes so that the hardware launches the code as it expects.
 
-use super::{ExportFormat, HardwareStage, LaunchRegisters, Layout, PixelInput, Preloaded, VaryingSlot, route_inputs};
+use super::{ExportFormat, HardwareStage, LaunchRegisters, Layout, PixelInput, Preloaded, route_inputs};
 use crate::codegen::Usage;
 use wavesmith_amdgpu_isa::register::*;
 use wavesmith_amdgpu_isa::{Chip, Features, Generation, Wave};
@@ -25,7 +25,7 @@ pub(crate) struct Behaviour {
 }
 
 /// All that the registers follow from.
-pub(crate) struct Program<'a> {
+pub(crate) struct Configuration<'a> {
     pub chip: &'static Chip,
     pub wave: Wave,
     pub entry: &'a EntryPoint,
@@ -38,18 +38,22 @@ pub(crate) struct Program<'a> {
 /// The fields that each stage has, at places of its own.
 macro_rules! common_fields {
     ($program:ident, $registers:ident, $rsrc1:ident, $rsrc2:ident) => {
+        common_fields!(gcn $program, $registers, $rsrc1, $rsrc2).set($rsrc1::MEM_ORDERED, $program.orders_memory())
+    };
+    (gcn $program:ident, $registers:ident, $rsrc1:ident, $rsrc2:ident) => {
         $registers
             .set($rsrc1::VGPRS, $program.usage.vgprs.div_ceil($program.chip.vgpr_field_granule($program.wave)) - 1)
             .set($rsrc1::FLOAT_MODE, float_mode($program.entry)?)
             .set($rsrc1::SGPRS, $program.sgpr_blocks())
             .set($rsrc1::DX10_CLAMP, $program.chip.generation < Generation::Gfx12)
-            .set($rsrc1::MEM_ORDERED, $program.orders_memory())
             .set($rsrc2::SCRATCH_EN, $program.usage.scratch_bytes > 0)
             .set($rsrc2::USER_SGPR, $program.launch.user.len() as u32 % 32)
     };
 }
 
-impl Program<'_> {
+mod before_raster;
+
+impl Configuration<'_> {
     pub fn registers(&self) -> Result<Registers, Error> {
         let mut registers = Registers::default();
         let (many_user_sgprs, shared_blocks) = (self.launch.user.len() >= 32, self.usage.shared_vgprs.div_ceil(8));
@@ -66,20 +70,7 @@ impl Program<'_> {
                 self.fragment_inputs(&mut registers);
                 self.fragment_outputs(&mut registers);
             }
-            HardwareStage::Vs => {
-                common_fields!(self, registers, spi_shader_pgm_rsrc1_vs, spi_shader_pgm_rsrc2_vs)
-                    .set(spi_shader_pgm_rsrc2_vs::USER_SGPR_MSB, many_user_sgprs)
-                    .set(spi_shader_pgm_rsrc2_vs::SHARED_VGPR_CNT, shared_blocks);
-                self.vertex_stage(&mut registers);
-                self.positions(&mut registers);
-            }
-            _ => {
-                common_fields!(self, registers, spi_shader_pgm_rsrc1_gs, spi_shader_pgm_rsrc2_gs)
-                    .set(spi_shader_pgm_rsrc2_gs::USER_SGPR_MSB, many_user_sgprs)
-                    .set(spi_shader_pgm_rsrc2_gs::SHARED_VGPR_CNT, shared_blocks);
-                self.primitive_stage(&mut registers);
-                self.positions(&mut registers);
-            }
+            _ => self.before_raster(&mut registers)?,
         }
         if self.usage.scratch_bytes > 0 {
             let is_compute = self.layout.hardware_stage == HardwareStage::Cs;
@@ -166,77 +157,10 @@ impl Program<'_> {
             registers.set(spi_shader_col_format::COL0_EXPORT_FORMAT, ExportFormat::R32 as u32);
         }
     }
-
-    fn has_primitive_id(&self) -> bool {
-        self.layout.outputs.iter().any(|output| output.slot == VaryingSlot::PrimitiveId)
-    }
-
-    /// The hardware's own vertex stage, which gfx11 dropped.
-    fn vertex_stage(&self, registers: &mut Registers) {
-        /// The mode in which no vertex is shared between primitives, so that it can carry one's index.
-        const SCENARIO_A: u32 = 1;
-        let (outputs, generation) = (self.layout.outputs.len() as u32, self.chip.generation);
-        registers
-            .set(spi_shader_pgm_rsrc1_vs::VGPR_COMP_CNT, self.launch.vertex_vgprs - 1)
-            .set(spi_vs_out_config::VS_EXPORT_COUNT, outputs.max(1) - 1)
-            .set(spi_vs_out_config::NO_PC_EXPORT, outputs == 0 && !generation.is_gcn())
-            .set(vgt_primitiveid_en::PRIMITIVEID_EN, self.has_primitive_id())
-            .set(vgt_gs_mode::MODE, if self.has_primitive_id() { SCENARIO_A } else { 0 })
-            .set(vgt_shader_stages_en::MAX_PRIMGRP_IN_WAVE, if generation >= Generation::Gfx9 { 2u32 } else { 0 })
-            .set(vgt_shader_stages_en::VS_W32_EN, self.wave == Wave::W32);
-    }
-
-    fn primitive_stage(&self, registers: &mut Registers) {
-        use vgt_shader_stages_en as stages;
-        use {spi_shader_gs_out_config_ps as new, spi_vs_out_config as old};
-        const ONE_COMPONENT: u32 = 1;
-        const REAL_STAGE: u32 = 2;
-        let is_gfx12 = self.chip.generation == Generation::Gfx12;
-        let [of_vertices, of_primitives, has_none] = match is_gfx12 {
-            true => [new::VS_EXPORT_COUNT, new::PRIM_EXPORT_COUNT, new::NO_PC_EXPORT],
-            false => [old::VS_EXPORT_COUNT, old::PRIM_EXPORT_COUNT, old::NO_PC_EXPORT],
-        };
-        registers
-            .set(spi_shader_pgm_rsrc2_gs::ES_VGPR_COMP_CNT, self.launch.vertex_vgprs - 1)
-            .set(spi_shader_pgm_rsrc1_gs::GS_VGPR_COMP_CNT, self.launch.primitive_vgprs.min(4) - 1)
-            .set(of_vertices, self.layout.vertex_parameters() - 1)
-            .set(of_primitives, self.has_primitive_id())
-            .set(has_none, self.layout.outputs.is_empty())
-            .set(spi_shader_idx_format::IDX0_EXPORT_FORMAT, ONE_COMPONENT)
-            .set(stages::GS_W32_EN, self.wave == Wave::W32)
-            .set(stages::PRIMGEN_PASSTHRU_NO_MSG, self.chip.has(Features::IMPLICIT_EXPORT_SPACE));
-        if !is_gfx12 {
-            registers
-                .set(stages::ES_EN, REAL_STAGE)
-                .set(stages::PRIMGEN_EN, true)
-                .set(stages::MAX_PRIMGRP_IN_WAVE, 2u32)
-                .set(stages::PRIMGEN_PASSTHRU_EN, true);
-        }
-    }
-
-    fn positions(&self, registers: &mut Registers) {
-        use pa_cl_vs_out_cntl as out;
-        const FOUR_COMPONENTS: u32 = 4;
-        let does = self.behaviour;
-        let has_misc = does.writes_point_size || does.writes_layer || does.writes_viewport;
-        let uses_side_bus = has_misc || self.chip.generation >= Generation::Gfx10_3 && does.position_exports > 1;
-        registers
-            .set_word(out::ADDRESS, does.clip_mask | does.distance_mask << 8)
-            .set(out::USE_VTX_POINT_SIZE, does.writes_point_size)
-            .set(out::USE_VTX_RENDER_TARGET_INDX, does.writes_layer)
-            .set(out::USE_VTX_VIEWPORT_INDX, does.writes_viewport)
-            .set(out::VS_OUT_MISC_VEC_ENA, has_misc)
-            .set(out::VS_OUT_MISC_SIDE_BUS_ENA, uses_side_bus)
-            .set(out::VS_OUT_CCDIST0_VEC_ENA, does.distance_mask & 0x0f != 0)
-            .set(out::VS_OUT_CCDIST1_VEC_ENA, does.distance_mask & 0xf0 != 0);
-        for index in 0..does.position_exports {
-            registers.set(spi_shader_pos_format::POS0_EXPORT_FORMAT.nth(index), FOUR_COMPONENTS);
-        }
-    }
 }
 
 /// Unless the shader says otherwise, results round to even and only 32-bit denormals are flushed.
-fn float_mode(entry: &EntryPoint) -> Result<u32, Error> {
+pub(crate) fn float_mode(entry: &EntryPoint) -> Result<u32, Error> {
     const BOTH_WAYS: u32 = 3;
     let (single, others) = (entry.controls(Scalar::F32), entry.controls(Scalar::F16) | entry.controls(Scalar::F64));
     if others.contains(FloatControls::DENORM_FLUSH | FloatControls::DENORM_PRESERVE)

@@ -23,6 +23,22 @@ pub(crate) enum Home {
     KernelArguments(u32),
 }
 
+/// A shader's declarations, and whether it uses each global.
+pub(crate) type User<'a> = (&'a Declarations, &'a [bool]);
+
+impl Home {
+    /// How many sets `users` need, given the homes of each one's globals.
+    pub fn count_sets(homes: &[Vec<Option<Self>>], users: &[User]) -> u32 {
+        let globals = homes.iter().zip(users).flat_map(|(homes, &(_, used))| homes.iter().zip(used));
+        let set =
+            |(home, &used)| if let (&Some(Self::Set { set, .. }), true) = (home, used) { Some(set) } else { None };
+        let mut sets: Vec<u32> = globals.filter_map(set).collect();
+        sets.sort_unstable();
+        sets.dedup();
+        sets.len() as u32
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Declared {
     at: Binding,
@@ -76,9 +92,12 @@ fn descriptor_kind(types: &Types, space: Space, ty: Type) -> Option<DescriptorKi
 }
 
 /// One entry for each binding, in order. Entry points may give one binding different kinds: the used one counts.
-fn bindings(decls: &Declarations, used: &[bool], state: &PipelineState) -> Result<Vec<Declared>, Error> {
-    let declared = |(global, &used): (&Global, &bool)| Some((Declared::of(&decls.types, global)?, used));
-    let mut all: Vec<_> = decls.globals.iter().zip(used).filter_map(declared).collect();
+fn bindings(users: &[User], state: &PipelineState) -> Result<Vec<Declared>, Error> {
+    let mut all = Vec::new();
+    for &(decls, used) in users {
+        let declared = |(global, &used): (&Global, &bool)| Some((Declared::of(&decls.types, global)?, used));
+        all.extend(decls.globals.iter().zip(used).filter_map(declared));
+    }
     all.sort_by_key(|&(declared, used)| (declared.at, !used));
     let mut merged: Vec<Declared> = Vec::with_capacity(all.len());
     let conflict = |at: Binding, cause| Error::new(format!("binding {}.{} {cause}", at.set, at.binding));
@@ -110,17 +129,18 @@ fn bindings(decls: &Declarations, used: &[bool], state: &PipelineState) -> Resul
 }
 
 impl Layout {
-    /// Fills in the sets, the push constants and the kernel arguments, and gives each resource among the globals
-    /// its home.
+    /// Fills in the sets, the push constants and the kernel arguments, and gives each resource among each user's
+    /// globals its home.
     pub(crate) fn place_resources(
         &mut self,
-        decls: &Declarations,
-        used: &[bool],
+        users: &[User],
         state: &PipelineState,
-    ) -> Result<Vec<Option<Home>>, Error> {
-        let bindings = bindings(decls, used, state)?;
+    ) -> Result<Vec<Vec<Option<Home>>>, Error> {
+        let bindings = bindings(users, state)?;
         let homes = bindings.iter().map(|&declared| self.place_binding(declared)).collect::<Result<Vec<_>, _>>()?;
-        self.push_constant_bytes = push_constant_bytes(decls)?;
+        for (decls, _) in users {
+            self.push_constant_bytes = self.push_constant_bytes.max(push_constant_bytes(decls)?);
+        }
         if self.abi == Abi::Hsa {
             for index in 0..self.sets.len() {
                 self.add_kernel_argument(8, KernelValue::Set { set: self.sets[index].set });
@@ -129,7 +149,7 @@ impl Layout {
                 self.add_kernel_argument(self.push_constant_bytes, KernelValue::PushConstants);
             }
         }
-        let home = |global: &Global| {
+        let home = |decls: &Declarations, global: &Global| {
             let own = Declared::of(&decls.types, global)?;
             let index = bindings.binary_search_by_key(&own.at, |declared| declared.at).ok()?;
             let mut home = homes[index];
@@ -140,7 +160,7 @@ impl Layout {
             }
             Some(home)
         };
-        Ok(decls.globals.iter().map(home).collect())
+        Ok(users.iter().map(|(decls, _)| decls.globals.iter().map(|global| home(decls, global)).collect()).collect())
     }
 
     fn place_binding(&mut self, declared: Declared) -> Result<Home, Error> {

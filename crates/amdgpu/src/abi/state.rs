@@ -26,6 +26,8 @@ pub struct PipelineState {
     pub multiview: bool,
     /// The vertex shader passes on the primitive's index, which a fragment shader needs to read `PrimitiveId`.
     pub primitive_id: bool,
+    /// The vertices of the patches that are drawn. By default as many as the tessellation control shader makes.
+    pub patch_size: Option<u32>,
     /// The upper half of every 32-bit pointer.
     pub address_high: u32,
 }
@@ -76,6 +78,7 @@ impl Default for PipelineState {
             dual_source: true,
             multiview: false,
             primitive_id: false,
+            patch_size: None,
             address_high: 0xffff_8000,
         }
     }
@@ -90,6 +93,8 @@ impl PipelineState {
         }
         let problem = if !matches!(self.samples, 1 | 2 | 4 | 8) {
             format!("has {} samples, not 1, 2, 4 or 8", self.samples)
+        } else if let Some(size @ (0 | 33..)) = self.patch_size {
+            format!("has patches of {size} vertices, not from 1 to 32")
         } else if let Some(location) = repeat(&self.attributes, |attribute| attribute.location) {
             format!("lists attribute {location} twice")
         } else if let Some(location) = repeat(&self.attachments, |attachment| attachment.location) {

@@ -63,13 +63,11 @@ impl Shader {
     fn heading(&self, f: &mut Formatter) -> fmt::Result {
         let (layout, chip, lanes) = (&self.layout, self.chip.name, self.wave.lanes());
         let cost = self.statistics();
-        writeln!(
-            f,
-            "; {} shader {:?} for {chip}, wave{lanes}, {} ABI",
-            self.stage.name(),
-            layout.entry,
-            layout.abi.name()
-        )?;
+        writeln!(f, "; {} shader {:?} for {chip}, wave{lanes}, {} ABI", layout.stage, layout.entry, layout.abi.name())?;
+        if layout.tessellation.is_some() || layout.geometry.is_some() {
+            let earlier = layout.merged_with.map(|stage| format!(", after the {stage} shader in the same waves"));
+            writeln!(f, "; on the hardware's {} stage{}", layout.hardware_stage.name(), earlier.unwrap_or_default())?;
+        }
         write!(f, "; {} instructions ({} hints) in {} bytes: ", cost.instructions, cost.hints, cost.code_bytes)?;
         writeln!(
             f,

@@ -19,6 +19,7 @@ fn shader(abi: Abi, entry: &str) -> Shader {
     registers.set(compute_dispatch_initiator::CS_W32_EN, true);
     let layout = Layout {
         entry: entry.to_owned(),
+        stage: Stage::Compute.name(),
         abi,
         workgroup_size: [32, 1, 1],
         user_sgprs: vec![UserSgpr::KernelArguments(0), UserSgpr::KernelArguments(1)],

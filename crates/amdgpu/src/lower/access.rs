@@ -12,15 +12,15 @@ use wavesmith_ir::{Access, Error, Flags, FloatControls, Op, Scalar, Scope, Space
 #[derive(Clone, Copy)]
 pub(super) struct Place {
     pub memory: Memory,
-    resource: Value,
-    offset: Value,
-    constant: u32,
+    pub resource: Value,
+    pub offset: Value,
+    pub constant: u32,
     pub policy: MemoryFlags,
     pub flags: Flags,
 }
 
 impl Place {
-    const fn after(self, bytes: u32) -> Self {
+    pub const fn after(self, bytes: u32) -> Self {
         Self { constant: self.constant + bytes, ..self }
     }
 }
@@ -105,6 +105,13 @@ impl Lowering<'_, '_, '_> {
             }
         };
         access(self, place)
+    }
+
+    /// Element `index` of an array in LDS.
+    pub fn in_lds(&mut self, index: Value, stride: u32, start: u32) -> Place {
+        let (offset, resource) = (self.op(Op::IMul, index, stride), self.b.undef(Type::I32));
+        let (policy, flags) = (MemoryFlags::empty(), Flags::empty());
+        Place { memory: Memory::Lds, resource, offset, constant: start, policy, flags }
     }
 
     /// `data` is what follows the address among the intrinsic's operands.

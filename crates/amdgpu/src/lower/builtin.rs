@@ -19,7 +19,7 @@ impl Lowering<'_, '_, '_> {
             (LaneId, _) => self.lane_id(),
             (EqMask | GeMask | GtMask | LeMask | LtMask, _) => self.lane_mask(builtin),
             (DeviceIndex, _) => self.b.u32(0),
-            (ViewIndex, Stage::Vertex | Stage::Fragment) => self.user_sgpr(UserSgpr::ViewIndex),
+            (ViewIndex, _) if stage != Stage::Compute => self.user_sgpr(UserSgpr::ViewIndex),
             (VertexIndex, Stage::Vertex) => self.vertex_index(),
             (InstanceIndex, Stage::Vertex) => self.instance_index(1),
             (BaseVertex, Stage::Vertex) => self.user_sgpr(UserSgpr::BaseVertex),
@@ -28,6 +28,11 @@ impl Lowering<'_, '_, '_> {
             (FragCoord | FrontFacing | SampleId | SamplePosition | SampleMask, Stage::Fragment) => {
                 self.used_parts(source, |this, index| this.fragment_builtin(builtin, index))
             }
+            (InvocationId | PrimitiveId | PatchVertices, Stage::TessellationControl)
+            | (TessCoord | PrimitiveId | PatchVertices, Stage::TessellationEvaluation) => {
+                self.used_parts(source, |this, index| this.tessellation_builtin(builtin, index))
+            }
+            (InvocationId | PrimitiveId, Stage::Geometry) => self.geometry_builtin(builtin),
             (LocalId, Stage::Compute) => self.used_parts(source, Self::local_id),
             (WorkgroupId, Stage::Compute) => self.used_parts(source, Self::workgroup_id),
             (WorkgroupCount, Stage::Compute) => self.used_parts(source, Self::workgroup_count),

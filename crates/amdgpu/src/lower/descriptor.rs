@@ -3,7 +3,7 @@
 use super::Lowering;
 use super::pointer::Pointer;
 use super::subgroup::Move;
-use crate::abi::{Abi, Home, KernelValue, Preloaded, UserSgpr};
+use crate::abi::{Abi, HardwareStage, Home, KernelValue, Preloaded, UserSgpr};
 use crate::intrinsic::{Intrinsic, Memory, raw_buffer_kind};
 use wavesmith_amdgpu_isa::MemoryFlags;
 use wavesmith_ir::{Builtin, Error, Flags, Op, Scalar, Space, Stage, Type, TypeDef, Unroll, Value};
@@ -30,7 +30,7 @@ impl Wanted {
 impl Lowering<'_, '_, '_> {
     /// Shares out the user SGPRs, and emits what is worth having in every part of the shader.
     pub fn prepare_descriptors(&mut self) -> Result<(), Error> {
-        let (survey, mut sets, mut kept) = (self.cx.survey, Vec::new(), 0);
+        let (survey, mut kept) = (self.cx.survey, 0);
         for index in (0..survey.globals.len()).filter(|&index| survey.globals[index]) {
             let global = &self.b.decls.globals[index];
             let is_array = matches!(self.b.decls.types.def(global.ty), Some(TypeDef::Array { .. }));
@@ -39,7 +39,6 @@ impl Lowering<'_, '_, '_> {
                 Some(Home::Set { set, offset, .. }) => {
                     let is_kept = global.space != Space::Handle && !is_array && kept < KEPT_DESCRIPTORS;
                     kept += usize::from(is_kept);
-                    sets.extend((!sets.contains(&set)).then_some(set));
                     let table = self.set_address(set);
                     is_kept.then(|| self.load_table(BUFFER_DESCRIPTOR, table, None, offset))
                 }
@@ -53,11 +52,14 @@ impl Lowering<'_, '_, '_> {
             let for_stage = match self.b.entry.stage {
                 Stage::Compute => 3 * u32::from(survey.reads(Builtin::WorkgroupCount)),
                 Stage::Fragment => 1,
+                // The address of the ring table comes on top of a vertex shader's own.
+                _ if self.cx.layout.hardware_stage == HardwareStage::Es => 7,
                 _ => 5,
             };
             let for_sets = self.cx.launch.user_sgpr_budget() - for_stage - 1;
             let too_many = || self.unsupported(&format!("using more than {for_sets} descriptor sets in this shader"));
-            self.cx.spare_user_sgprs = for_sets.checked_sub(sets.len() as u32).ok_or_else(too_many)?;
+            self.cx.spare_user_sgprs =
+                for_sets.checked_sub(self.cx.sets).ok_or_else(too_many)? - self.cx.launch.push_dwords();
         }
         Ok(())
     }

@@ -15,32 +15,38 @@ mod export;
 mod float;
 mod fragment_input;
 mod fragment_output;
+mod geometry;
 mod image;
 mod integer;
 mod missing;
 mod native;
 mod ngg;
+mod plan;
 mod pointer;
 mod query;
+mod record;
 mod rings;
 mod sample;
 mod subgroup;
 mod survey;
+mod tessellation;
 mod varying;
 mod vertex_input;
 mod vertex_output;
 
 pub(crate) use native::check;
+pub(crate) use plan::Plan;
 
 use crate::Options;
-use crate::abi::{Abi, Behaviour, Home, LaunchRegisters, Layout};
+use crate::abi::{Abi, Behaviour, HardwareStage, Home, LaunchRegisters, Layout};
+use crate::backend::{Program, StageError};
 use crate::intrinsic::Intrinsics;
 use pointer::Pointer;
 use survey::Survey;
 use wavesmith_amdgpu_isa::{Chip, Wave};
 use wavesmith_ir::{
-    Body, Builder, Builtin, Class, Declarations, Error, Flags, Function, ImageArgs, Label, Op, Rebuilder, Rewrite,
-    Stage, Value, Workspace,
+    Body, Builder, Builtin, Class, Error, Flags, Function, ImageArgs, Label, Op, Rebuilder, Rewrite, Stage, Value,
+    Workspace,
 };
 use wavesmith_opt::Products;
 
@@ -56,7 +62,8 @@ pub(crate) struct Lowered {
 #[derive(Default)]
 pub(crate) struct Lowerer {
     pub intrinsics: Intrinsics,
-    survey: Survey,
+    /// Of the earlier shader of a merged stage, and of the last or only one.
+    surveys: [Survey; 2],
     pointers: Vec<Pointer>,
     products: Products,
 }
@@ -76,6 +83,7 @@ struct Context<'s> {
     chip: &'static Chip,
     wave: Wave,
     options: &'s Options,
+    plan: &'s Plan,
     source: &'s Body,
     survey: &'s Survey,
     intrinsics: &'s mut Intrinsics,
@@ -87,6 +95,8 @@ struct Context<'s> {
     variables: Vec<Variable>,
     behaviour: Behaviour,
     scratch_bytes: u32,
+    /// How many descriptor sets the hardware stage uses.
+    sets: u32,
     /// How many more push constants can have a user SGPR.
     spare_user_sgprs: u32,
     /// The value of each of the entry point's outputs.
@@ -95,6 +105,10 @@ struct Context<'s> {
     barycentric_slopes: [[[Value; 2]; 2]; 2],
     /// The block that terminated lanes leave, if they must come back as helpers for the exports.
     rejoin: Option<Label>,
+    /// The descriptor through which a geometry shader stores for its copy shader.
+    geometry_ring: Option<Value>,
+    /// How many vertices a geometry shader emits, if that is a constant.
+    emitted: Option<u32>,
 }
 
 /// The builder and the context together. Each module adds its lowerings as methods.
@@ -106,63 +120,84 @@ struct Lowering<'l, 'a, 's> {
 }
 
 impl Lowerer {
-    /// Fills in `layout` but for what depends on the registers that the code ends up using.
+    /// Lowers the shaders of one hardware stage into one function, which has the last one's entry point and
+    /// declarations. Fills in `layout` but for what depends on the registers that the code ends up using.
     pub fn run(
         &mut self,
         workspace: &mut Workspace,
-        decls: &mut Declarations,
-        function: &Function,
+        program: &mut Program,
         options: &Options,
         layout: &mut Layout,
         launch: &mut LaunchRegisters,
-    ) -> Result<Lowered, Error> {
-        let (entry, source) = (&function.entry, &function.body);
-        self.survey.run(decls, source);
+    ) -> Result<Lowered, StageError> {
+        let Program { earlier, decls, function, plan, .. } = program;
+        let blame = StageError::of(function);
         self.intrinsics.clear();
-        self.pointers.clear();
-        self.products.plan(function);
-        let homes = layout.place_resources(decls, &self.survey.globals, &options.state)?;
-        if layout.abi == Abi::Hsa && self.survey.reads(Builtin::WorkgroupCount) {
+        let [earlier_survey, survey] = &mut self.surveys;
+        survey.run(decls, &function.body);
+        let mut users = vec![(&**decls, &*survey.globals)];
+        if let Some((decls, function)) = earlier {
+            earlier_survey.run(decls, &function.body);
+            users.push((decls, &earlier_survey.globals));
+        }
+        let mut homes = layout.place_resources(&users, &options.state).map_err(blame)?;
+        let sets = Home::count_sets(&homes, &users);
+        if layout.abi == Abi::Hsa && survey.reads(Builtin::WorkgroupCount) {
             layout.add_workgroup_counts();
         }
-        let mut cx = Context {
-            chip: options.chip,
-            wave: options.wave_for(entry),
-            options,
-            source,
-            survey: &self.survey,
-            intrinsics: &mut self.intrinsics,
-            layout,
-            launch,
-            pointers: &mut self.pointers,
-            products: &mut self.products,
-            variables: homes.into_iter().map(|home| Variable { home, offset: None, descriptor: None }).collect(),
-            behaviour: Behaviour {
-                writes_memory: self.survey.writes_memory,
-                kills: self.survey.kills,
-                ..Behaviour::default()
-            },
-            scratch_bytes: 0,
-            spare_user_sgprs: 0,
-            outputs: vec![None; entry.outputs.len()],
-            barycentric_slopes: [[[Value::NONE; 2]; 2]; 2],
-            rejoin: None,
+        // The variants of a shader that makes positions part ways before this, and must agree on them.
+        let flatten = matches!(layout.hardware_stage, HardwareStage::Ps | HardwareStage::Cs);
+        let target = wavesmith_ir::Target { flatten, ..options.target_for(&function.entry) };
+        let mut b = Builder::new(workspace, decls, function.entry.clone(), target);
+        let (mut behaviour, mut scratch_bytes) = (Behaviour::default(), 0);
+        let mut lower = |b: &mut Builder, function: &Function, survey: &Survey| {
+            self.pointers.clear();
+            self.products.plan(function);
+            behaviour.writes_memory |= survey.writes_memory;
+            behaviour.kills |= survey.kills;
+            let homes = homes.pop().expect("each shader has homes");
+            let mut cx = Context {
+                chip: options.chip,
+                wave: options.wave_for(&function.entry),
+                options,
+                plan,
+                source: &function.body,
+                survey,
+                intrinsics: &mut self.intrinsics,
+                layout,
+                launch,
+                pointers: &mut self.pointers,
+                products: &mut self.products,
+                variables: homes.into_iter().map(|home| Variable { home, offset: None, descriptor: None }).collect(),
+                behaviour,
+                scratch_bytes,
+                sets,
+                spare_user_sgprs: 0,
+                outputs: vec![None; function.entry.outputs.len()],
+                barycentric_slopes: [[[Value::NONE; 2]; 2]; 2],
+                rejoin: None,
+                geometry_ring: None,
+                emitted: None,
+            };
+            Lowering { b, cx: &mut cx, precision: Flags::empty() }.shader().map_err(StageError::of(function))?;
+            (behaviour, scratch_bytes) = (cx.behaviour, cx.scratch_bytes);
+            Ok(())
         };
-        // The variants of a vertex shader part ways before this, and must agree on position.
-        let target = wavesmith_ir::Target { flatten: entry.stage != Stage::Vertex, ..options.target_for(entry) };
-        let mut b = Builder::new(workspace, decls, entry.clone(), target);
-        let mut lowering = Lowering { b: &mut b, cx: &mut cx, precision: Flags::empty() };
-        match entry.stage {
-            Stage::Compute => lowering.body()?,
-            Stage::Fragment => lowering.fragment_shader()?,
-            Stage::Vertex => lowering.vertex_shader()?,
-            other => return Err(Error::new(format!("the stage `{}` is not supported", other.name()))),
+        if let Some((decls, first)) = earlier {
+            // Lowered code has no type that its declarations would have to define.
+            std::mem::swap(b.decls, decls);
+            let entry = std::mem::replace(&mut b.entry, first.entry.clone());
+            lower(&mut b, first, earlier_survey)?;
+            std::mem::swap(b.decls, decls);
+            b.entry = entry;
+            b.set_location(None);
         }
-        cx.launch.uses_lds = cx.layout.lds_bytes > 0;
-        let data = &mut cx.layout.constant_data;
+        lower(&mut b, function, survey)?;
+        launch.uses_lds = layout.lds_bytes > 0;
+        let data = &mut layout.constant_data;
         data.bytes_before_entry = (4 * data.words.len() as u32).next_multiple_of(256);
-        cx.launch.constant_distance = data.bytes_before_entry;
-        Ok(Lowered { function: b.finish(), behaviour: cx.behaviour, scratch_bytes: cx.scratch_bytes })
+        launch.constant_distance = data.bytes_before_entry;
+        Ok(Lowered { function: b.finish(), behaviour, scratch_bytes })
     }
 }
 
@@ -204,6 +239,19 @@ impl Context<'_> {
 }
 
 impl Lowering<'_, '_, '_> {
+    /// Lowers a shader with all that its stage does before and after it.
+    fn shader(&mut self) -> Result<(), Error> {
+        match self.b.entry.stage {
+            Stage::Compute => self.body(),
+            Stage::Fragment => self.fragment_shader(),
+            Stage::Vertex | Stage::TessellationEvaluation => self.vertex_shader(),
+            Stage::TessellationControl => self.control_shader(),
+            Stage::Geometry if self.cx.layout.hardware_stage == HardwareStage::Vs => self.copy_shader(),
+            Stage::Geometry => self.geometry_shader(),
+            other => Err(Error::new(format!("the stage `{}` is not supported", other.name()))),
+        }
+    }
+
     /// Lowers the shader's own code.
     fn body(&mut self) -> Result<(), Error> {
         self.prepare_descriptors()?;
@@ -224,6 +272,11 @@ impl Lowering<'_, '_, '_> {
             Barrier => self.barrier(wavesmith_ir::Barrier::from_imm(imm)),
             Builtin => self.builtin(source)?,
             Input if self.b.entry.stage == Stage::Vertex => self.vertex_input(source)?,
+            Input | LoadInput | LoadOutput | StoreOutput | EmitVertex | EndPrimitive | SetOutputCounts
+                if let Some(replacement) = self.between_stages(source, args) =>
+            {
+                replacement
+            }
             Input | InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset => {
                 self.fragment_input(source, args)?
             }
@@ -245,6 +298,25 @@ impl Lowering<'_, '_, '_> {
             _ if op.is_componentwise() => self.integer(op, args),
             _ => return Err(self.unsupported(&format!("the operation `{}`", op.name()))),
         })
+    }
+
+    /// The inputs and outputs of tessellation and geometry shaders. `None` in any other stage.
+    fn between_stages(&mut self, source: Value, args: &[Value]) -> Option<Value> {
+        use Stage::{Geometry, TessellationControl, TessellationEvaluation};
+        match (self.b.entry.stage, self.cx.source[source].op) {
+            (TessellationControl | TessellationEvaluation, Op::Input | Op::LoadInput) => {
+                return Some(self.tessellation_input(source, args.first().copied()));
+            }
+            (TessellationControl, Op::LoadOutput) => return Some(self.load_control_output(source, args[0])),
+            (Geometry, Op::LoadInput) => return Some(self.geometry_input(source, args[0])),
+            (TessellationControl, Op::StoreOutput) => self.store_control_output(source, args[0], args[1]),
+            (Geometry, Op::StoreOutput) => self.store_geometry_output(source, args[0], args[1]),
+            (Geometry, Op::EmitVertex) => self.emit_vertex(args[0], args[1]),
+            (Geometry, Op::EndPrimitive) => self.end_primitive(),
+            (Geometry, Op::SetOutputCounts) => self.count_vertices(args[0]),
+            _ => return None,
+        }
+        Some(Value::NONE)
     }
 
     fn unsupported(&self, what: &str) -> Error {

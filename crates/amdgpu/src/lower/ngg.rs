@@ -2,12 +2,12 @@
 //! for export space, primitives, and the attribute ring.
 
 use super::Lowering;
-use super::export::Channels;
+use super::export::{Channels, Export};
 use super::rings::Ring;
 use crate::abi::Preloaded;
-use crate::intrinsic::Intrinsic;
+use crate::intrinsic::{Intrinsic, target};
 use wavesmith_amdgpu_isa::{Features, MemoryFlags, Op as MachineOp, message};
-use wavesmith_ir::{Op, Type, Value};
+use wavesmith_ir::{Barrier, Error, Op, Scope, Semantics, Type, Value};
 
 impl Lowering<'_, '_, '_> {
     pub fn wave_index(&mut self) -> Value {
@@ -42,6 +42,46 @@ impl Lowering<'_, '_, '_> {
         self.effect(Intrinsic::Control { op: MachineOp::s_sendmsg, imm: message }, Type::VOID, &[m0]);
     }
 
+    /// Emits a shader that has vertices for its lanes. In a merged stage it comes first.
+    pub fn first_half(&mut self, shader: impl FnOnce(&mut Self) -> Result<(), Error>) -> Result<(), Error> {
+        self.half(0, shader)
+    }
+
+    /// Emits a control or a geometry shader. In a merged stage it comes second, once its inputs are in LDS.
+    pub fn second_half(&mut self, shader: impl FnOnce(&mut Self) -> Result<(), Error>) -> Result<(), Error> {
+        match self.cx.layout.merged_with {
+            Some(_) => self.share_lds(),
+            None => self.enable_all_lanes(),
+        }
+        self.half(8, shader)
+    }
+
+    fn half(&mut self, count_at: u32, shader: impl FnOnce(&mut Self) -> Result<(), Error>) -> Result<(), Error> {
+        if !self.cx.launch.is_merged() {
+            return shader(self);
+        }
+        self.begin_lanes_below(count_at);
+        shader(self)?;
+        self.b.end();
+        Ok(())
+    }
+
+    /// A merged stage starts with junk in EXEC.
+    pub fn enable_all_lanes(&mut self) {
+        if self.cx.launch.is_merged() {
+            self.effect(Intrinsic::EnableAllLanes, Type::VOID, &[]);
+        }
+    }
+
+    /// Lets the whole workgroup see what it has stored in LDS.
+    pub fn share_lds(&mut self) {
+        self.barrier(Barrier {
+            execution: Scope::Workgroup,
+            memory: Scope::Workgroup,
+            semantics: Semantics::WORKGROUP,
+        });
+    }
+
     /// Opens an if for as many lanes as the count at bit `offset` of the wave's counts says.
     pub fn begin_lanes_below(&mut self, offset: u32) {
         let counts = self.preloaded(Preloaded::WaveCounts);
@@ -74,8 +114,12 @@ impl Lowering<'_, '_, '_> {
         packed
     }
 
+    pub fn export_primitive(&mut self, packed: Value, parameters: &[(u32, Channels)]) {
+        self.write_outputs(&[Export::new(target::PRIMITIVE, [Some(packed), None, None, None])], parameters, false);
+    }
+
     pub fn store_to_ring(&mut self, parameters: &[(u32, Channels)]) {
-        let entries = self.cx.layout.vertex_parameters() + u32::from(self.cx.options.state.primitive_id);
+        let entries = self.cx.layout.vertex_parameters() + self.cx.layout.primitive_parameters();
         let ring = self.ring(Ring::Attributes);
         let mut words = [0, 1, 2, 3].map(|index| self.b.extract(ring, index));
         words[1] = self.op(Op::Or, words[1], (16 * entries) << 16);

@@ -10,7 +10,7 @@ pub(super) struct Survey {
     pub globals: Vec<bool>,
     /// The instructions that read an input or write an output.
     pub interface: Vec<Value>,
-    builtins: u32,
+    builtins: u64,
     /// Writes a buffer or an image.
     pub writes_memory: bool,
     pub kills: bool,
@@ -46,7 +46,7 @@ impl Survey {
                 }
                 Op::Demote => self.kills = true,
                 Op::Terminate => (self.kills, self.terminates) = (true, true),
-                Op::Input | Op::Output | Op::InterpolateAtCentroid => self.interface.push(value),
+                Op::Input | Op::Output | Op::StoreOutput | Op::InterpolateAtCentroid => self.interface.push(value),
                 Op::InterpolateAtOffset | Op::InterpolateAtSample => {
                     self.interface.push(value);
                     self.interpolates_elsewhere = true;

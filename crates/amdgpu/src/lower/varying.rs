@@ -44,9 +44,13 @@ impl Lowering<'_, '_, '_> {
 
     /// One channel of an output. It is `None` where the shader left it undefined.
     pub fn output_channel(&mut self, output: usize, channel: u32) -> Option<Value> {
-        let Varying { ty, signed, .. } = self.b.entry.outputs[output];
-        let per_component = channels_per_component(ty.scalar());
-        let part = self.b.lane(self.cx.outputs[output]?, channel / per_component);
+        self.channel_of(self.cx.outputs[output]?, self.b.entry.outputs[output].signed, channel)
+    }
+
+    /// One channel of a scalar or a vector, unless it is undefined.
+    pub fn channel_of(&mut self, value: Value, signed: bool, channel: u32) -> Option<Value> {
+        let per_component = channels_per_component(self.b.ty(value).scalar());
+        let part = self.b.lane(value, channel / per_component);
         (self.b[part].op != Op::Undef).then(|| match per_component {
             1 => self.widened(part, signed),
             _ => self.halves(part)[channel as usize % 2],
@@ -61,23 +65,31 @@ impl Lowering<'_, '_, '_> {
     /// The replacement of an input, from a function that gives each of its channels as any 32-bit type.
     pub fn input_from_channels(&mut self, source: Value, mut channel: impl FnMut(&mut Self, u32) -> Value) -> Value {
         let scalar = self.cx.source.ty(source).scalar();
-        self.used_parts(source, |this, index| {
-            if scalar.bits() == 64 {
-                let [low, high] = [0, 1].map(|half| {
-                    let word = channel(this, 2 * index + half);
-                    this.as_integer(word)
-                });
-                let bits = this.join(low, high);
-                return this.bitcast(scalar, bits);
-            }
-            let value = channel(this, index);
-            if scalar.is_float() {
-                let single = this.bitcast(Scalar::F32, value);
-                return this.convert(Op::FConvert, scalar, single);
-            }
-            let word = this.as_integer(value);
-            this.narrowed(scalar, word)
-        })
+        self.used_parts(source, |this, index| this.component_from_channels(scalar, index, &mut channel))
+    }
+
+    /// Component `index` of a varying.
+    pub fn component_from_channels(
+        &mut self,
+        scalar: Scalar,
+        index: u32,
+        mut channel: impl FnMut(&mut Self, u32) -> Value,
+    ) -> Value {
+        if scalar.bits() == 64 {
+            let [low, high] = [0, 1].map(|half| {
+                let word = channel(self, 2 * index + half);
+                self.as_integer(word)
+            });
+            let bits = self.join(low, high);
+            return self.bitcast(scalar, bits);
+        }
+        let value = channel(self, index);
+        if scalar.is_float() {
+            let single = self.bitcast(Scalar::F32, value);
+            return self.convert(Op::FConvert, scalar, single);
+        }
+        let word = self.as_integer(value);
+        self.narrowed(scalar, word)
     }
 
     pub fn check_location_count(&self, count: usize, what: &str) -> Result<(), Error> {

@@ -1,55 +1,82 @@
-//! The frame of a vertex shader, and its outputs.
+//! The frame of a vertex or tessellation evaluation shader, and the outputs that go to the rasteriser.
 //!
-//! From gfx10.3 it runs as an NGG pass-through shader: each lane may have a primitive, which it exports as it came, and
+//! Where it is the last stage, from gfx10.3 it runs as an NGG pass-through shader: each lane may have a primitive, which it exports as it came, and
 //! may have a vertex, for which it runs the shader. Before that it runs on the vertex stage, with a vertex in each lane.
 
 use super::Lowering;
 use super::export::{Channels, Export};
+use super::record::Filled;
 use super::varying::{channel_count, place_of};
 use crate::abi::{Parameter, Preloaded, UserSgpr, VaryingSlot};
-use crate::intrinsic::{Intrinsic, target};
+use crate::intrinsic::target;
 use wavesmith_amdgpu_isa::Features;
-use wavesmith_ir::{Error, Op, Slot, Type};
+use wavesmith_ir::{Error, Op, OutputPart, Slot, Stage, Type};
 
 const MAX_DISTANCES: u32 = 8;
 
 impl Lowering<'_, '_, '_> {
+    /// A vertex or a tessellation evaluation shader.
     pub fn vertex_shader(&mut self) -> Result<(), Error> {
-        self.declare_attributes()?;
+        let is_vertex_shader = self.b.entry.stage == Stage::Vertex;
+        if is_vertex_shader {
+            self.declare_attributes()?;
+        }
+        let plan = self.cx.plan;
+        if is_vertex_shader && plan.patches.is_some() {
+            return self.hand_on_vertex(Self::pass_to_control_shader);
+        } else if plan.primitives.is_some() {
+            return self.hand_on_vertex(Self::pass_to_geometry_shader);
+        }
         self.declare_parameters()?;
-        if !self.has(Features::PRIMITIVE_SHADERS) {
-            return self.shade_vertex();
+        if self.cx.launch.is_merged() {
+            if !self.has(Features::IMPLICIT_EXPORT_SPACE) {
+                self.request_export_space(Self::group_counts);
+            }
+            self.enable_all_lanes();
+            self.begin_lanes_below(8);
+            self.pass_primitive_through();
+            self.b.end();
         }
-        if !self.has(Features::IMPLICIT_EXPORT_SPACE) {
-            self.request_export_space(Self::group_counts);
-        }
-        self.effect(Intrinsic::EnableAllLanes, Type::VOID, &[]);
-        self.begin_lanes_below(8);
-        self.write_primitive();
-        self.b.end();
-        self.begin_lanes_below(0);
-        self.shade_vertex()?;
-        self.b.end();
-        Ok(())
+        self.first_half(|this| {
+            this.body()?;
+            if this.b.is_reachable() { this.write_vertex() } else { Ok(()) }
+        })
     }
 
-    fn shade_vertex(&mut self) -> Result<(), Error> {
-        self.body()?;
-        if self.b.is_reachable() { self.write_vertex() } else { Ok(()) }
+    /// The shader, where another comes between it and the rasteriser.
+    fn hand_on_vertex(&mut self, pass: fn(&mut Self, &[Filled])) -> Result<(), Error> {
+        self.enable_all_lanes();
+        self.first_half(|this| {
+            this.body()?;
+            if this.b.is_reachable() {
+                let written: Vec<_> =
+                    this.cx.outputs.iter().enumerate().filter_map(|(at, &value)| Some((at, value?))).collect();
+                let channels = written.into_iter().flat_map(|(output, value)| this.channels_of(output, 0, value));
+                let mut channels: Vec<Filled> = channels.collect();
+                channels.sort_by_key(|&(channel, _)| channel);
+                pass(this, &channels);
+            }
+            Ok(())
+        })
     }
 
     /// Numbers the parameters that are written and wanted, in order of location.
     pub fn declare_parameters(&mut self) -> Result<(), Error> {
         let (state, mut slots) = (&self.cx.options.state, Vec::new());
-        for inst in
-            self.cx.survey.interface.iter().map(|&source| &self.cx.source[source]).filter(|inst| inst.op == Op::Output)
-        {
-            let output = &self.b.entry.outputs[inst.imm() as usize];
+        let stage = self.b.entry.stage;
+        for inst in self.cx.survey.interface.iter().map(|&source| &self.cx.source[source]) {
+            let output = match inst.op {
+                Op::Output => inst.imm(),
+                Op::StoreOutput => OutputPart::from_imm(inst.imm()).output,
+                _ => continue,
+            };
+            let output = &self.b.entry.outputs[output as usize];
             slots.extend((0..channel_count(output)).filter_map(|channel| Some(place_of(output.slot, channel)?.0)));
         }
         slots.retain(|slot| match slot {
             VaryingSlot::Location(at) => state.varyings.as_ref().is_none_or(|wanted| wanted.contains(at)),
-            _ => !matches!(slot, VaryingSlot::PointCoord | VaryingSlot::PrimitiveId),
+            VaryingSlot::PrimitiveId => stage == Stage::Geometry,
+            _ => *slot != VaryingSlot::PointCoord,
         });
         slots.sort_unstable();
         slots.dedup();
@@ -60,8 +87,9 @@ impl Lowering<'_, '_, '_> {
             flat: false,
             per_primitive: false,
         }));
-        if state.primitive_id {
-            let is_apart = self.cx.chip.has(Features::PRIMITIVE_SHADERS);
+        if state.primitive_id && stage != Stage::Geometry {
+            // All vertices from one patch have its index.
+            let is_apart = self.cx.launch.is_merged() && stage == Stage::Vertex;
             layout.outputs.push(Parameter {
                 index: if is_apart { layout.vertex_parameters() } else { layout.outputs.len() as u32 },
                 slot: VaryingSlot::PrimitiveId,
@@ -72,16 +100,11 @@ impl Lowering<'_, '_, '_> {
         self.check_location_count(self.cx.layout.outputs.len(), "output locations")
     }
 
-    fn write_primitive(&mut self) {
-        let alone = |value| [Some(value), None, None, None];
-        let id = self
-            .cx
-            .options
-            .state
-            .primitive_id
-            .then(|| (self.cx.layout.vertex_parameters(), alone(self.preloaded(Preloaded::PrimitiveId))));
-        let primitive = Export::new(target::PRIMITIVE, alone(self.preloaded(Preloaded::Primitive)));
-        self.write_outputs(&[primitive], id.as_slice(), false);
+    fn pass_primitive_through(&mut self) {
+        let id = self.cx.layout.outputs.last().filter(|output| output.per_primitive).map(|output| output.index);
+        let id = id.map(|index| (index, [Some(self.preloaded(Preloaded::PrimitiveId)), None, None, None]));
+        let primitive = self.preloaded(Preloaded::Primitive);
+        self.export_primitive(primitive, id.as_slice());
     }
 
     pub fn write_vertex(&mut self) -> Result<(), Error> {
@@ -99,12 +122,19 @@ impl Lowering<'_, '_, '_> {
                 *held = self.output_channel(output, channel).or(*held);
             }
         }
-        if self.cx.options.state.primitive_id && !self.has(Features::PRIMITIVE_SHADERS) {
-            parameters.last_mut().expect("it is declared last").1[0] = Some(self.preloaded(Preloaded::PrimitiveId));
+        let id = match self.b.entry.stage {
+            Stage::Vertex if !self.cx.launch.is_merged() => Some(Preloaded::PrimitiveId),
+            Stage::TessellationEvaluation => Some(Preloaded::PatchId),
+            _ => None,
+        };
+        if let Some(id) = id.filter(|_| self.cx.options.state.primitive_id) {
+            parameters.last_mut().expect("it is declared last").1[0] = Some(self.preloaded(id));
         }
         parameters.retain(|&(_, channels)| channels != [None; 4]);
         let positions = self.positions()?;
-        self.write_outputs(&positions, &parameters, self.cx.survey.writes_memory);
+        // A geometry shader has waited for its own stores.
+        let has_stores = self.cx.survey.writes_memory && self.b.entry.stage != Stage::Geometry;
+        self.write_outputs(&positions, &parameters, has_stores);
         Ok(())
     }
 

@@ -163,6 +163,11 @@ impl LaunchRegisters {
         self.named.contains(&register)
     }
 
+    /// How many push constants have a register so far.
+    pub fn push_dwords(&self) -> u32 {
+        self.named.iter().filter(|named| matches!(named, Preloaded::User(UserSgpr::PushDword(_)))).count() as u32
+    }
+
     pub fn name(&mut self, register: Preloaded) -> Argument {
         let register = match register {
             Preloaded::RingTable(half) if !self.is_merged() => Preloaded::User(UserSgpr::RingTable(half)),

@@ -24,7 +24,7 @@ impl LaunchRegisters {
         if sets_up_scratch {
             self.set_up_scratch(prologue);
         }
-        // Nothing else in a compute shader writes M0.
+        // On these chips nothing else writes M0 in a stage that has LDS.
         if self.uses_lds && self.chip.has(Features::LDS_LIMIT_IN_M0) {
             prologue.push(with_constant(Op::s_mov_b32, Operand::M0, None, u32::MAX));
         }

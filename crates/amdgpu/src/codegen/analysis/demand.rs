@@ -80,7 +80,7 @@ impl Demand {
                 self.note_special(code, value);
             }
         }
-        if code.function.entry.stage == Stage::Vertex {
+        if !matches!(code.function.entry.stage, Stage::Fragment | Stage::Compute) {
             self.mark_position(code);
         }
     }
@@ -117,6 +117,8 @@ impl Demand {
             let is_root = match code.intrinsic(value) {
                 Some(Intrinsic::Export { target, .. }) => POSITION_EXPORTS.contains(&target),
                 Some(Intrinsic::Store(..) | Intrinsic::Atomic(..)) => true,
+                // The rings between stages have no index.
+                Some(Intrinsic::Buffer { .. }) => inst.has_effect() && code[code.args(value)[1]].op == Op::Undef,
                 _ => inst.op == Op::If,
             };
             if is_root || self[value].feeds_position {
