@@ -137,6 +137,7 @@ fn moved(address: u32, generation: Generation, from: usize) -> u32 {
         (&db_shader_control::REGISTER, 0x2806c),
         (&pa_cl_vs_out_cntl::REGISTER, 0x28818),
         (&vgt_shader_stages_en::REGISTER, 0x28a98),
+        (&vgt_draw_payload_cntl::REGISTER, 0x28aa0),
         (&vgt_tf_param::REGISTER, 0x28aa4),
         (&vgt_gs_instance_cnt::REGISTER, 0x28b3c),
     ];
@@ -323,6 +324,15 @@ registers! {
         PRIM_GRP_SIZE_GFX10 0:9 (Gfx10, Gfx10_3)  VERT_GRP_SIZE 9:9 (Gfx10, Gfx10_3)
         BREAK_WAVE_AT_EOI 18:1 (Gfx10, Gfx10_3)  PRIMS_PER_SUBGRP 0:9 (Gfx11, Gfx12)  VERTS_PER_SUBGRP 9:9 (Gfx11, Gfx12)
         BREAK_PRIMGRP_AT_EOI 20:1  PRIM_GRP_SIZE_GFX11 21:9  DIS_PG_SIZE_ADJUST_FOR_STRIP 31:1
+    }
+    spi_shader_gs_meshlet_dim 0xb2b0 {
+        MESHLET_NUM_THREAD_X 0:8  MESHLET_NUM_THREAD_Y 8:8  MESHLET_NUM_THREAD_Z 16:8  MESHLET_THREADGROUP_SIZE 24:8
+    }
+    spi_shader_gs_meshlet_exp_alloc 0xb2b4 { MAX_EXP_VERTS 0:9  MAX_EXP_PRIMS 9:9 }
+    vgt_draw_payload_cntl 0x28a98 { EN_PRIM_PAYLOAD 3:1  EN_VRS_RATE 6:1 }
+    pa_cl_vrs_cntl 0x28848 {
+        VERTEX_RATE_COMBINER_MODE 0:3  PRIMITIVE_RATE_COMBINER_MODE 3:3  HTILE_RATE_COMBINER_MODE 6:3
+        SAMPLE_ITER_COMBINER_MODE 9:3
     }
     vgt_primitiveid_en 0x28a84 { PRIMITIVEID_EN 0:1 }
     vgt_shader_stages_en 0x28b54 {

@@ -1,11 +1,11 @@
 //! The back end's pipeline: lower, generate code, finish it, and say how to launch it.
 
-use crate::abi::{Configuration, HardwareStage, LaunchRegisters, Layout, float_mode};
+use crate::abi::{Configuration, HardwareStage, LaunchRegisters, Layout, MeshLayout, float_mode};
 use crate::codegen::{CodeGenerator, Settings, Usage};
 use crate::finish::{self, Adapter, Assembly, Finisher};
 use crate::lower::{self, Lowered, Lowerer, Plan};
 use crate::{Annotations, Options, Shader};
-use wavesmith_amdgpu_isa::{Demand, Generation, Wave};
+use wavesmith_amdgpu_isa::{Demand, Features, Generation, Wave};
 use wavesmith_ir::{Declarations, EntryPoint, Error, Function, Stage, Workspace};
 use wavesmith_opt::Optimizer;
 
@@ -193,13 +193,18 @@ fn share_files(earlier: ApiStage, later: &mut Declarations) -> (Declarations, Fu
 
 fn empty_layout(entry: &EntryPoint, options: &Options) -> Result<Layout, Error> {
     let mut workgroup_size = [1; 3];
-    if entry.stage == Stage::Compute {
+    if matches!(entry.stage, Stage::Task | Stage::Mesh) && !options.chip.has(Features::MESH_SHADERS) {
+        return Err(Error::new(format!("a {} shader is not supported on {}", entry.stage.name(), options.chip.name)));
+    }
+    if entry.stage.has_workgroups() {
         if !entry.workgroup_invocations().is_some_and(|count| (1..=MAX_INVOCATIONS).contains(&count)) {
             return Err(Error::new(format!("a workgroup must have from 1 to {MAX_INVOCATIONS} invocations")));
         }
         workgroup_size = entry.workgroup_size.map(|size| size.fixed().unwrap_or(1));
     }
+    let mesh = || MeshLayout::new(entry, options.chip, options.wave_for(entry), workgroup_size.iter().product());
     Ok(Layout {
+        mesh: (entry.stage == Stage::Mesh).then(mesh).transpose()?,
         entry: entry.name.clone(),
         stage: entry.stage.name(),
         gpu: options.chip.name,
@@ -216,16 +221,16 @@ fn empty_layout(entry: &EntryPoint, options: &Options) -> Result<Layout, Error> 
 fn settings(options: &Options, wave: Wave, layout: &Layout, scratch_bytes: u32) -> Settings {
     let chip = options.chip;
     // A workgroup must fit the SIMDs of the compute units that it may spread over.
-    let waves = layout.workgroup_size.iter().product::<u32>().div_ceil(wave.lanes());
+    let waves = layout.threads().div_ceil(wave.lanes());
     let max_vgprs = chip.vgprs_for_waves(wave, waves.div_ceil(chip.workgroup_units() * chip.simds_per_cu));
-    let workgroup_threads = layout.workgroup_size.iter().product();
+    let workgroup_threads = layout.threads();
     let demand = Demand {
         wave,
         vgprs: 1,
         sgprs: 1,
         lds_bytes: layout.lds_bytes,
         workgroup_threads,
-        wgp_mode: chip.workgroup_units() > 1,
+        wgp_mode: chip.workgroup_units() > 1 && layout.mesh.is_none(),
     };
     let max_waves = chip.occupancy(&demand).waves_per_simd;
     Settings {

@@ -39,7 +39,7 @@ impl Options {
     /// The wave size of an entry point whose stage and workgroup size are known: unless one was chosen, 64, or 32 for
     /// a workgroup that fits in 32 lanes on a chip that has such waves.
     pub fn wave_for(&self, entry: &EntryPoint) -> Wave {
-        let is_small = entry.stage == Stage::Compute && entry.workgroup_invocations().is_some_and(|count| count <= 32);
+        let is_small = entry.stage.has_workgroups() && entry.workgroup_invocations().is_some_and(|count| count <= 32);
         self.wave.unwrap_or(if is_small && self.chip.has(Features::WAVE32) { Wave::W32 } else { Wave::W64 })
     }
 

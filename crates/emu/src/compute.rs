@@ -20,7 +20,7 @@ pub struct Dispatch<'a> {
 }
 
 /// The position of the `index`th cell of a box, with x running fastest.
-fn position(index: u64, size: [u32; 3]) -> [u32; 3] {
+pub(crate) fn position(index: u64, size: [u32; 3]) -> [u32; 3] {
     let [width, height, _] = size.map(u64::from);
     [index % width, index / width % height, index / width / height].map(|coordinate| coordinate as u32)
 }
@@ -56,7 +56,7 @@ impl Machine<'_> {
         results.into_iter().map(|result| result.map_err(|(_, fault)| fault)).sum()
     }
 
-    fn run_workgroup(&self, dispatch: &Dispatch, group: [u32; 3]) -> Result<u64, Fault> {
+    pub(crate) fn run_workgroup(&self, dispatch: &Dispatch, group: [u32; 3]) -> Result<u64, Fault> {
         let size = std::array::from_fn(|axis| match dispatch.remainder[axis] {
             partial if partial != 0 && group[axis] + 1 == dispatch.workgroups[axis] => partial,
             _ => dispatch.workgroup_size[axis],

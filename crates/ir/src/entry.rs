@@ -241,6 +241,8 @@ named_enum! {
         TessCoord = "tess_coord",
         FragCoord = "frag_coord",
         FrontFacing = "front_facing",
+        /// The fragment's size, as Vulkan's flags.
+        ShadingRate = "shading_rate",
         SampleId = "sample_id",
         SamplePosition = "sample_position",
         /// The first word of the coverage mask.

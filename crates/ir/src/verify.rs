@@ -73,7 +73,7 @@ impl Builtin {
             PrimitiveId => Op::LoadInput.is_allowed_in(stage),
             PatchVertices => matches!(stage, Stage::TessellationControl | Stage::TessellationEvaluation),
             TessCoord => stage == Stage::TessellationEvaluation,
-            FragCoord | FrontFacing | SampleId | SamplePosition | SampleMask => stage == Stage::Fragment,
+            FragCoord | FrontFacing | ShadingRate | SampleId | SamplePosition | SampleMask => stage == Stage::Fragment,
             LocalId | LocalIndex | GlobalId | WorkgroupId | WorkgroupCount | SubgroupId | SubgroupCount => {
                 stage.has_workgroups()
             }

@@ -95,7 +95,7 @@ impl Row {
             name: Name { file, entry, stage, gpu },
             wave: shader.wave.lanes(),
             cost: shader.statistics(),
-            workgroup_size: (shader.stage == wavesmith::Stage::Compute).then_some(shader.layout.workgroup_size),
+            workgroup_size: shader.stage.has_workgroups().then_some(shader.layout.workgroup_size),
             paths: None,
             position_only: None,
             rates: notes.rates.map(|shares| shares.map(|share| (100.0 * share).round() as u32)),

@@ -141,7 +141,7 @@ correspondence! {
     VertexIndex VertexIndex, InstanceIndex InstanceIndex, BaseVertex BaseVertex, BaseInstance BaseInstance,
     DrawIndex DrawIndex, ViewIndex ViewIndex, DeviceIndex DeviceIndex, FragCoord FragCoord, FrontFacing FrontFacing,
     InvocationId InvocationId, PrimitiveId PrimitiveId, PatchVertices PatchVertices, TessCoord TessCoord,
-    SampleId SampleId, SamplePosition SamplePosition, SampleMask SampleMask,
+    ShadingRateKHR ShadingRate, SampleId SampleId, SamplePosition SamplePosition, SampleMask SampleMask,
     LocalInvocationId LocalId, LocalInvocationIndex LocalIndex, GlobalInvocationId GlobalId,
     WorkgroupId WorkgroupId, NumWorkgroups WorkgroupCount,
     SubgroupSize SubgroupSize, SubgroupId SubgroupId, NumSubgroups SubgroupCount, SubgroupLocalInvocationId LaneId,

@@ -1,6 +1,6 @@
 //! Where each input and output of a compiled shader lives: all that a host needs to launch it.
 
-use super::{Format, GeometryLayout, HardwareStage, TessellationLayout};
+use super::{Format, GeometryLayout, HardwareStage, MeshLayout, TessellationLayout};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default, Serialize)]
@@ -57,6 +57,9 @@ pub struct Layout {
     pub color_exports: Vec<ColorExport>,
     /// The fragment shader must run once for each sample.
     pub sample_shading: bool,
+    pub mesh: Option<MeshLayout>,
+    /// What a task or mesh shader needs of an entry in the payload ring.
+    pub payload_bytes: u32,
     pub lds_bytes: u32,
     pub scratch_bytes_per_wave: u32,
     pub constant_data: ConstantData,
@@ -83,6 +86,8 @@ pub enum UserSgpr {
     PushDword(u32),
     /// The size of the dispatch on this axis.
     WorkgroupCount(u32),
+    /// The entry in the task rings: for a task shader that of its first workgroup, for a mesh shader that of its task.
+    TaskRingEntry,
     /// The first vertex, or the vertex offset of an indexed draw.
     BaseVertex,
     BaseInstance,

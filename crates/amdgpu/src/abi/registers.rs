@@ -18,6 +18,11 @@ pub(crate) struct Behaviour {
     pub writes_point_size: bool,
     pub writes_layer: bool,
     pub writes_viewport: bool,
+    pub writes_shading_rate: bool,
+    /// A mesh shader's primitives have a layer, a viewport or a shading rate.
+    pub has_primitive_payload: bool,
+    /// A fragment must be a single pixel, whatever the shading rate.
+    pub needs_full_rate: bool,
     /// The exported distances that clip. Those that only cull come after them.
     pub clip_mask: u32,
     pub distance_mask: u32,
@@ -52,6 +57,7 @@ macro_rules! common_fields {
 }
 
 mod before_raster;
+mod mesh;
 
 impl Configuration<'_> {
     pub fn registers(&self) -> Result<Registers, Error> {
@@ -146,6 +152,10 @@ impl Configuration<'_> {
             .set(db::EXEC_ON_NOOP, does.writes_memory)
             .set(db::CONSERVATIVE_Z_EXPORT, conservative as u32)
             .set(db::PRE_SHADER_DEPTH_COVERAGE_ENABLE, modes.contains(Modes::POST_DEPTH_COVERAGE));
+        if self.chip.has(Features::SHADING_RATES) {
+            // The mode that overrides the rate with that of sample shading.
+            registers.set(pa_cl_vrs_cntl::SAMPLE_ITER_COMBINER_MODE, does.needs_full_rate);
+        }
         for export in &self.layout.color_exports {
             registers
                 .set(spi_shader_col_format::COL0_EXPORT_FORMAT.nth(export.target), export.format as u32)

@@ -57,7 +57,7 @@ impl Shader {
             vgprs: usage.vgprs + usage.shared_vgprs / 2,
             sgprs: self.counted_sgprs(),
             lds_bytes: layout.lds_bytes + LDS_BYTES_PER_INPUT * layout.inputs.len() as u32,
-            workgroup_threads: layout.workgroup_size.iter().product(),
+            workgroup_threads: layout.threads(),
             wgp_mode: modes.into_iter().any(|mode| self.registers.get(mode) != 0),
         };
         let occupancy = self.chip.occupancy(&demand);

@@ -70,10 +70,14 @@ impl Lowering<'_, '_, '_> {
         policy
     }
 
-    /// The access of a load or a store. A volatile one must reach memory.
+    /// The access of a load or a store. A volatile one must reach memory, and so must one to a payload, whose entry
+    /// in the ring has held others before.
     pub fn access_of(&self, source: Value, imm: u32) -> Access {
         let (access, is_volatile) = (Access::from_imm(imm), self.cx.source[source].flags.contains(Flags::VOLATILE));
-        Access { coherent: if is_volatile { Scope::Device } else { access.coherent }, ..access }
+        let pointee =
+            self.cx.source.args(source).first().and_then(|&at| self.b.decls.types.pointee(self.cx.source.ty(at)));
+        let is_payload = matches!(pointee, Some((Space::Payload, _)));
+        Access { coherent: if is_volatile || is_payload { Scope::Device } else { access.coherent }, ..access }
     }
 
     /// Emits an access that gives a `ty`. `policy` counts only for buffers and physical memory.
@@ -93,6 +97,12 @@ impl Lowering<'_, '_, '_> {
             Space::Workgroup => Place { memory: Memory::Lds, ..place },
             Space::Private => Place { memory: Memory::Scratch, ..place },
             Space::Physical => Place { resource: pointer.base.expect("it has an address"), policy, ..place },
+            Space::Payload => Place {
+                memory: Memory::Buffer,
+                resource: self.cx.payload.expect("it is described at the start"),
+                policy,
+                ..place
+            },
             Space::PushConstant => {
                 let (resource, start) = self.push_constants();
                 Place { resource, ..place.after(start) }
@@ -191,6 +201,10 @@ impl Lowering<'_, '_, '_> {
         let policy = self.cache_policy(self.access_of(source, inst.imm()), true);
         Ok(self.at_place(pointer, ty, policy, |this, mut place| {
             place.flags |= inst.flags & (Flags::READ_ONLY | Flags::VOLATILE);
+            // The scalar cache could hold an earlier payload.
+            if pointer.space == Space::Payload {
+                place.flags -= Flags::READ_ONLY;
+            }
             if shape.is_dwords() {
                 return this.load_piece(ty, place);
             }

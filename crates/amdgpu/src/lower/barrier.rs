@@ -9,15 +9,19 @@
 
 use super::Lowering;
 use wavesmith_amdgpu_isa::{Op as MachineOp, Waits};
-use wavesmith_ir::{Barrier, Scope, Semantics, Value};
+use wavesmith_ir::{Barrier, Scope, Semantics, Stage, Value};
 
 impl Lowering<'_, '_, '_> {
     pub fn barrier(&mut self, Barrier { execution, memory, semantics }: Barrier) -> Value {
         let one_wave = if self.waves_in_workgroup() == 1 { Scope::Workgroup } else { Scope::Subgroup };
         let orders_lds = semantics.contains(Semantics::WORKGROUP) && memory.min(Scope::Workgroup) > one_wave;
-        let orders_outside = semantics.intersects(Semantics::BUFFER | Semantics::IMAGE)
-            && memory > one_wave
-            && (self.cx.survey.writes_memory || memory > Scope::Workgroup);
+        // A task's payload, and some of a mesh shader's outputs, count as workgroup memory and lie outside.
+        let writes_rings =
+            self.cx.mesh.uses_output_ring() || (self.b.entry.stage == Stage::Task && self.cx.payload.is_some());
+        let orders_outside = (orders_lds && writes_rings)
+            || (semantics.intersects(Semantics::BUFFER | Semantics::IMAGE)
+                && memory > one_wave
+                && (self.cx.survey.writes_memory || memory > Scope::Workgroup));
         // Even a wait for nothing keeps the compiler from moving accesses across.
         let mut waits = Waits::NONE;
         if orders_lds {
@@ -32,6 +36,7 @@ impl Lowering<'_, '_, '_> {
         }
         if execution > one_wave {
             self.control(MachineOp::s_barrier, 0);
+            self.count_barrier();
         }
         if orders_outside && semantics.intersects(Semantics::ACQUIRE | Semantics::MAKE_VISIBLE) {
             if memory > Scope::Workgroup {

@@ -14,6 +14,7 @@ impl Lowering<'_, '_, '_> {
         use Builtin::*;
         let builtin = Builtin::from_imm(self.cx.source[source].imm());
         let (stage, lanes) = (self.b.entry.stage, self.cx.wave.lanes());
+        let has_workgroups = stage.has_workgroups();
         Ok(match (builtin, stage) {
             (SubgroupSize, _) => self.b.u32(lanes),
             (LaneId, _) => self.lane_id(),
@@ -24,7 +25,7 @@ impl Lowering<'_, '_, '_> {
             (InstanceIndex, Stage::Vertex) => self.instance_index(1),
             (BaseVertex, Stage::Vertex) => self.user_sgpr(UserSgpr::BaseVertex),
             (BaseInstance, Stage::Vertex) => self.user_sgpr(UserSgpr::BaseInstance),
-            (DrawIndex, Stage::Vertex) => self.user_sgpr(UserSgpr::DrawIndex),
+            (DrawIndex, Stage::Vertex | Stage::Task | Stage::Mesh) => self.user_sgpr(UserSgpr::DrawIndex),
             (FragCoord | FrontFacing | SampleId | SamplePosition | SampleMask, Stage::Fragment) => {
                 self.used_parts(source, |this, index| this.fragment_builtin(builtin, index))
             }
@@ -33,16 +34,17 @@ impl Lowering<'_, '_, '_> {
                 self.used_parts(source, |this, index| this.tessellation_builtin(builtin, index))
             }
             (InvocationId | PrimitiveId, Stage::Geometry) => self.geometry_builtin(builtin),
-            (LocalId, Stage::Compute) => self.used_parts(source, Self::local_id),
-            (WorkgroupId, Stage::Compute) => self.used_parts(source, Self::workgroup_id),
-            (WorkgroupCount, Stage::Compute) => self.used_parts(source, Self::workgroup_count),
-            (GlobalId, Stage::Compute) => self.used_parts(source, |this, axis| {
+            (ShadingRate, Stage::Fragment) => self.fragment_shading_rate(),
+            (LocalId, _) if has_workgroups => self.used_parts(source, Self::local_id),
+            (WorkgroupId, _) if has_workgroups => self.used_parts(source, Self::workgroup_id),
+            (WorkgroupCount, _) if has_workgroups => self.used_parts(source, Self::workgroup_count),
+            (GlobalId, _) if has_workgroups => self.used_parts(source, |this, axis| {
                 let (group, local) = (this.workgroup_id(axis), this.local_id(axis));
                 this.multiply_add(group, this.cx.layout.workgroup_size[axis as usize], local)
             }),
-            (LocalIndex, Stage::Compute) => self.local_index(),
-            (SubgroupCount, Stage::Compute) => self.b.u32(self.waves_in_workgroup()),
-            (SubgroupId, Stage::Compute) => self.subgroup_id(),
+            (LocalIndex, _) if has_workgroups => self.local_index(),
+            (SubgroupCount, _) if has_workgroups => self.b.u32(self.waves_in_workgroup()),
+            (SubgroupId, _) if has_workgroups => self.subgroup_id(),
             _ => return Err(Error::new(format!("a {} shader has no built-in `{}`", stage.name(), builtin.name()))),
         })
     }
@@ -78,6 +80,8 @@ impl Lowering<'_, '_, '_> {
         let size = sizes[axis as usize];
         let id = if size == 1 {
             self.b.u32(0)
+        } else if self.b.entry.stage == Stage::Mesh {
+            return self.mesh_local_id(axis);
         } else if self.has(Features::PACKED_LOCAL_IDS) {
             let all = self.preloaded(Preloaded::LocalId(0));
             let is_last = sizes[axis as usize + 1..].iter().all(|&later| later == 1);
@@ -89,7 +93,10 @@ impl Lowering<'_, '_, '_> {
         self.within(id, 0, size - 1)
     }
 
-    fn local_index(&mut self) -> Value {
+    pub fn local_index(&mut self) -> Value {
+        if self.b.entry.stage == Stage::Mesh {
+            return self.mesh_local_index();
+        }
         let [width, height, _] = self.cx.layout.workgroup_size;
         if self.waves_in_workgroup() == 1 {
             let lane = self.lane_id();
@@ -105,6 +112,10 @@ impl Lowering<'_, '_, '_> {
         if waves == 1 {
             return self.b.u32(0);
         }
+        if self.b.entry.stage == Stage::Mesh {
+            let wave = self.wave_index();
+            return self.op(Op::UMin, wave, waves - 1);
+        }
         let id = if self.has(Features::WAVE_INDEX) {
             let info = self.preloaded(Preloaded::WorkgroupInfo);
             self.bit_field(info, 20, 5)
@@ -116,12 +127,15 @@ impl Lowering<'_, '_, '_> {
         self.within(id, 0, waves - 1)
     }
 
-    fn workgroup_id(&mut self, axis: u32) -> Value {
+    pub fn workgroup_id(&mut self, axis: u32) -> Value {
+        if self.b.entry.stage == Stage::Mesh {
+            return self.mesh_workgroup_id(axis);
+        }
         let id = self.preloaded(Preloaded::WorkgroupId(axis));
         if axis == 0 { id } else { self.within(id, 0, MAX_WORKGROUPS - 1) }
     }
 
-    fn workgroup_count(&mut self, axis: u32) -> Value {
+    pub fn workgroup_count(&mut self, axis: u32) -> Value {
         let count = if self.cx.layout.abi == Abi::Hsa {
             self.kernel_argument(Type::I32, self.cx.layout.kernel_argument_offset(KernelValue::WorkgroupCount { axis }))
         } else {

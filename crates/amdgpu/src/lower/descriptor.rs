@@ -52,6 +52,7 @@ impl Lowering<'_, '_, '_> {
             let for_stage = match self.b.entry.stage {
                 Stage::Compute => 3 * u32::from(survey.reads(Builtin::WorkgroupCount)),
                 Stage::Fragment => 1,
+                Stage::Task | Stage::Mesh => 7,
                 // The address of the ring table comes on top of a vertex shader's own.
                 _ if self.cx.layout.hardware_stage == HardwareStage::Es => 7,
                 _ => 5,

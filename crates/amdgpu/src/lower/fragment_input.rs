@@ -6,12 +6,14 @@ use crate::abi::{Parameter, PixelInput, Preloaded, VaryingSlot};
 use crate::intrinsic::Intrinsic;
 use wavesmith_amdgpu_isa::{Features, Generation};
 use wavesmith_ir::{
-    Builtin, Derivative, Draft, Error, Interpolation, Modes, Op, SAMPLE_POSITIONS, Sampling, Scalar, Slot, Stage, Type,
-    Value, Varying,
+    Builtin, Derivative, Draft, Error, Interpolation, Modes, Op, Per, SAMPLE_POSITIONS, Sampling, Scalar, Slot, Stage,
+    Type, Value, Varying,
 };
 
 fn is_flat(input: &Varying) -> bool {
-    input.interpolation == Interpolation::Flat || !matches!(input.ty.scalar(), Scalar::F16 | Scalar::F32)
+    input.interpolation == Interpolation::Flat
+        || input.per == Per::Primitive
+        || !matches!(input.ty.scalar(), Scalar::F16 | Scalar::F32)
 }
 
 impl Lowering<'_, '_, '_> {
@@ -19,6 +21,11 @@ impl Lowering<'_, '_, '_> {
     pub fn prepare_fragment_inputs(&mut self) -> Result<(), Error> {
         if self.b.entry.modes.contains(Modes::POST_DEPTH_COVERAGE) && self.cx.chip.generation.is_gcn() {
             return Err(self.unsupported("post-depth coverage"));
+        }
+        let is_of_primitive =
+            |input: &Varying| input.per == Per::Primitive && matches!(input.slot, Slot::Location { .. });
+        if !self.has(Features::MESH_SHADERS) && self.b.entry.inputs.iter().any(is_of_primitive) {
+            return Err(self.unsupported("a per-primitive input from a mesh shader"));
         }
         self.declare_inputs()?;
         let (entry, survey) = (&self.b.entry, self.cx.survey);
@@ -69,7 +76,8 @@ impl Lowering<'_, '_, '_> {
 
     /// The attribute through which `input` reads `slot`, with no index yet.
     fn attribute(&self, input: &Varying, slot: VaryingSlot) -> Parameter {
-        let per_primitive = slot == VaryingSlot::PrimitiveId && self.has(Features::PRIMITIVE_SHADERS);
+        let per_primitive =
+            (input.per == Per::Primitive || slot == VaryingSlot::PrimitiveId) && self.has(Features::PRIMITIVE_SHADERS);
         Parameter { index: 0, slot, flat: is_flat(input) && !per_primitive, per_primitive }
     }
 

@@ -50,6 +50,7 @@ impl Lowering<'_, '_, '_> {
         }
         let colors = self.colors(is_dual)?;
         let mut exports = Vec::from_iter(self.depth_export(colors[0]));
+        self.cx.behaviour.needs_full_rate = self.needs_full_rate();
         let first_color = exports.len();
         for (index, color) in (0..).zip(colors) {
             let (location, index) = if is_dual { (0, index) } else { (index, 0) };
@@ -174,7 +175,7 @@ impl Lowering<'_, '_, '_> {
             }
             _ => channels,
         };
-        Some(Export { target: target::COLOR + number as u8, channels, packed })
+        Some(Export { target: target::COLOR + number as u8, channels, packed, row: None })
     }
 
     /// Two channels, each with its width in the attachment, in one word.

@@ -18,6 +18,7 @@ mod fragment_output;
 mod geometry;
 mod image;
 mod integer;
+mod mesh;
 mod missing;
 mod native;
 mod ngg;
@@ -27,8 +28,10 @@ mod query;
 mod record;
 mod rings;
 mod sample;
+mod shading_rate;
 mod subgroup;
 mod survey;
+mod task;
 mod tessellation;
 mod varying;
 mod vertex_input;
@@ -45,7 +48,7 @@ use pointer::Pointer;
 use survey::Survey;
 use wavesmith_amdgpu_isa::{Chip, Wave};
 use wavesmith_ir::{
-    Body, Builder, Builtin, Class, Error, Flags, Function, ImageArgs, Label, Op, Rebuilder, Rewrite, Stage, Value,
+    Body, Builder, Builtin, Class, Error, Flags, Function, ImageArgs, Label, Op, Rebuilder, Rewrite, Stage, Value, Var,
     Workspace,
 };
 use wavesmith_opt::Products;
@@ -109,6 +112,9 @@ struct Context<'s> {
     geometry_ring: Option<Value>,
     /// How many vertices a geometry shader emits, if that is a constant.
     emitted: Option<u32>,
+    /// The descriptor of the workgroup's task payload.
+    payload: Option<Value>,
+    mesh: mesh::Mesh,
 }
 
 /// The builder and the context together. Each module adds its lowerings as methods.
@@ -178,6 +184,8 @@ impl Lowerer {
                 rejoin: None,
                 geometry_ring: None,
                 emitted: None,
+                payload: None,
+                mesh: mesh::Mesh::default(),
             };
             Lowering { b, cx: &mut cx, precision: Flags::empty() }.shader().map_err(StageError::of(function))?;
             (behaviour, scratch_bytes) = (cx.behaviour, cx.scratch_bytes);
@@ -216,6 +224,10 @@ impl Rewrite for Context<'_> {
         }
         self.replace(r, source).map(Some)
     }
+
+    fn carried(&mut self, r: &Rebuilder, opener: Value, vars: &mut Vec<Var>) {
+        self.mesh.carried(r.source, opener, vars);
+    }
 }
 
 impl Context<'_> {
@@ -241,7 +253,10 @@ impl Context<'_> {
 impl Lowering<'_, '_, '_> {
     /// Lowers a shader with all that its stage does before and after it.
     fn shader(&mut self) -> Result<(), Error> {
+        self.check_shading_rates()?;
         match self.b.entry.stage {
+            Stage::Task => self.task_shader(),
+            Stage::Mesh => self.mesh_shader(),
             Stage::Compute => self.body(),
             Stage::Fragment => self.fragment_shader(),
             Stage::Vertex | Stage::TessellationEvaluation => self.vertex_shader(),
@@ -284,6 +299,7 @@ impl Lowering<'_, '_, '_> {
                 self.cx.outputs[imm as usize] = Some(args[0]);
                 Value::NONE
             }
+            EmitMeshTasks => self.emit_mesh_tasks(args),
             Terminate => self.terminate_until_exports(args[0]),
             _ if op.is_image() => self.image_operation(source, &ImageArgs::unpack(args, imm))?,
             Derivative => return Err(self.unsupported("a derivative of a 64-bit float")),
@@ -300,20 +316,24 @@ impl Lowering<'_, '_, '_> {
         })
     }
 
-    /// The inputs and outputs of tessellation and geometry shaders. `None` in any other stage.
+    /// The inputs and outputs of tessellation, geometry and mesh shaders. `None` in any other stage.
     fn between_stages(&mut self, source: Value, args: &[Value]) -> Option<Value> {
-        use Stage::{Geometry, TessellationControl, TessellationEvaluation};
+        use Stage::{Geometry, Mesh, TessellationControl, TessellationEvaluation};
+        let imm = self.cx.source[source].imm();
         match (self.b.entry.stage, self.cx.source[source].op) {
             (TessellationControl | TessellationEvaluation, Op::Input | Op::LoadInput) => {
                 return Some(self.tessellation_input(source, args.first().copied()));
             }
             (TessellationControl, Op::LoadOutput) => return Some(self.load_control_output(source, args[0])),
+            (Mesh, Op::LoadOutput) => return Some(self.load_mesh_output(imm as usize, args[0])),
             (Geometry, Op::LoadInput) => return Some(self.geometry_input(source, args[0])),
             (TessellationControl, Op::StoreOutput) => self.store_control_output(source, args[0], args[1]),
             (Geometry, Op::StoreOutput) => self.store_geometry_output(source, args[0], args[1]),
             (Geometry, Op::EmitVertex) => self.emit_vertex(args[0], args[1]),
             (Geometry, Op::EndPrimitive) => self.end_primitive(),
             (Geometry, Op::SetOutputCounts) => self.count_vertices(args[0]),
+            (Mesh, Op::StoreOutput) => self.store_mesh_output(imm, args[0], args[1]),
+            (Mesh, Op::SetOutputCounts) => self.set_mesh_counts(args),
             _ => return None,
         }
         Some(Value::NONE)

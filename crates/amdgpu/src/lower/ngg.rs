@@ -11,6 +11,9 @@ use wavesmith_ir::{Barrier, Error, Op, Scope, Semantics, Type, Value};
 
 impl Lowering<'_, '_, '_> {
     pub fn wave_index(&mut self) -> Value {
+        if self.cx.layout.mesh.is_some() && self.mesh_waves() == 1 {
+            return self.b.u32(0);
+        }
         let counts = self.preloaded(Preloaded::WaveCounts);
         self.bit_field(counts, 24, 4)
     }
@@ -31,11 +34,16 @@ impl Lowering<'_, '_, '_> {
     pub fn request_export_space(&mut self, counts: impl FnOnce(&mut Self) -> [Value; 2]) {
         let wave = self.wave_index();
         let is_first = self.compare(Op::IEq, wave, 0);
-        self.b.begin_if(is_first);
+        let has_others = self.b.constant(is_first).is_none();
+        if has_others {
+            self.b.begin_if(is_first);
+        }
         let [vertices, primitives] = counts(self);
         let request = self.multiply_add(primitives, 1 << 12, vertices);
         self.send_message(message::GS_ALLOC_REQ, request);
-        self.b.end();
+        if has_others {
+            self.b.end();
+        }
     }
 
     pub fn send_message(&mut self, message: u16, m0: Value) {
@@ -118,23 +126,36 @@ impl Lowering<'_, '_, '_> {
         self.write_outputs(&[Export::new(target::PRIMITIVE, [Some(packed), None, None, None])], parameters, false);
     }
 
-    pub fn store_to_ring(&mut self, parameters: &[(u32, Channels)]) {
+    /// Its descriptor, and where the workgroup's share starts.
+    pub fn attribute_ring(&mut self) -> [Value; 2] {
         let entries = self.cx.layout.vertex_parameters() + self.cx.layout.primitive_parameters();
         let ring = self.ring(Ring::Attributes);
         let mut words = [0, 1, 2, 3].map(|index| self.b.extract(ring, index));
         words[1] = self.op(Op::Or, words[1], (16 * entries) << 16);
-        let (ring, thread) = (self.vector(&words), self.thread_index());
         let start = self.preloaded(Preloaded::AttributeRingOffset);
         let start = self.bit_field(start, 0, 15);
-        let (start, undefined) = (self.op(Op::Shl, start, 9), self.b.undef(Type::I32));
+        [self.vector(&words), self.op(Op::Shl, start, 9)]
+    }
+
+    /// Stores the parameters of the vertex or the primitive that `thread` exports. The ring is fastest when whole entries
+    /// are written, which `may_pad` allows.
+    pub fn store_to_ring(&mut self, thread: Value, parameters: &[(u32, Channels)], may_pad: bool) {
+        use MachineOp::{buffer_store_b32, buffer_store_b64, buffer_store_b96, buffer_store_b128};
+        let ([ring, start], undefined) = (self.attribute_ring(), self.b.undef(Type::I32));
+        // Pixel shaders on other compute units read it.
+        let flags = if self.has(Features::CACHE_SCOPES) { MemoryFlags::SCOPE_DEV } else { MemoryFlags::empty() };
         for &(index, channels) in parameters {
-            // The ring is fastest when whole entries are written.
-            let words = channels.map(|channel| channel.map_or(undefined, |value| self.as_integer(value)));
-            let (op, data) = (MachineOp::buffer_store_b128, self.vector(&words));
-            // Pixel shaders on other compute units read it.
-            let flags = if self.has(Features::CACHE_SCOPES) { MemoryFlags::SCOPE_DEV } else { MemoryFlags::empty() };
-            let store = Intrinsic::Buffer { op, offset: 16 * index as u16, format: 0, flags };
-            self.effect(store, Type::VOID, &[ring, thread, undefined, start, data]);
+            let words =
+                channels.map(|channel| channel.map(|value| self.as_integer(value)).or(may_pad.then_some(undefined)));
+            let mut offset = 16 * index as u16;
+            for run in words.chunk_by(|a, b| a.is_some() == b.is_some()) {
+                if let Some(run) = run.iter().copied().collect::<Option<Vec<Value>>>() {
+                    let op = [buffer_store_b32, buffer_store_b64, buffer_store_b96, buffer_store_b128][run.len() - 1];
+                    let (store, data) = (Intrinsic::Buffer { op, offset, format: 0, flags }, self.vector(&run));
+                    self.effect(store, Type::VOID, &[ring, thread, undefined, start, data]);
+                }
+                offset += 4 * run.len() as u16;
+            }
         }
     }
 }

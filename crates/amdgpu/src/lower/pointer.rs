@@ -74,8 +74,8 @@ impl Context<'_> {
     fn allocate(&mut self, types: &Types, global: &Global) -> Result<u32, Error> {
         let mut constant_bytes = 4 * self.layout.constant_data.words.len() as u32;
         let (end, limit, memory) = match global.space {
-            Space::Workgroup if self.layout.stage != "compute" => {
-                return Err(Error::new("only a compute shader has workgroup memory"));
+            Space::Workgroup if !matches!(self.layout.stage, "compute" | "task" | "mesh") => {
+                return Err(Error::new("only compute, task and mesh shaders have workgroup memory"));
             }
             Space::Workgroup => (&mut self.layout.lds_bytes, self.chip.lds_bytes, "workgroup memory"),
             Space::Private => {

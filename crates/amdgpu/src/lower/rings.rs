@@ -4,7 +4,7 @@ use super::Lowering;
 use super::access::Place;
 use super::descriptor::BUFFER_DESCRIPTOR;
 use crate::abi::Preloaded;
-use crate::intrinsic::{Intrinsic, Memory};
+use crate::intrinsic::{Intrinsic, Memory, raw_buffer_kind};
 use wavesmith_amdgpu_isa::{MemoryFlags, Op as MachineOp};
 use wavesmith_ir::{Access, Flags, Op, Scope, Type, Value};
 
@@ -20,6 +20,9 @@ pub(super) enum Ring {
     /// From the hull stage to the tessellator, and to the evaluation shader.
     Factors = 5,
     Patches = 6,
+    TaskDraws = 7,
+    TaskPayloads = 8,
+    MeshOutputs = 9,
     Attributes = 10,
 }
 
@@ -61,5 +64,14 @@ impl Lowering<'_, '_, '_> {
         };
         let store = Intrinsic::Buffer { op, offset: (constant % REACH) as u16, format: 0, flags };
         self.effect(store, Type::VOID, &[ring, absent, offset, start, data]);
+    }
+
+    /// A raw buffer descriptor for one of a ring's entries of `bytes` each.
+    pub fn ring_entry(&mut self, ring: Value, entry: Value, bytes: Value) -> Value {
+        let ([low, high], start) = ([0, 1].map(|index| self.b.extract(ring, index)), self.op(Op::IMul, entry, bytes));
+        let (base, start) = (self.join(low, high), self.join(start, 0));
+        let address = self.op(Op::IAdd, base, start);
+        let ([low, high], kind) = (self.halves(address), self.b.u32(raw_buffer_kind(self.cx.chip)));
+        self.vector(&[low, high, bytes, kind])
     }
 }

@@ -10,7 +10,7 @@ use super::varying::{channel_count, place_of};
 use crate::abi::{Parameter, Preloaded, UserSgpr, VaryingSlot};
 use crate::intrinsic::target;
 use wavesmith_amdgpu_isa::Features;
-use wavesmith_ir::{Error, Op, OutputPart, Slot, Stage, Type};
+use wavesmith_ir::{Error, Op, OutputPart, Per, Slot, Stage, Type};
 
 const MAX_DISTANCES: u32 = 8;
 
@@ -60,34 +60,32 @@ impl Lowering<'_, '_, '_> {
         })
     }
 
-    /// Numbers the parameters that are written and wanted, in order of location.
+    /// Numbers the parameters that are written and wanted, in order of location, with those of primitives last.
     pub fn declare_parameters(&mut self) -> Result<(), Error> {
-        let (state, mut slots) = (&self.cx.options.state, Vec::new());
-        let stage = self.b.entry.stage;
-        for inst in self.cx.survey.interface.iter().map(|&source| &self.cx.source[source]) {
-            let output = match inst.op {
-                Op::Output => inst.imm(),
-                Op::StoreOutput => OutputPart::from_imm(inst.imm()).output,
-                _ => continue,
-            };
-            let output = &self.b.entry.outputs[output as usize];
-            slots.extend((0..channel_count(output)).filter_map(|channel| Some(place_of(output.slot, channel)?.0)));
+        let (state, stage, mut slots) = (&self.cx.options.state, self.b.entry.stage, Vec::new());
+        let interface = self.cx.survey.interface.iter().map(|&source| &self.cx.source[source]);
+        for inst in interface.filter(|inst| matches!(inst.op, Op::Output | Op::StoreOutput)) {
+            let output = &self.b.entry.outputs[OutputPart::from_imm(inst.imm()).output as usize];
+            let places = (0..channel_count(output)).filter_map(|channel| place_of(output.slot, channel));
+            slots.extend(places.map(|(slot, _)| (output.per == Per::Primitive, slot)));
         }
-        slots.retain(|slot| match slot {
+        slots.retain(|(_, slot)| match slot {
             VaryingSlot::Location(at) => state.varyings.as_ref().is_none_or(|wanted| wanted.contains(at)),
-            VaryingSlot::PrimitiveId => stage == Stage::Geometry,
+            VaryingSlot::PrimitiveId => matches!(stage, Stage::Geometry | Stage::Mesh),
             _ => *slot != VaryingSlot::PointCoord,
         });
         slots.sort_unstable();
         slots.dedup();
+        // The hardware counts at least one for each vertex.
+        let first = slots.first().map_or(0, |&(per_primitive, _)| u32::from(per_primitive));
         let layout = &mut *self.cx.layout;
-        layout.outputs.extend((0..).zip(slots).map(|(index, slot)| Parameter {
+        layout.outputs.extend((first..).zip(slots).map(|(index, (per_primitive, slot))| Parameter {
             index,
             slot,
             flat: false,
-            per_primitive: false,
+            per_primitive,
         }));
-        if state.primitive_id && stage != Stage::Geometry {
+        if state.primitive_id && !matches!(stage, Stage::Geometry | Stage::Mesh) {
             // All vertices from one patch have its index.
             let is_apart = self.cx.launch.is_merged() && stage == Stage::Vertex;
             layout.outputs.push(Parameter {
@@ -97,7 +95,7 @@ impl Lowering<'_, '_, '_> {
                 per_primitive: is_apart,
             });
         }
-        self.check_location_count(self.cx.layout.outputs.len(), "output locations")
+        self.check_location_count(first as usize + self.cx.layout.outputs.len(), "output locations")
     }
 
     fn pass_primitive_through(&mut self) {
@@ -107,7 +105,8 @@ impl Lowering<'_, '_, '_> {
         self.export_primitive(primitive, id.as_slice());
     }
 
-    pub fn write_vertex(&mut self) -> Result<(), Error> {
+    /// The parameters that hold some of the outputs that have values.
+    pub fn parameters(&mut self) -> Vec<(u32, Channels)> {
         let mut parameters: Vec<(u32, Channels)> =
             self.cx.layout.outputs.iter().map(|at| (at.index, [None; 4])).collect();
         for output in 0..self.cx.outputs.len() {
@@ -122,15 +121,21 @@ impl Lowering<'_, '_, '_> {
                 *held = self.output_channel(output, channel).or(*held);
             }
         }
+        parameters.retain(|&(_, channels)| channels != [None; 4]);
+        parameters
+    }
+
+    pub fn write_vertex(&mut self) -> Result<(), Error> {
+        let mut parameters = self.parameters();
         let id = match self.b.entry.stage {
             Stage::Vertex if !self.cx.launch.is_merged() => Some(Preloaded::PrimitiveId),
             Stage::TessellationEvaluation => Some(Preloaded::PatchId),
             _ => None,
         };
         if let Some(id) = id.filter(|_| self.cx.options.state.primitive_id) {
-            parameters.last_mut().expect("it is declared last").1[0] = Some(self.preloaded(id));
+            let index = self.cx.layout.outputs.last().expect("it is declared last").index;
+            parameters.push((index, [Some(self.preloaded(id)), None, None, None]));
         }
-        parameters.retain(|&(_, channels)| channels != [None; 4]);
         let positions = self.positions()?;
         // A geometry shader has waited for its own stores.
         let has_stores = self.cx.survey.writes_memory && self.b.entry.stage != Stage::Geometry;
@@ -143,7 +148,8 @@ impl Lowering<'_, '_, '_> {
     pub fn write_outputs(&mut self, exports: &[Export], parameters: &[(u32, Channels)], has_other_stores: bool) {
         let uses_ring = self.has(Features::ATTRIBUTE_RING) && !parameters.is_empty();
         if uses_ring {
-            self.store_to_ring(parameters);
+            let thread = self.thread_index();
+            self.store_to_ring(thread, parameters, true);
         }
         if has_other_stores || (uses_ring && self.has(Features::ATTRIBUTE_STORE_ORDER_BUG)) {
             self.wait_for_stores();
@@ -155,7 +161,7 @@ impl Lowering<'_, '_, '_> {
     }
 
     /// The position, and after it only those vectors that are needed: point size and routing, then the distances.
-    fn positions(&mut self) -> Result<Vec<Export>, Error> {
+    pub fn positions(&mut self) -> Result<Vec<Export>, Error> {
         let output = self.b.entry.outputs.iter().position(|output| output.slot == Slot::Position);
         let position = [0, 1, 2, 3].map(|channel| {
             let value = output.and_then(|output| self.output_channel(output, channel));
@@ -172,8 +178,12 @@ impl Lowering<'_, '_, '_> {
     fn point_size_and_routing(&mut self) -> Channels {
         let [size, layer, viewport] =
             [Slot::PointSize, Slot::Layer, Slot::ViewportIndex].map(|slot| self.builtin_output(slot));
-        let layer = if self.cx.options.state.multiview { Some(self.user_sgpr(UserSgpr::ViewIndex)) } else { layer };
+        let routes_views = self.cx.options.state.multiview && self.cx.layout.mesh.is_none();
+        let layer = if routes_views { Some(self.user_sgpr(UserSgpr::ViewIndex)) } else { layer };
+        let rate = self.builtin_output(Slot::ShadingRate).map(|flags| self.hardware_shading_rate(flags));
+        let rate = rate.map(|rate| self.op(Op::Shl, rate, 2));
         let does = &mut self.cx.behaviour;
+        does.writes_shading_rate = rate.is_some();
         (does.writes_point_size, does.writes_layer, does.writes_viewport) =
             (size.is_some(), layer.is_some(), viewport.is_some());
         if !self.has(Features::PACKED_VIEWPORT) {
@@ -182,7 +192,7 @@ impl Lowering<'_, '_, '_> {
         let viewport = viewport.map(|index| self.op(Op::Shl, index, 16));
         let routing =
             [layer, viewport].into_iter().flatten().reduce(|layer, viewport| self.op(Op::Or, layer, viewport));
-        [size, None, routing, None]
+        [size, rate, routing, None]
     }
 
     fn distances(&mut self) -> Result<[Channels; 2], Error> {

@@ -7,19 +7,29 @@ use crate::{Generation, Memory};
 /// Room for 256 vertices of 64 attributes, after a gap that catches code which forgets the ring offset.
 const ATTRIBUTE_RING_BYTES: u32 = Rings::ATTRIBUTE_OFFSET + 256 * 64 * 16;
 
-/// Laid out as RADV lays it out: the first two dwords of the scratch descriptor at 0, the descriptor of the
-/// attribute ring at 160, and the positions of 1, 2, 4 and 8 samples at 176.
+/// Laid out as RADV lays it out: the first two dwords of the scratch descriptor at 0, the descriptors of the
+/// task and mesh rings from 112 on, that of the attribute ring at 160, and the positions of 1, 2, 4 and 8 samples at 176.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Rings {
     /// The 64-bit address that graphics shaders take in their first two SGPRs.
     pub table: u64,
     /// Where vertex shaders, from gfx11, store their attributes.
     pub attributes: u64,
+    /// For each task workgroup in flight: the grid that it launches, and its payload.
+    pub task_draws: u64,
+    pub task_payloads: u64,
+    /// Where mesh shaders keep the outputs that LDS has no room for.
+    pub mesh_outputs: u64,
 }
 
 impl Rings {
     /// Where in the attribute ring each workgroup is told to store.
     pub(crate) const ATTRIBUTE_OFFSET: u32 = 3 * 512;
+    /// Few, so that short draws wrap.
+    pub(crate) const TASK_ENTRIES: u32 = 4;
+    pub(crate) const PAYLOAD_BYTES: u32 = 16 << 10;
+    /// Three of RADV's entries, which are the largest that a shader can need.
+    pub(crate) const MESH_OUTPUT_BYTES: u32 = 3 * (160 << 10);
 
     pub fn allocate(memory: &mut Memory, generation: Generation) -> Self {
         let attributes = memory.allocate(&junk_bytes(ATTRIBUTE_RING_BYTES as usize));
@@ -34,14 +44,21 @@ impl Rings {
             ATTRIBUTE_RING_BYTES,
             kind,
         ]);
+        let sizes = [16 * Self::TASK_ENTRIES, Self::PAYLOAD_BYTES * Self::TASK_ENTRIES, Self::MESH_OUTPUT_BYTES];
+        let [task_draws, task_payloads, mesh_outputs] = [0, 1, 2].map(|ring| {
+            let address = memory.allocate(&vec![0; sizes[ring] as usize]);
+            table[28 + 4 * ring..][..4].copy_from_slice(&super::buffer(generation, address, sizes[ring]));
+            address
+        });
         let positions = |samples| (0..samples).flat_map(move |sample| sample_position(samples, sample));
         table.extend([1, 2, 4, 8].into_iter().flat_map(positions).map(f32::to_bits));
         let bytes: Vec<u8> = table.into_iter().flat_map(u32::to_le_bytes).collect();
-        Self { table: memory.allocate(&bytes), attributes }
+        Self { table: memory.allocate(&bytes), attributes, task_draws, task_payloads, mesh_outputs }
     }
 
     pub fn free(self, memory: &mut Memory) {
         memory.free(self.table);
         memory.free(self.attributes);
+        [self.task_draws, self.task_payloads, self.mesh_outputs].into_iter().for_each(|ring| memory.free(ring));
     }
 }

@@ -15,6 +15,8 @@ pub struct Vertex {
     pub clip_distances: Vec<f32>,
     pub cull_distances: Vec<f32>,
     pub layer: Option<u32>,
+    /// Along which axes it asks for fragments of two pixels, if it is the provoking vertex.
+    pub is_coarse: [bool; 2],
     /// Varyings, numbered as the two stages agree.
     pub attributes: Vec<[u32; 4]>,
 }
@@ -27,6 +29,7 @@ impl Default for Vertex {
             clip_distances: Vec::new(),
             cull_distances: Vec::new(),
             layer: None,
+            is_coarse: [false; 2],
             attributes: Vec::new(),
         }
     }
@@ -40,13 +43,15 @@ pub struct Primitive {
     pub id: u32,
     /// Replaces the provoking vertex's.
     pub layer: Option<u32>,
+    /// Along which axes it asks for fragments of two pixels.
+    pub is_coarse: [bool; 2],
     /// Varyings of the whole primitive.
     pub attributes: Vec<[u32; 4]>,
 }
 
 impl Primitive {
     pub const fn new(corners: [usize; 3], id: u32) -> Self {
-        Self { corners, id, layer: None, attributes: Vec::new() }
+        Self { corners, id, layer: None, is_coarse: [false; 2], attributes: Vec::new() }
     }
 }
 

@@ -14,7 +14,7 @@ mod state;
 mod tessellator;
 
 pub use assembly::{Batch, Primitive, Vertex, strip};
-pub use machine::{DrawError, Pipeline, StageCode};
+pub use machine::{DrawError, MeshCode, MeshPipeline, Pipeline, StageCode, TaskCode};
 pub use output::Fragment;
 pub use quad::{Barycentrics, Location, Quad, sample_position};
 pub use rasterise::{FragmentMode, FragmentStage, Shaders};

@@ -1,4 +1,4 @@
-//! Four neighbouring pixels of one primitive, and everything that a fragment shader may ask about them.
+//! Four neighbouring fragments of one primitive, and everything that a fragment shader may ask about them.
 
 use super::setup::{Setup, dot};
 use super::{Draw, Primitive, Vertex};
@@ -10,7 +10,7 @@ pub enum Location {
     /// The centre if every sample is covered, or none; otherwise the first covered sample.
     Centroid,
     Sample(u32),
-    /// From the centre, in pixels.
+    /// From the centre, in fragments.
     Offset([f32; 2]),
 }
 
@@ -28,9 +28,11 @@ pub struct Barycentrics {
 pub struct Quad<'a> {
     pub draw: &'a Draw,
     pub(super) setup: &'a Setup<'a>,
-    /// The pixel of lane 0.
+    /// The first pixel of lane 0.
     pub origin: [u32; 2],
-    /// For each lane, the covered samples of the whole pixel.
+    /// Of each fragment, in pixels.
+    pub size: [u32; 2],
+    /// For each lane, the covered samples of the whole fragment: a byte for each pixel.
     pub coverage: [u32; 4],
     /// The sample that this run of the shader is for, if it runs for each.
     pub sample: Option<u32>,
@@ -75,8 +77,40 @@ impl<'a> Quad<'a> {
         self.setup.layer
     }
 
+    /// The top left one of the lane's fragment.
     pub fn pixel(&self, lane: usize) -> [u32; 2] {
-        [self.origin[0] + lane as u32 % 2, self.origin[1] + lane as u32 / 2]
+        [self.origin[0] + lane as u32 % 2 * self.size[0], self.origin[1] + lane as u32 / 2 * self.size[1]]
+    }
+
+    /// Of all a fragment's pixels.
+    pub fn samples(&self) -> u32 {
+        self.draw.samples * self.size[0] * self.size[1]
+    }
+
+    /// The `ShadingRateKHR` input.
+    pub fn shading_rate(&self) -> u32 {
+        self.size[0].ilog2() << 2 | self.size[1].ilog2()
+    }
+
+    /// The quad moved on to one of the pixels of its fragments, with the coverage of that alone.
+    fn part(self, index: u32) -> Self {
+        let origin = [self.origin[0] + index % self.size[0], self.origin[1] + index / self.size[0]];
+        Self { origin, coverage: self.coverage.map(|mask| mask >> (8 * index) & 0xff), ..self }
+    }
+
+    pub(super) fn parts(self) -> impl Iterator<Item = Self> {
+        (0..self.size[0] * self.size[1]).map(move |index| self.part(index))
+    }
+
+    /// Gives each pixel of each fragment the coverage that `cover` finds for it.
+    pub(super) fn covered<E>(self, mut cover: impl FnMut(&Self, usize) -> Result<u32, E>) -> Result<Self, E> {
+        let mut coverage = [0; 4];
+        for (index, part) in self.parts().enumerate() {
+            for (lane, mask) in coverage.iter_mut().enumerate() {
+                *mask |= cover(&part, lane)? << (8 * index);
+            }
+        }
+        Ok(Self { coverage, ..self })
     }
 
     /// The samples that a lane's results go to: the `SampleMask` input. A helper lane has none.
@@ -93,12 +127,13 @@ impl<'a> Quad<'a> {
     pub fn position(&self, lane: usize, location: Location) -> [f32; 2] {
         let (samples, covered) = (self.draw.samples, self.coverage[lane]);
         let [x, y] = match location {
-            Location::Centroid if covered != 0 && covered.count_ones() < samples => {
-                sample_position(samples, covered.trailing_zeros())
+            Location::Centroid if covered != 0 && covered.count_ones() < self.samples() => {
+                let first = covered.trailing_zeros();
+                return self.part(first / 8).position(lane, Location::Sample(first % 8));
             }
-            Location::Center | Location::Centroid => [0.5; 2],
+            Location::Center | Location::Centroid => self.size.map(|pixels| 0.5 * pixels as f32),
             Location::Sample(sample) => sample_position(samples, sample),
-            Location::Offset(offset) => offset.map(|part| part + 0.5),
+            Location::Offset(offset) => [0, 1].map(|axis| (offset[axis] + 0.5) * self.size[axis] as f32),
         };
         let [column, row] = self.pixel(lane);
         [column as f32 + x, row as f32 + y]

@@ -14,6 +14,8 @@ pub struct FragmentMode {
     pub per_sample: bool,
     /// `EarlyFragmentTests`.
     pub early_tests: bool,
+    /// Each fragment is one pixel, whatever the shading rate.
+    pub full_rate: bool,
 }
 
 /// The programmable stages of a draw that has only two.
@@ -68,10 +70,12 @@ impl Draw {
         let runs: Vec<Option<u32>> =
             if mode.per_sample || self.sample_shading { (0..self.samples).map(Some).collect() } else { vec![None] };
         let mut wave = Vec::with_capacity(mode.quads);
-        for mut quad in setups.iter().flat_map(|setup| self.quads(setup)) {
-            for lane in (0..4).filter(|_| mode.early_tests) {
-                quad.coverage[lane] = test_depth(memory, &quad, lane, quad.coverage[lane], None)?;
-            }
+        let may_be_coarse = !(mode.full_rate || mode.per_sample || self.sample_shading);
+        for quad in setups.iter().flat_map(|setup| self.quads(setup, may_be_coarse)) {
+            let quad = quad.covered(|part, lane| {
+                let covered = self.coverage(part.setup, part.pixel(lane));
+                if mode.early_tests { test_depth(memory, part, lane, covered, None) } else { Ok(covered) }
+            })?;
             for quad in runs.iter().map(|&sample| Quad { sample, ..quad }) {
                 if (0..4).any(|lane| quad.sample_mask(lane) != 0) {
                     wave.push(quad);
@@ -84,16 +88,16 @@ impl Draw {
         if wave.is_empty() { Ok(()) } else { shade(memory, shaders, &mut wave) }
     }
 
-    /// The quads around a primitive, with their coverage.
-    fn quads<'a>(&'a self, setup: &'a Setup) -> impl Iterator<Item = Quad<'a>> {
+    /// The quads around a primitive, with no coverage yet.
+    fn quads<'a>(&'a self, setup: &'a Setup, may_be_coarse: bool) -> impl Iterator<Item = Quad<'a>> {
+        let rates = [self.is_coarse, setup.vertices[0].is_coarse, setup.primitive.is_coarse];
+        let size = [0, 1].map(|axis| 1 + u32::from(may_be_coarse && rates.iter().any(|rate| rate[axis])));
         let starts = move |axis: usize| {
-            let span = setup.span(axis, self.size[axis]);
-            (span.start & !1..span.end).step_by(2)
+            let (span, step) = (setup.span(axis, self.size[axis]), 2 * size[axis]);
+            (span.start / step * step..span.end).step_by(step as usize)
         };
-        starts(1).flat_map(move |y| starts(0).map(move |x| [x, y])).map(move |origin| {
-            let quad = Quad { draw: self, setup, origin, coverage: [0; 4], sample: None };
-            Quad { coverage: std::array::from_fn(|lane| self.coverage(setup, quad.pixel(lane))), ..quad }
-        })
+        let origins = starts(1).flat_map(move |y| starts(0).map(move |x| [x, y]));
+        origins.map(move |origin| Quad { draw: self, setup, origin, size, coverage: [0; 4], sample: None })
     }
 
     fn coverage(&self, setup: &Setup, pixel: [u32; 2]) -> u32 {
@@ -119,12 +123,14 @@ fn shade<S: FragmentStage>(memory: &Memory, shaders: &mut S, wave: &mut Vec<Quad
     shaders.shade_fragments(wave, &mut fragments)?;
     let late_tests = !shaders.fragment_mode().early_tests;
     for (index, fragment) in fragments.iter().enumerate() {
-        let (quad, lane) = (&wave[index / 4], index % 4);
-        let mut mask = quad.sample_mask(lane) & fragment.sample_mask;
-        if late_tests {
-            mask = test_depth(memory, quad, lane, mask, fragment.depth)?;
+        let lane = index % 4;
+        for part in wave[index / 4].parts() {
+            let mut mask = part.sample_mask(lane) & fragment.sample_mask;
+            if late_tests {
+                mask = test_depth(memory, &part, lane, mask, fragment.depth)?;
+            }
+            write_colors(memory, &part, lane, mask, fragment)?;
         }
-        write_colors(memory, quad, lane, mask, fragment)?;
     }
     wave.clear();
     Ok(())

@@ -151,6 +151,8 @@ pub struct Draw {
     pub sample_mask: u32,
     /// Runs the fragment shader for each sample, even if it does not ask for that.
     pub sample_shading: bool,
+    /// Along which axes a fragment is two pixels, even if its primitive does not ask for that.
+    pub is_coarse: [bool; 2],
     /// The layer of the targets for primitives that name none: the view, in multiview.
     pub layer: u32,
     /// By location.
@@ -174,6 +176,7 @@ impl Draw {
             samples: 1,
             sample_mask: !0,
             sample_shading: false,
+            is_coarse: [false; 2],
             layer: 0,
             colors: Vec::new(),
             depth: None,

@@ -16,7 +16,7 @@ impl<F: Fn(&Quad, usize) -> [f32; 4]> FragmentStage for Painter<F> {
     type Error = Cause;
 
     fn fragment_mode(&self) -> FragmentMode {
-        FragmentMode { quads: 2, per_sample: false, early_tests: false }
+        FragmentMode { quads: 2, per_sample: false, early_tests: false, full_rate: false }
     }
 
     fn shade_fragments(&mut self, quads: &[Quad], fragments: &mut [Fragment]) -> Result<(), Cause> {

@@ -133,7 +133,7 @@ impl Uniformity {
             Op::Builtin => match Builtin::ALL[inst.imm() as usize] {
                 BaseVertex | BaseInstance | DrawIndex | ViewIndex | DeviceIndex | WorkgroupId | WorkgroupCount
                 | SubgroupSize | SubgroupId | SubgroupCount => Sharing::Wave,
-                FrontFacing | SampleId | SamplePosition => Sharing::Quad,
+                FrontFacing | ShadingRate | SampleId | SamplePosition => Sharing::Quad,
                 _ => Sharing::Lane,
             },
             Op::Input | Op::InterpolateAtCentroid | Op::InterpolateAtSample | Op::InterpolateAtOffset => {

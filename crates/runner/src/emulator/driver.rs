@@ -3,6 +3,7 @@
 use wavesmith::Layout;
 use wavesmith::amdgpu::abi::{DescriptorKind, UserSgpr};
 use wavesmith_emu::format::Format;
+use wavesmith_emu::graphics::StageCode;
 use wavesmith_emu::{Generation, Memory, descriptor};
 
 use crate::{Buffer, Error, Job, Resource, Work};
@@ -21,6 +22,12 @@ pub(super) struct Loaded {
     pub address: u64,
     pub registers: Vec<(u32, u32)>,
     pub user_data: Vec<u32>,
+}
+
+impl Loaded {
+    pub fn stage_code(&self) -> StageCode<'_> {
+        StageCode { code: &self.code, address: self.address, registers: &self.registers, user_data: &self.user_data }
+    }
 }
 
 fn bytes_of(words: &[u32]) -> Vec<u8> {

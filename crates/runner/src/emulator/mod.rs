@@ -4,6 +4,7 @@
 
 mod driver;
 mod linked;
+mod mesh;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -15,12 +16,12 @@ use wavesmith::isa::register::{
 };
 use wavesmith::{Abi, Chip, Compiler, Options, Stage, Wave};
 use wavesmith_emu::descriptor::Rings;
-use wavesmith_emu::graphics::{Draw, Pipeline, StageCode};
+use wavesmith_emu::graphics::{Draw, Pipeline};
 use wavesmith_emu::hsa::{Argument, CodeObject, Grid};
 use wavesmith_emu::{self as emu, Dispatch, Machine, Memory, Program, Setup};
 
 use crate::{Device, Error, Job, Shader, Work};
-use driver::Driver;
+use driver::{Driver, Loaded};
 
 #[derive(Default)]
 pub struct Emulator {
@@ -47,7 +48,7 @@ impl Emulator {
     pub fn compile(&self, job: &Job) -> Result<Vec<wavesmith::Shader>, Error> {
         match &job.work {
             Work::Dispatch { shader, .. } => Ok(vec![self.compile_stage(job, shader, Stage::Compute, false)?]),
-            Work::DrawMesh { .. } => Err(Error::Job("the emulator has no mesh stage".into())),
+            Work::DrawMesh { .. } => self.compile_mesh(job),
             Work::Draw { between, .. } if !between.is_empty() => {
                 Err(Error::Job("the emulator has no tessellation or geometry stage".into()))
             }
@@ -86,7 +87,19 @@ impl Emulator {
             (&Work::Dispatch { groups, .. }, [kernel]) if kernel.layout.abi == Abi::Hsa => {
                 self.launch_kernel(driver, kernel, groups)
             }
-            (&Work::Dispatch { groups, .. }, [compute]) => self.dispatch(driver, compute, groups),
+            (&Work::Dispatch { groups, .. }, [compute]) => self.with_dispatch(
+                driver,
+                compute,
+                groups,
+                |_| 0,
+                |machine, dispatch| Ok(machine.dispatch(dispatch).map(drop)?),
+            ),
+            (Work::DrawMesh { task: Some(_), groups, draw, .. }, [task, mesh, fragment]) => {
+                self.draw_mesh(driver, Some(task), [mesh, fragment], *groups, draw)
+            }
+            (Work::DrawMesh { task: None, groups, draw, .. }, [mesh, fragment]) => {
+                self.draw_mesh(driver, None, [mesh, fragment], *groups, draw)
+            }
             (Work::Draw { draw, .. }, [vertex, fragment]) => self.draw(driver, vertex, fragment, draw),
             _ => Err(Error::Job("these shaders were compiled for another job".into())),
         }
@@ -113,7 +126,15 @@ impl Emulator {
         Ok(result.map(drop)?)
     }
 
-    fn dispatch(&self, driver: &mut Driver, shader: &wavesmith::Shader, workgroups: [u32; 3]) -> Result<(), Error> {
+    /// Loads a shader of the compute stage, and hands its dispatch to `run`.
+    fn with_dispatch(
+        &self,
+        driver: &mut Driver,
+        shader: &wavesmith::Shader,
+        workgroups: [u32; 3],
+        parameter: impl Fn(UserSgpr) -> u32,
+        run: impl FnOnce(&Machine, &Dispatch) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         let (registers, generation) = (&shader.registers, driver.generation);
         let setup = Setup {
             generation,
@@ -125,22 +146,24 @@ impl Emulator {
         };
         let loaded = driver.load(shader, |sgpr| match sgpr {
             UserSgpr::WorkgroupCount(axis) => workgroups[axis as usize],
-            _ => 0,
+            _ => parameter(sgpr),
         })?;
         let threads = [
             compute_num_thread_x::NUM_THREAD_FULL,
             compute_num_thread_y::NUM_THREAD_FULL,
             compute_num_thread_z::NUM_THREAD_FULL,
         ];
-        Machine { memory: driver.memory, options: &self.machine }.dispatch(&Dispatch {
-            program: &Program::new(setup, &loaded.code, loaded.address),
-            rsrc2: registers.word(compute_pgm_rsrc2::ADDRESS),
-            user_data: &loaded.user_data,
-            workgroup_size: threads.map(|field| registers.get(field)),
-            workgroups,
-            remainder: [0; 3],
-        })?;
-        Ok(())
+        run(
+            &Machine { memory: driver.memory, options: &self.machine },
+            &Dispatch {
+                program: &Program::new(setup, &loaded.code, loaded.address),
+                rsrc2: registers.word(compute_pgm_rsrc2::ADDRESS),
+                user_data: &loaded.user_data,
+                workgroup_size: threads.map(|field| registers.get(field)),
+                workgroups,
+                remainder: [0; 3],
+            },
+        )
     }
 
     fn draw(
@@ -157,12 +180,7 @@ impl Emulator {
         };
         let draw = Draw { sample_shading: draw.sample_shading || fragment.layout.sample_shading, ..draw.clone() };
         let stages = [driver.load(vertex, parameter)?, driver.load(fragment, parameter)?];
-        let [vertex, pixel] = stages.each_ref().map(|stage| StageCode {
-            code: &stage.code,
-            address: stage.address,
-            registers: &stage.registers,
-            user_data: &stage.user_data,
-        });
+        let [vertex, pixel] = stages.each_ref().map(Loaded::stage_code);
         let rings = Rings::allocate(driver.memory, driver.generation);
         let machine = Machine { memory: driver.memory, options: &self.machine };
         let pipeline = Pipeline::new(driver.generation, vertex, pixel, rings).map_err(Error::from);

@@ -19,7 +19,8 @@ pub(super) fn describe(job: &Job, module: &Module, state: &mut PipelineState) ->
             |new: &BindingState| state.bindings.iter().all(|old| (old.set, old.binding) != (new.set, new.binding));
         state.bindings.extend(binding.filter(is_new));
     }
-    let Work::Draw { attributes, draw, .. } = &job.work else { return Ok(()) };
+    let Some(draw) = job.work.draw() else { return Ok(()) };
+    let attributes = if let Work::Draw { attributes, .. } = &job.work { &attributes[..] } else { &[] };
     crate::interface::check_attributes(module, attributes)?;
     let is_wide = |wanted| {
         let mut wide = function.entry.inputs.iter().filter(|input| input.ty.bits() == 64);

@@ -46,6 +46,7 @@ impl FragmentStage for Stages<'_> {
                 && matches!(Builtin::from_imm(inst.imm()), Builtin::SampleId | Builtin::SamplePosition)
         };
         FragmentMode {
+            full_rate: false,
             quads: self.subgroup_size / 4,
             per_sample: self.draw.samples > 1
                 && (modes.contains(Modes::SAMPLE_SHADING)

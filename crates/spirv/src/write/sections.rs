@@ -304,6 +304,7 @@ fn extensions(capability: Capability) -> &'static [&'static str] {
         ImageReadWriteLodAMD => &["SPV_AMD_shader_image_load_store_lod"],
         Int64ImageEXT => &["SPV_EXT_shader_image_int64"],
         QuadControlKHR => &["SPV_KHR_quad_control"],
+        FragmentShadingRateKHR => &["SPV_KHR_fragment_shading_rate"],
         SampleMaskPostDepthCoverage => &["SPV_KHR_post_depth_coverage"],
         StencilExportEXT => &["SPV_EXT_shader_stencil_export"],
         _ => &[],

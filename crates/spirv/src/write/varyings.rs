@@ -194,6 +194,7 @@ fn capability(builtin: BuiltIn, class: StorageClass) -> Option<Capability> {
         ViewportIndex if class == StorageClass::Output => Capability::ShaderViewportIndex,
         ViewportIndex => Capability::MultiViewport,
         Layer | PrimitiveId => Capability::Geometry,
+        ShadingRateKHR | PrimitiveShadingRateKHR => Capability::FragmentShadingRateKHR,
         FragStencilRefEXT => Capability::StencilExportEXT,
         BaseVertex | BaseInstance | DrawIndex => Capability::DrawParameters,
         ViewIndex => Capability::MultiView,

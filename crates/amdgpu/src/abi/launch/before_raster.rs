@@ -98,7 +98,7 @@ impl LaunchRegisters {
             Preloaded::PatchRingOffset if self.hardware == HardwareStage::Hs => 2,
             Preloaded::GroupCounts | Preloaded::GeometryRingOffset => 2,
             Preloaded::WaveCounts => 3,
-            Preloaded::PatchRingOffset | Preloaded::FactorRingOffset => 4,
+            Preloaded::PatchRingOffset | Preloaded::FactorRingOffset | Preloaded::WorkgroupXy => 4,
             Preloaded::AttributeRingOffset | Preloaded::ScratchOffset => 5,
             _ => unreachable!("a merged stage has no {register:?}"),
         }

@@ -43,6 +43,8 @@ pub(crate) enum Preloaded {
     GeometryRingOffset,
     /// What a geometry shader that is not merged puts in M0 for its messages.
     GeometryWaveId,
+    /// Half each, in a mesh shader with row exports. Z is above the offset of the attribute ring.
+    WorkgroupXy,
     /// An SGPR that the hardware fills, and that no code of ours reads.
     Ignored,
 
@@ -202,7 +204,12 @@ impl LaunchRegisters {
         } else if sets_up_scratch {
             self.user.extend([0, 1].map(UserSgpr::Scratch));
         }
+        // The command processor writes these itself, wherever it is told that they are.
+        if matches!(self.first, Stage::Task | Stage::Mesh) {
+            self.user.extend([0, 1, 2].map(UserSgpr::WorkgroupCount).into_iter().chain([UserSgpr::TaskRingEntry]));
+        }
         self.user.sort_unstable();
+        self.user.dedup();
         match self.hardware {
             HardwareStage::Cs => self.enable_compute(used, sets_up_scratch),
             HardwareStage::Ps => self.enable_fragment(sets_up_scratch),

@@ -72,7 +72,7 @@ impl Configuration<'_> {
         let (tessellates, geometry) = (self.layout.tessellation.is_some(), self.layout.geometry);
         let copies = geometry.is_some_and(|geometry| geometry.copy_shader);
         let is_ngg = chip.has(Features::PRIMITIVE_SHADERS) && !copies;
-        let passes_through = is_ngg && geometry.is_none();
+        let passes_through = is_ngg && geometry.is_none() && self.layout.mesh.is_none();
         registers
             .set(stages::HS_EN, tessellates)
             .set(stages::GS_EN, geometry.is_some())
@@ -210,6 +210,8 @@ impl Configuration<'_> {
             self.amplification(registers, layout);
             let inputs = [layout.input_vertices(), layout.primitives_per_group];
             self.group_size(registers, inputs, layout.invocations, layout.max_vertices, layout.exported_vertices());
+        } else if let Some(layout) = self.layout.mesh {
+            self.mesh_stage(registers, layout);
         } else if self.layout.tessellation.is_some() {
             self.tessellated_primitives(registers);
             self.group_size(registers, [TESSELLATED_GROUP; 2], 1, 1, TESSELLATED_GROUP);
@@ -220,10 +222,18 @@ impl Configuration<'_> {
     }
 
     /// The most that a primitive shader's workgroup takes and exports.
-    fn group_size(&self, registers: &mut Registers, taken: [u32; 2], invocations: u32, factor: u32, exported: u32) {
-        /// gfx10.3 takes no smaller limit. The limit on primitives still holds.
+    pub(super) fn group_size(
+        &self,
+        registers: &mut Registers,
+        taken: [u32; 2],
+        invocations: u32,
+        factor: u32,
+        exported: u32,
+    ) {
+        /// gfx10.3 takes no smaller limit, but for a mesh shader. The limit on primitives still holds.
         const FEWEST_VERTICES: u32 = 29;
         let [vertices, primitives] = taken;
+        let fewest = if self.layout.mesh.is_some() { 1 } else { FEWEST_VERTICES };
         // Ids start again with each instance, which a workgroup after the tessellator must then not span.
         let breaks =
             self.launch.evaluates() && (self.needs_primitive_id() || self.launch.is_named(Preloaded::PrimitiveId));
@@ -232,11 +242,11 @@ impl Configuration<'_> {
             .set(ge_ngg_subgrp_cntl::PRIM_AMP_FACTOR, factor);
         if self.chip.generation < Generation::Gfx11 {
             registers
-                .set(vgt_gs_onchip_cntl::ES_VERTS_PER_SUBGRP, vertices.max(FEWEST_VERTICES))
+                .set(vgt_gs_onchip_cntl::ES_VERTS_PER_SUBGRP, vertices.max(fewest))
                 .set(vgt_gs_onchip_cntl::GS_PRIMS_PER_SUBGRP, primitives)
                 .set(vgt_gs_onchip_cntl::GS_INST_PRIMS_IN_SUBGRP, primitives * invocations)
                 .set(ge_cntl::PRIM_GRP_SIZE_GFX10, primitives)
-                .set(ge_cntl::VERT_GRP_SIZE, vertices.max(FEWEST_VERTICES))
+                .set(ge_cntl::VERT_GRP_SIZE, vertices.max(fewest))
                 .set(ge_cntl::BREAK_WAVE_AT_EOI, breaks);
             return;
         }
@@ -253,13 +263,14 @@ impl Configuration<'_> {
         use pa_cl_vs_out_cntl as out;
         const FOUR_COMPONENTS: u32 = 4;
         let does = self.behaviour;
-        let has_misc = does.writes_point_size || does.writes_layer || does.writes_viewport;
+        let has_misc = does.writes_point_size || does.writes_layer || does.writes_viewport || does.writes_shading_rate;
         let uses_side_bus = has_misc || self.chip.generation >= Generation::Gfx10_3 && does.position_exports > 1;
         registers
             .set_word(out::ADDRESS, does.clip_mask | does.distance_mask << 8)
             .set(out::USE_VTX_POINT_SIZE, does.writes_point_size)
             .set(out::USE_VTX_RENDER_TARGET_INDX, does.writes_layer)
             .set(out::USE_VTX_VIEWPORT_INDX, does.writes_viewport)
+            .set(out::USE_VTX_VRS_RATE, does.writes_shading_rate)
             .set(out::VS_OUT_MISC_VEC_ENA, has_misc)
             .set(out::VS_OUT_MISC_SIDE_BUS_ENA, uses_side_bus)
             .set(out::VS_OUT_CCDIST0_VEC_ENA, does.distance_mask & 0x0f != 0)

@@ -80,7 +80,7 @@ impl Demand {
                 self.note_special(code, value);
             }
         }
-        if !matches!(code.function.entry.stage, Stage::Fragment | Stage::Compute) {
+        if !matches!(code.function.entry.stage, Stage::Fragment | Stage::Compute | Stage::Task) {
             self.mark_position(code);
         }
     }

@@ -3,16 +3,21 @@
 //! Nothing here knows which compiler made the code. All comes from program registers and user data.
 
 mod exports;
+mod mesh;
 mod outputs;
 mod pixel;
 mod register;
+mod task;
 mod vertex;
 
 use thiserror::Error;
 
 use super::{Batch, Draw, Fragment, FragmentMode, FragmentStage, Quad, Shaders, Vertex};
 use crate::descriptor::{Rings, bits};
-use crate::{Cause, Fault, Generation, Machine, Program, Setup, Stage, Wave, set_bits};
+use crate::{Cause, Fault, Generation, Machine, Program, Setup, Stage, Wave};
+pub use mesh::{MeshCode, MeshPipeline};
+use pixel::Pixels;
+pub use task::TaskCode;
 
 /// What a driver gives the hardware for one stage.
 #[derive(Clone, Copy, Debug)]
@@ -131,7 +136,10 @@ impl Pipeline {
 
     /// The pixel shader runs for each sample only if `draw` says so.
     pub fn draw(&self, machine: &Machine, draw: &Draw) -> Result<(), DrawError> {
-        draw.run(machine.memory, &mut Launcher { pipeline: self, machine, draw })
+        draw.run(
+            machine.memory,
+            &mut Launcher { pipeline: self, machine, draw, pixels: Pixels { stage: &self.pixel, machine, draw } },
+        )
     }
 }
 
@@ -139,6 +147,7 @@ struct Launcher<'a> {
     pipeline: &'a Pipeline,
     machine: &'a Machine<'a>,
     draw: &'a Draw,
+    pixels: Pixels<'a>,
 }
 
 impl Shaders for Launcher<'_> {
@@ -155,27 +164,10 @@ impl FragmentStage for Launcher<'_> {
     type Error = DrawError;
 
     fn fragment_mode(&self) -> FragmentMode {
-        let stage = &self.pipeline.pixel;
-        let early_tests = stage.flag(register::DB_SHADER_CONTROL, 12);
-        FragmentMode { quads: stage.setup.wave_size as usize / 4, per_sample: false, early_tests }
+        self.pixels.fragment_mode()
     }
 
     fn shade_fragments(&mut self, quads: &[Quad], fragments: &mut [Fragment]) -> Result<(), DrawError> {
-        let stage = &self.pipeline.pixel;
-        let (mut wave, mut lds) = pixel::launch(stage, quads)?;
-        let covered = wave.exec();
-        let formats = stage.register(register::COL_FORMAT) | stage.register(register::Z_FORMAT);
-        if formats == 0 && stage.setup.generation.is_gcn() {
-            return Err(
-                Cause::Illegal("a pixel shader has no export format, and so no memory for its export".into()).into()
-            );
-        }
-        wave.must_export_pixels = formats != 0 || stage.flag(register::DB_SHADER_CONTROL, 6);
-        wave.traced_lane =
-            self.machine.options.trace.as_ref().and_then(|trace| {
-                set_bits(covered).find(|lane| quads[lane / 4].pixel(lane % 4) == trace.invocation[..2])
-            });
-        self.machine.run(&stage.program, std::slice::from_mut(&mut wave), &mut lds)?;
-        Ok(exports::collect(stage, &wave, covered, self.draw, fragments)?)
+        self.pixels.shade_fragments(quads, fragments)
     }
 }

@@ -7,7 +7,7 @@ use super::{DrawError, LoadedStage};
 use crate::descriptor::{Rings, bits};
 use crate::graphics::{Batch, Primitive, Vertex};
 use crate::junk::{junk, junk_bytes};
-use crate::{Cause, Generation, Lds, Machine, Memory, Wave};
+use crate::{Cause, Export, Generation, Lds, Machine, Memory, Wave};
 
 const POSITION_TARGET: u32 = 12;
 const PRIMITIVE_TARGET: u32 = 20;
@@ -46,8 +46,10 @@ impl<'a> Outputs<'a> {
     ) -> Result<Self, DrawError> {
         let ring = rings.attributes + u64::from(Rings::ATTRIBUTE_OFFSET);
         if stage.setup.generation >= Generation::Gfx11 {
-            let entries = Self::new(stage, &[], machine.memory, ring).all_attributes * stage.setup.wave_size;
-            machine.memory.write(ring, &junk_bytes(waves.len() * entries as usize * 16))?;
+            let has_rows = waves.iter().any(|wave| wave.exports_rows);
+            let threads = if has_rows { 256 } else { waves.len() * stage.setup.wave_size as usize };
+            let attributes = Self::new(stage, &[], machine.memory, ring).all_attributes as usize;
+            machine.memory.write(ring, &junk_bytes(threads * attributes * 16))?;
         }
         machine.run(&stage.program, waves, lds)?;
         Ok(Self::new(stage, waves, machine.memory, ring))
@@ -69,12 +71,52 @@ impl<'a> Outputs<'a> {
         }
     }
 
+    /// Each export to `target`, with the first thread that it is for.
+    fn exports(&self, target: u32) -> impl Iterator<Item = (usize, &'a Export)> {
+        let size = self.stage.setup.wave_size as usize;
+        let all =
+            self.waves.iter().enumerate().flat_map(|(index, wave)| wave.exports.iter().map(move |at| (index, at)));
+        all.filter(move |(_, export)| u32::from(export.target) == target)
+            .map(move |(wave, export)| (export.row.map_or(wave, |row| row as usize) * size, export))
+    }
+
+    fn find(&self, thread: usize, target: u32) -> Option<(&'a Export, usize)> {
+        let lane = thread % self.stage.setup.wave_size as usize;
+        let own =
+            self.exports(target).filter(|&(first, export)| first + lane == thread && export.exec >> lane & 1 == 1);
+        own.last().map(|(_, export)| (export, lane))
+    }
+
+    /// Which channels of an export are on.
+    pub fn channels(&self, thread: usize, target: u32) -> u8 {
+        self.find(thread, target).map_or(0, |(export, _)| export.enable)
+    }
+
+    /// There is room for no more than the shader asked for, and for each only once.
+    pub fn check_nothing_beyond(&self, vertices: usize, primitives: usize) -> Result<(), Cause> {
+        for (target, count, what) in
+            [(POSITION_TARGET, vertices, "vertices"), (PRIMITIVE_TARGET, primitives, "primitives")]
+        {
+            let exported: u32 = self.exports(target).map(|(_, export)| export.exec.count_ones()).sum();
+            if exported as usize > count {
+                return Err(Cause::Illegal(format!("the workgroup asks for {count} {what}, and exports {exported}")));
+            }
+        }
+        Ok(())
+    }
+
+    /// Along which axes the four bits of an exported rate ask for two pixels.
+    pub fn shading_rate(&self, rate: u32) -> Result<[bool; 2], Cause> {
+        if rate & !0b0101 != 0 {
+            return Err(Cause::Unsupported(format!("the shading rate {rate:#x}")));
+        }
+        let [low, high] = [rate & 1 != 0, rate & 4 != 0];
+        Ok(if self.stage.setup.generation < Generation::Gfx11 { [low, high] } else { [high, low] })
+    }
+
     /// Channels that the export left off hold junk.
     pub fn exported(&self, thread: usize, target: u32) -> Option<[u32; 4]> {
-        let size = self.stage.setup.wave_size as usize;
-        let (exports, lane) = (&self.waves.get(thread / size)?.exports, thread % size);
-        let export =
-            exports.iter().rfind(|export| u32::from(export.target) == target && export.exec >> lane & 1 == 1)?;
+        let (export, lane) = self.find(thread, target)?;
         Some(from_fn(
             |channel| if export.enable >> channel & 1 == 1 { export.data[channel][lane] } else { junk(channel) },
         ))
@@ -141,6 +183,7 @@ impl<'a> Outputs<'a> {
             clip_distances: distances(0),
             cull_distances: distances(8),
             layer: control(18).then(|| bits(vectors[1][2], 0, 13)),
+            is_coarse: if control(28) { self.shading_rate(bits(vectors[1][1], 2, 4))? } else { [false; 2] },
             attributes: (0..attributes).map(|index| self.attribute(thread, index)).collect::<Result<_, _>>()?,
         })
     }

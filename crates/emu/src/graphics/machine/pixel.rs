@@ -4,17 +4,58 @@ use std::array::from_fn;
 
 use half::f16;
 
-use super::register::{BARYC_CNTL, PS_IN_CONTROL, PS_INPUT_ADDR, PS_INPUT_CNTL, PS_INPUT_ENA, RSRC1_PS, RSRC2_PS};
-use super::{LoadedStage, set_input};
+use super::register::*;
+use super::{DrawError, LoadedStage, exports, set_input};
 use crate::compute::lds_granule;
 use crate::descriptor::bits;
 use crate::format::f32_from_half;
-use crate::graphics::{Location, Quad};
+use crate::graphics::{Draw, Fragment, FragmentMode, FragmentStage, Location, Quad};
 use crate::junk::junk;
-use crate::{Cause, Generation, Lds, Wave, set_bits};
+use crate::{Cause, Generation, Lds, Machine, Wave, set_bits};
 
 /// The VGPRs that each bit of `SPI_PS_INPUT_ADDR` takes.
 const INPUT_SIZES: [usize; 16] = [2, 2, 2, 3, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1];
+
+/// The pixel shader of a draw.
+pub(super) struct Pixels<'a> {
+    pub stage: &'a LoadedStage,
+    pub machine: &'a Machine<'a>,
+    pub draw: &'a Draw,
+}
+
+impl FragmentStage for Pixels<'_> {
+    type Error = DrawError;
+
+    fn fragment_mode(&self) -> FragmentMode {
+        let stage = self.stage;
+        let early_tests = stage.flag(DB_SHADER_CONTROL, 12);
+        let full_rate = stage.field(VRS_CNTL, 9, 3) == 1;
+        FragmentMode { quads: stage.setup.wave_size as usize / 4, per_sample: false, early_tests, full_rate }
+    }
+
+    fn shade_fragments(&mut self, quads: &[Quad], fragments: &mut [Fragment]) -> Result<(), DrawError> {
+        let stage = self.stage;
+        let knows_samples = stage.flag(PS_INPUT_ENA, 14) || stage.flag(DB_SHADER_CONTROL, 8);
+        if knows_samples && quads.iter().any(|quad| quad.size != [1; 2]) {
+            return Err(Cause::Unsupported("the sample mask of a fragment of several pixels".into()).into());
+        }
+        let (mut wave, mut lds) = launch(stage, quads)?;
+        let covered = wave.exec();
+        let formats = stage.register(COL_FORMAT) | stage.register(Z_FORMAT);
+        if formats == 0 && stage.setup.generation.is_gcn() {
+            return Err(
+                Cause::Illegal("a pixel shader has no export format, and so no memory for its export".into()).into()
+            );
+        }
+        wave.must_export_pixels = formats != 0 || stage.flag(DB_SHADER_CONTROL, 6);
+        wave.traced_lane =
+            self.machine.options.trace.as_ref().and_then(|trace| {
+                set_bits(covered).find(|lane| quads[lane / 4].pixel(lane % 4) == trace.invocation[..2])
+            });
+        self.machine.run(&stage.program, std::slice::from_mut(&mut wave), &mut lds)?;
+        Ok(exports::collect(stage, &wave, covered, self.draw, fragments)?)
+    }
+}
 
 /// Refuses the input enables that hang the hardware.
 pub(super) fn check_inputs(stage: &LoadedStage) -> Result<(), Cause> {
@@ -31,14 +72,14 @@ pub(super) fn check_inputs(stage: &LoadedStage) -> Result<(), Cause> {
     Err(Cause::Illegal(fault.into()))
 }
 
-pub(super) fn launch(stage: &LoadedStage, quads: &[Quad]) -> Result<(Wave, Lds), Cause> {
+fn launch(stage: &LoadedStage, quads: &[Quad]) -> Result<(Wave, Lds), Cause> {
     let [x, y] = quads[0].origin;
     let mut wave = stage.wave(format!("pixel wave from {x},{y}"), 0);
     let lanes = || (0..4 * quads.len()).map(|lane| (lane, &quads[lane / 4]));
     wave.set_exec(lanes().map(|(lane, quad)| u64::from(quad.sample_mask(lane % 4) != 0) << lane).sum());
 
     let starts = (1..quads.len()).map(|at| u32::from(!quads[at].shares_primitive(&quads[at - 1])) << (at - 1));
-    let is_whole = |quad: &Quad| quad.coverage.iter().all(|mask| [0, quad.draw.samples].contains(&mask.count_ones()));
+    let is_whole = |quad: &Quad| quad.coverage.iter().all(|mask| [0, quad.samples()].contains(&mask.count_ones()));
     let skips_centroids = !stage.flag(PS_IN_CONTROL, 14) && quads.iter().all(is_whole);
     let generation = stage.setup.generation;
     let granule = if generation >= Generation::Gfx11 { 1024 } else { lds_granule(generation) };
@@ -95,7 +136,13 @@ fn system_value(stage: &LoadedStage, input: usize, quad: &Quad, lane: usize) -> 
         11 => at().over_w.recip().to_bits(),
         12 if stage.flag(BARYC_CNTL, 24) => quad.front_facing().into(),
         12 => if quad.front_facing() { 1f32 } else { -1f32 }.to_bits(),
-        13 => quad.layer() << 16 | quad.sample.unwrap_or(0) << 8 | (quad.corners() as u32 - 1),
+        13 => {
+            quad.layer() << 16
+                | (quad.size[1] - 1) << 4
+                | (quad.size[0] - 1) << 2
+                | quad.sample.unwrap_or(0) << 8
+                | (quad.corners() as u32 - 1)
+        }
         14 => quad.coverage[lane],
         15 => y << 16 | x,
         _ => 0,

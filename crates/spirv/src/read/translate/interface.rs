@@ -288,6 +288,8 @@ impl Translator<'_, '_> {
         let (leaf, expected) = match (known, known.and_then(opcodes::from_builtin)) {
             _ if walk.is_output => return Ok(Leaf::Unsupported(number)),
             (_, Some(Builtin::SampleMask)) if walk.path.last() > Some(&0) => return Ok(Leaf::Unsupported(number)),
+            // On the way to SPIR-V it stays memory, which no variant or phase moves.
+            (_, Some(Builtin::ShadingRate)) if self.index.keeps_origin => return Ok(Leaf::Unsupported(number)),
             (_, Some(builtin)) if builtin.is_allowed_in(stage) => (Leaf::Builtin(builtin), builtin.ty()),
             (Some(BuiltIn::HelperInvocation), _) if stage == Stage::Fragment => (Leaf::IsHelper, Type::BOOL),
             (Some(BuiltIn::WorkgroupSize), _) => (Leaf::WorkgroupSize, Type::vector(Scalar::I32, 3)),
@@ -486,6 +488,7 @@ fn builtin_slot(number: u32, stage: Stage, walk: &Walk) -> Option<(Slot, Type)> 
         BuiltIn::Layer if routed => (Slot::Layer, Type::I32),
         BuiltIn::ViewportIndex if routed => (Slot::ViewportIndex, Type::I32),
         BuiltIn::PrimitiveId if received || is_emitted || of_primitive => (Slot::PrimitiveId, Type::I32),
+        BuiltIn::PrimitiveShadingRateKHR if routed && !received => (Slot::ShadingRate, Type::I32),
         BuiltIn::PointCoord if received => (Slot::PointCoord, Type::vector(Scalar::F32, 2)),
         BuiltIn::FragDepth if exported => (Slot::Depth, Type::F32),
         BuiltIn::FragStencilRefEXT if exported => (Slot::StencilReference, Type::I32),
