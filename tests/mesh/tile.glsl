@@ -27,3 +27,10 @@ uvec3 grid_triangle(uint index, uint side) {
 vec4 hue(uint seed) {
     return vec4(seed * uvec3(37, 101, 59) % 256, 255) / 255;
 }
+
+// Lavapipe crashes on an output of under 32 bits, such as the flag that culls. It gets a triangle with no area instead.
+#ifdef ON_LAVAPIPE
+#define CULL_IF(index, condition) if (condition) gl_PrimitiveTriangleIndicesEXT[index] = uvec3(0)
+#else
+#define CULL_IF(index, condition) gl_MeshPrimitivesEXT[index].gl_CullPrimitiveEXT = condition
+#endif

@@ -1,6 +1,9 @@
 #version 460
 #extension GL_EXT_mesh_shader : require
 #extension GL_EXT_shader_explicit_arithmetic_types : require
+#ifdef ON_LAVAPIPE
+#define int16_t int
+#endif
 layout(location = 0, component = 0) in float red;
 layout(location = 0, component = 2) in vec2 rest;
 layout(location = 1) flat in u64vec2 wide;

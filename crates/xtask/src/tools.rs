@@ -29,7 +29,16 @@ pub fn run(command: &mut Command) -> Result<Vec<u8>> {
 
 /// The SPIR-V that `glslangValidator` makes of a GLSL file, for a target environment such as `vulkan1.3`.
 pub fn glslang(path: &Path, environment: &str) -> Result<Vec<u8>> {
+    glslang_with(path, environment, &[])
+}
+
+/// The same, with more options.
+pub fn glslang_with(path: &Path, environment: &str, options: &[&str]) -> Result<Vec<u8>> {
     let output = tempfile::NamedTempFile::new()?;
-    run(command("glslangValidator").args(["-V", "--target-env", environment, "-o"]).arg(output.path()).arg(path))?;
+    run(command("glslangValidator")
+        .args(options)
+        .args(["-V", "--target-env", environment, "-o"])
+        .arg(output.path())
+        .arg(path))?;
     Ok(std::fs::read(output.path())?)
 }

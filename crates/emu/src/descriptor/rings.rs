@@ -16,6 +16,7 @@ pub struct Rings {
     /// Where vertex shaders, from gfx11, store their attributes.
     pub attributes: u64,
     /// For each task workgroup in flight: the grid that it launches, and its payload.
+    pub task_entries: u32,
     pub task_draws: u64,
     pub task_payloads: u64,
     /// Where mesh shaders keep the outputs that LDS has no room for.
@@ -25,13 +26,17 @@ pub struct Rings {
 impl Rings {
     /// Where in the attribute ring each workgroup is told to store.
     pub(crate) const ATTRIBUTE_OFFSET: u32 = 3 * 512;
-    /// Few, so that short draws wrap.
-    pub(crate) const TASK_ENTRIES: u32 = 4;
     pub(crate) const PAYLOAD_BYTES: u32 = 16 << 10;
     /// Three of RADV's entries, which are the largest that a shader can need.
     pub(crate) const MESH_OUTPUT_BYTES: u32 = 3 * (160 << 10);
 
+    /// With empty rings for task and mesh shaders.
     pub fn allocate(memory: &mut Memory, generation: Generation) -> Self {
+        Self::with_task_entries(memory, generation, 0)
+    }
+
+    /// `task_entries` is a power of two.
+    pub fn with_task_entries(memory: &mut Memory, generation: Generation, task_entries: u32) -> Self {
         let attributes = memory.allocate(&junk_bytes(ATTRIBUTE_RING_BYTES as usize));
         let mut table = vec![0; 44];
         let swizzles_dwords = if generation >= Generation::Gfx11 { 1 << 30 } else { 1 << 31 };
@@ -44,7 +49,8 @@ impl Rings {
             ATTRIBUTE_RING_BYTES,
             kind,
         ]);
-        let sizes = [16 * Self::TASK_ENTRIES, Self::PAYLOAD_BYTES * Self::TASK_ENTRIES, Self::MESH_OUTPUT_BYTES];
+        let sizes =
+            [16 * task_entries, Self::PAYLOAD_BYTES * task_entries, Self::MESH_OUTPUT_BYTES * task_entries.min(1)];
         let [task_draws, task_payloads, mesh_outputs] = [0, 1, 2].map(|ring| {
             let address = memory.allocate(&vec![0; sizes[ring] as usize]);
             table[28 + 4 * ring..][..4].copy_from_slice(&super::buffer(generation, address, sizes[ring]));
@@ -53,7 +59,7 @@ impl Rings {
         let positions = |samples| (0..samples).flat_map(move |sample| sample_position(samples, sample));
         table.extend([1, 2, 4, 8].into_iter().flat_map(positions).map(f32::to_bits));
         let bytes: Vec<u8> = table.into_iter().flat_map(u32::to_le_bytes).collect();
-        Self { table: memory.allocate(&bytes), attributes, task_draws, task_payloads, mesh_outputs }
+        Self { table: memory.allocate(&bytes), attributes, task_entries, task_draws, task_payloads, mesh_outputs }
     }
 
     pub fn free(self, memory: &mut Memory) {

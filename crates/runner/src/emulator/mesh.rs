@@ -10,6 +10,9 @@ use super::Emulator;
 use super::driver::Driver;
 use crate::{Error, Job};
 
+/// Few, so that short draws wrap.
+const TASK_ENTRIES: u32 = 4;
+
 fn sgpr_of(layout: &Layout, wanted: UserSgpr) -> Option<usize> {
     layout.user_sgprs.iter().position(|&sgpr| sgpr == wanted)
 }
@@ -39,7 +42,7 @@ impl Emulator {
         if task.is_none() && mesh.layout.payload_bytes > 0 {
             return Err(Error::Job("the mesh shader reads a payload, and there is no task shader".into()));
         }
-        let rings = Rings::allocate(driver.memory, driver.generation);
+        let rings = Rings::with_task_entries(driver.memory, driver.generation, TASK_ENTRIES);
         let draw = Draw { sample_shading: draw.sample_shading || fragment.layout.sample_shading, ..draw.clone() };
         let parameter = |sgpr| match sgpr {
             UserSgpr::RingTable(half) => (rings.table >> (32 * half)) as u32,

@@ -4,11 +4,11 @@ use anyhow::{Context, Result, ensure};
 use wavesmith_emu::descriptor::{self, Rings};
 use wavesmith_emu::graphics::{Draw, Pipeline, StageCode};
 use wavesmith_emu::texture::Dimension;
-use wavesmith_emu::{Dispatch, Generation, Machine, Memory, Options, Program, Setup, Stage};
+use wavesmith_emu::{Dispatch, Generation, Machine, Memory, Options, Program};
 use wavesmith_runner::{Attribute, Job, Resource, Work};
 
-use super::Compiled;
-use super::record::{COMPUTE, FRAGMENT, Record, UserSgpr, VERTEX};
+use super::record::{COMPUTE, FRAGMENT, MESH, Record, TASK, UserSgpr, VERTEX};
+use super::{Compiled, mesh};
 use crate::conformance::Target;
 
 /// The upper half of RADV's 32-bit pointers.
@@ -16,23 +16,28 @@ fn address_high(generation: Generation) -> u32 {
     if generation < Generation::Gfx9 { 0 } else { 0xffff_8000 }
 }
 
-struct Host<'a> {
+pub struct Host<'a> {
     job: &'a Job,
-    memory: &'a mut Memory,
-    generation: Generation,
-    rings: Rings,
+    pub memory: &'a mut Memory,
+    pub generation: Generation,
+    pub rings: Rings,
     sets: Vec<u32>,
     allocations: Vec<u64>,
 }
 
 pub fn run(compiled: &Compiled, job: &Job, target: Target, memory: &mut Memory, options: &Options) -> Result<()> {
     let generation = target.chip.generation;
-    let rings = Rings::allocate(memory, generation);
+    let task_entries = if matches!(job.work, Work::DrawMesh { .. }) { mesh::TASK_ENTRIES } else { 0 };
+    let rings = Rings::with_task_entries(memory, generation, task_entries);
     let mut host = Host { job, memory, generation, rings, sets: Vec::new(), allocations: Vec::new() };
     host.write_sets(&compiled.offsets)?;
     let record = |stage| {
         let record = Record::find(&compiled.records, stage)?;
-        ensure!(record.wave_size() == target.wave || stage == VERTEX, "RADV chose wave{}", record.wave_size());
+        ensure!(
+            record.wave_size() == target.wave || [VERTEX, TASK, MESH].contains(&stage),
+            "RADV chose wave{}",
+            record.wave_size()
+        );
         Ok(record)
     };
     match &job.work {
@@ -40,7 +45,12 @@ pub fn run(compiled: &Compiled, job: &Job, target: Target, memory: &mut Memory, 
         Work::Draw { draw, between, .. } if between.is_empty() => {
             host.draw([record(VERTEX)?, record(FRAGMENT)?], draw, options)?
         }
-        _ => anyhow::bail!("only RADV's compute, vertex and fragment code can be run"),
+        Work::DrawMesh { task, groups, draw, .. } => {
+            mesh::compare_registers(record(MESH)?, job, target)?;
+            let task = task.as_ref().map(|_| record(TASK)).transpose()?;
+            host.draw_mesh(task, [record(MESH)?, record(FRAGMENT)?], *groups, draw, options)?
+        }
+        _ => anyhow::bail!("RADV's tessellation and geometry code cannot be run"),
     }
     rings.free(host.memory);
     host.allocations.iter().for_each(|&address| host.memory.free(address));
@@ -48,7 +58,7 @@ pub fn run(compiled: &Compiled, job: &Job, target: Target, memory: &mut Memory, 
 }
 
 impl Host<'_> {
-    fn upload(&mut self, bytes: &[u8]) -> u64 {
+    pub fn upload(&mut self, bytes: &[u8]) -> u64 {
         // Scalar loads are rounded up, and may read past the end.
         let address = self.memory.allocate_in_window(address_high(self.generation), &[bytes, &[0; 256]].concat());
         self.allocations.push(address);
@@ -105,21 +115,21 @@ impl Host<'_> {
         Ok(self.upload_words(&table))
     }
 
-    fn user_data(&mut self, record: Record, per_sample: bool) -> Result<Vec<u32>> {
+    pub fn user_data(&mut self, record: Record, per_sample: bool) -> Result<Vec<u32>> {
         let job = self.job;
         let mut push = job.push_constants.clone();
         push.resize(256, 0);
         let value = |sgpr| {
             Ok(match (sgpr, &job.work) {
-                (UserSgpr::Rings(half), Work::Dispatch { .. }) => {
+                (UserSgpr::Rings(half), _) if record.is_on_compute_stage() => {
                     self.memory.read_u32(self.rings.table + 4 * half as u64)?
                 }
-                (UserSgpr::Rings(half), _) => (self.rings.table >> (32 * half)) as u32,
+                (UserSgpr::Rings(half) | UserSgpr::TaskRings(half), _) => (self.rings.table >> (32 * half)) as u32,
                 (UserSgpr::Set(set), _) => *self.sets.get(set).context("a descriptor set is missing")?,
                 (UserSgpr::SetTable, _) => self.upload_words(&self.sets.clone()),
                 (UserSgpr::PushConstants, _) => self.upload(&push) as u32,
                 (UserSgpr::PushDword(index), _) => u32::from_le_bytes(push.as_chunks().0[index]),
-                (UserSgpr::Groups(axis), Work::Dispatch { groups, .. }) => groups[axis],
+                (UserSgpr::Groups(axis), Work::Dispatch { groups, .. } | Work::DrawMesh { groups, .. }) => groups[axis],
                 (UserSgpr::GroupsAddress(0), Work::Dispatch { groups, .. }) => self.upload_words(groups),
                 (UserSgpr::GroupsAddress(_), _) => address_high(self.generation),
                 (UserSgpr::VertexBuffers, Work::Draw { attributes, .. }) => self.vertex_buffers(record, attributes)?,
@@ -136,17 +146,7 @@ impl Host<'_> {
     }
 
     fn dispatch(&mut self, record: Record, workgroups: [u32; 3], options: &Options) -> Result<()> {
-        let [rsrc1, rsrc2, rsrc3] = record.resources();
-        let (generation, wave_size) = (self.generation, record.wave_size());
-        let scratch_bytes_per_wave = record.scratch_bytes_per_wave();
-        let setup = Setup {
-            generation,
-            stage: Stage::Compute,
-            wave_size,
-            rsrc1,
-            shared_vgpr_blocks: rsrc3 & 15,
-            scratch_bytes_per_wave,
-        };
+        let (setup, [_, rsrc2, _]) = (record.compute_setup(self.generation), record.resources());
         let program = &Program::new(setup, record.code(), self.upload(record.code()));
         let (user_data, workgroup_size) = (&self.user_data(record, false)?, record.workgroup_size());
         let dispatch = Dispatch { program, rsrc2, user_data, workgroup_size, workgroups, remainder: [0; 3] };

@@ -6,6 +6,7 @@
 
 mod driver;
 mod host;
+mod mesh;
 mod record;
 
 use std::process::Stdio;

@@ -3,7 +3,7 @@
 
 use anyhow::{Result, bail, ensure};
 use wavesmith_amdgpu_isa::register::Registers;
-use wavesmith_emu::{Generation, Setup, set_bits};
+use wavesmith_emu::{Generation, Setup, Stage, set_bits};
 
 pub const MESA: &str = "Mesa 25.0.7";
 
@@ -31,6 +31,7 @@ const READS_PRIMITIVE_ID: usize = 722;
 const READS_VIEWPORT: usize = 723;
 const DISTANCE_MASK: usize = 724;
 const INPUT_MASK: usize = 728;
+const PRIMITIVE_INPUT_MASK: usize = 732;
 const F32_MASK: usize = 736;
 const EXPLICIT_MASK: usize = 740;
 const STRICT_MASK: usize = 744;
@@ -38,6 +39,7 @@ const F16_MASK: usize = 748;
 const F16_HIGH_MASK: usize = 752;
 const COLOR_FORMATS: usize = 796;
 const CB_SHADER_MASK: usize = 800;
+const USES_GRID_SIZE: usize = 812;
 const WORKGROUP_SIZE: usize = 820;
 const DB_SHADER_CONTROL: usize = 1092;
 const PS_IN_CONTROL: usize = 1100;
@@ -61,12 +63,17 @@ const LOCATION_SLOT: usize = 32;
 pub const VERTEX: u32 = 0;
 pub const FRAGMENT: u32 = 4;
 pub const COMPUTE: u32 = 5;
+pub const TASK: u32 = 6;
+pub const MESH: u32 = 7;
 
 /// What a user SGPR holds. Pointers have 32 bits.
 #[derive(Clone, Copy)]
 pub enum UserSgpr {
     /// A half of the ring table's address; in compute shaders, of the scratch descriptor.
     Rings(usize),
+    /// The same half, in a task shader.
+    TaskRings(usize),
+    TaskRingEntry,
     Set(usize),
     SetTable,
     PushConstants,
@@ -103,11 +110,11 @@ impl<'a> Record<'a> {
         bail!("RADV made no code for stage {stage}")
     }
 
-    fn word(self, at: usize) -> u32 {
+    pub fn word(self, at: usize) -> u32 {
         u32::from_le_bytes(std::array::from_fn(|index| self.0[at + index]))
     }
 
-    fn flag(self, at: usize) -> bool {
+    pub fn flag(self, at: usize) -> bool {
         self.0[at] != 0
     }
 
@@ -122,6 +129,16 @@ impl<'a> Record<'a> {
 
     pub fn resources(self) -> [u32; 3] {
         [RSRC1, RSRC2, RSRC3].map(|at| self.word(at))
+    }
+
+    pub fn is_on_compute_stage(self) -> bool {
+        [COMPUTE, TASK].contains(&self.word(STAGE))
+    }
+
+    pub fn compute_setup(self, generation: Generation) -> Setup {
+        let ([rsrc1, _, rsrc3], wave_size) = (self.resources(), self.wave_size());
+        let (shared_vgpr_blocks, scratch_bytes_per_wave) = (rsrc3 & 15, self.scratch_bytes_per_wave());
+        Setup { generation, stage: Stage::Compute, wave_size, rsrc1, shared_vgpr_blocks, scratch_bytes_per_wave }
     }
 
     pub fn scratch_bytes_per_wave(self) -> u32 {
@@ -162,10 +179,13 @@ impl<'a> Record<'a> {
                     18 if self.word(STAGE) == COMPUTE && place(USER_SGPRS + 2 * kind).len() == 2 => {
                         GroupsAddress(index)
                     }
-                    18 if self.word(STAGE) == COMPUTE => Groups(index),
+                    15 => TaskRingEntry,
+                    18 if self.is_on_compute_stage() => Groups(index),
+                    19 if self.word(STAGE) == MESH && index < 3 && self.flag(USES_GRID_SIZE) => Groups(index),
+                    23 => TaskRings(index),
                     18 => VertexBuffers,
                     19 if index == 1 + usize::from(self.flag(NEEDS_DRAW_ID)) => BaseInstance,
-                    4 | 19 => Zero,
+                    4 | 19 | 24 => Zero,
                     22 => PixelState,
                     _ => bail!("RADV wants a user SGPR of kind {kind}"),
                 };
@@ -252,6 +272,7 @@ impl<'a> Record<'a> {
         }
         inputs.extend(self.flag(READS_VIEWPORT).then(|| control(VIEWPORT_SLOT, FLAT)));
         inputs.extend(self.flag(READS_PRIMITIVE_ID).then(|| control(PRIMITIVE_ID_SLOT, FLAT)));
+        inputs.extend(set_bits(self.word(PRIMITIVE_INPUT_MASK).into()).map(|at| control(LOCATION_SLOT + at, FLAT)));
         inputs
     }
 }

@@ -1,6 +1,7 @@
 //! Draws with each mesh shader of a folder on our emulator and on lavapipe, and compares the pictures.
 //!
 //! A mesh shader is drawn with the task and fragment shaders of its name, or else with none and with `colour.frag`.
+//! Those for lavapipe have `ON_LAVAPIPE` defined.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -15,7 +16,7 @@ use wavesmith_runner::{Job, Shader, Work};
 
 use super::{Compiler, Outcome, Selection};
 use crate::driver::Vulkan;
-use crate::shaders;
+use crate::tools;
 
 const GROUPS: [u32; 3] = [3, 2, 2];
 const SIDE: u32 = 128;
@@ -36,8 +37,8 @@ pub struct Args {
 /// The task, the mesh and the fragment shader.
 type Stages = (Option<Shader>, Shader, Shader);
 
-fn load(mesh: &Path) -> Result<Stages> {
-    let read = |path: &Path| shaders::Shader::load(path).map(|shader| Shader::from_words(&shader.words));
+fn load(mesh: &Path, options: &[&str]) -> Result<Stages> {
+    let read = |path: &Path| tools::glslang_with(path, "vulkan1.3", options).map(Shader::new);
     let partner = |suffix| Some(mesh.with_extension(suffix)).filter(|path| path.is_file());
     let fragment = partner("frag").unwrap_or_else(|| mesh.with_file_name("colour.frag"));
     Ok((partner("task").as_deref().map(read).transpose()?, read(mesh)?, read(&fragment)?))
@@ -70,11 +71,11 @@ pub fn run(Args { folder, selection, with }: &Args) -> Result<()> {
     }
     let (names, mut tests) = (selection.pick(names), BTreeMap::new());
     for name in &names {
-        let stages = load(&folder.join(format!("{name}.mesh")))?;
-        let reference = picture(&stages, |job, memory| lavapipe.run(job, memory));
+        let path = folder.join(format!("{name}.mesh"));
+        let reference = picture(&load(&path, &["-DON_LAVAPIPE"])?, |job, memory| lavapipe.run(job, memory));
         let reference = reference.with_context(|| format!("{name} on lavapipe"))?;
         ensure!(compare(&vec![0; reference.len()], &reference).is_err(), "{name} draws nothing");
-        tests.insert(name.clone(), (stages, reference));
+        tests.insert(name.clone(), (load(&path, &[])?, reference));
     }
     let mut targets = selection.targets();
     targets.retain(|target| target.chip.has(Features::MESH_SHADERS));

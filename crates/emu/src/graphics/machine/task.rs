@@ -7,8 +7,6 @@ use crate::descriptor::Rings;
 use crate::junk::{junk, junk_bytes};
 use crate::{Cause, Dispatch, Machine};
 
-/// The pointers of the rings count on from one dispatch to the next. This one makes a draw wrap at once.
-const FIRST_ENTRY: u32 = 7 * Rings::TASK_ENTRIES - 1;
 const MAX_WORKGROUPS: u32 = 1 << 22;
 
 /// A task shader. The grid of its `dispatch` is not used.
@@ -36,12 +34,17 @@ pub(super) fn run(
     mut launch: impl FnMut([u32; 3], u32) -> Result<(), DrawError>,
 ) -> Result<(), DrawError> {
     let (memory, mut user_data) = (machine.memory, task.dispatch.user_data.to_vec());
+    if !rings.task_entries.is_power_of_two() {
+        return Err(Cause::Illegal("the entries of the task rings must number a power of two".into()).into());
+    }
+    // The pointers of the rings count on from one dispatch to the next. This makes a draw wrap at once.
+    let first_entry = 7 * rings.task_entries - 1;
     let lacking = || Cause::Illegal("the task shader has no user SGPR for its ring entry".into());
-    *user_data.get_mut(task.ring_entry_sgpr).ok_or_else(lacking)? = FIRST_ENTRY;
+    *user_data.get_mut(task.ring_entry_sgpr).ok_or_else(lacking)? = first_entry;
     let dispatch = Dispatch { user_data: &user_data, workgroups: grid, ..*task.dispatch };
     for index in 0..workgroups(grid)? {
-        let entry = FIRST_ENTRY + index;
-        let (slot, ready) = (entry % Rings::TASK_ENTRIES, entry / Rings::TASK_ENTRIES % 2);
+        let entry = first_entry + index;
+        let (slot, ready) = (entry % rings.task_entries, entry / rings.task_entries % 2);
         let draw = rings.task_draws + u64::from(16 * slot);
         let stale = [junk(0), junk(1), junk(2), junk(3) & !0xff | (1 - ready)];
         memory.write(draw, stale.map(u32::to_le_bytes).as_flattened())?;
