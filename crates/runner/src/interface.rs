@@ -1,8 +1,9 @@
 //! Reads a job's shaders, and says what they lack.
 
-use wavesmith::ir::{Global, Module, Op, Slot, Target};
+use wavesmith::ir::{Domain, Global, Module, Op, Primitive, Slot, Target};
 use wavesmith::spirv::{ReadOptions, Reader, words_from_bytes};
 use wavesmith::{SpecValue, Stage};
+use wavesmith_emu::graphics::{Draw, Topology};
 
 use crate::{Attribute, Error, Job, Resource, Shader};
 
@@ -56,4 +57,37 @@ pub(crate) fn check_attributes(module: &Module, attributes: &[Attribute]) -> Res
         }
     }
     Ok(())
+}
+
+/// Checks that each stage of a draw gets the primitives that it takes, and gives both tessellation shaders the modes of
+/// the two. `modules` are in the order of the stages.
+pub(crate) fn join_stages(modules: &mut [Module], draw: &Draw) -> Result<(), Error> {
+    const MAX_PATCH_SIZE: u32 = 32;
+    let mut entries: Vec<_> = modules.iter_mut().map(|module| &mut module.functions[0].entry).collect();
+    let fail = |problem: String| Err(Error::Job(problem));
+    let made = match (&mut entries[..], draw.topology.corners(), draw.topology.has_adjacency()) {
+        ([_, control, evaluation, ..], ..) if control.stage == Stage::TessellationControl => {
+            let modes = control.primitives.merged(evaluation.primitives)?;
+            (control.primitives, evaluation.primitives) = (modes, modes);
+            match modes.domain {
+                _ if draw.topology != Topology::Patches => return fail("tessellation shaders need patches".into()),
+                _ if !(1..=MAX_PATCH_SIZE).contains(&draw.patch_size) => {
+                    return fail(format!("a patch must have from 1 to {MAX_PATCH_SIZE} vertices"));
+                }
+                _ if modes.point_mode => Primitive::Points,
+                Some(Domain::Isolines) => Primitive::Lines,
+                _ => Primitive::Triangles,
+            }
+        }
+        _ if draw.topology == Topology::Patches => return fail("patches need tessellation shaders".into()),
+        (_, 1, _) => Primitive::Points,
+        (_, 2, false) => Primitive::Lines,
+        (_, 2, true) => Primitive::LinesAdjacency,
+        (_, _, false) => Primitive::Triangles,
+        (_, _, true) => Primitive::TrianglesAdjacency,
+    };
+    match entries.iter().find_map(|entry| entry.primitives.input).filter(|&taken| taken != made) {
+        Some(taken) => fail(format!("the geometry shader takes {}, and is given {}", taken.name(), made.name())),
+        None => Ok(()),
+    }
 }

@@ -77,6 +77,10 @@ impl Run<'_> {
             Builtin | Input | InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset | Output => {
                 self.interface(value, inst);
             }
+            LoadInput | LoadOutput => self.load_varying(value, inst),
+            StoreOutput | EmitVertex | EndPrimitive | SetOutputCounts | EmitMeshTasks => {
+                self.make_primitives(value, inst)?;
+            }
             op if op.is_image() => self.image(value, inst)?,
             BallotBitExtract | BallotBitCount | BallotFindLsb | BallotFindMsb | InverseBallot => {
                 self.ballot(value, inst)

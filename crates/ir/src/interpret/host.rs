@@ -1,6 +1,7 @@
 //! What the interpreter asks of the world outside the shader.
 
-use crate::{AtomicOp, Builtin, Error, ImageOperand, ImageType, Op};
+use super::program::unsupported;
+use crate::{AtomicOp, Builtin, Error, ImageOperand, ImageType, Op, OutputPart};
 
 /// The bits of a scalar or of a vector's components; the rest are 0.
 pub type Components = [u64; 4];
@@ -57,6 +58,25 @@ pub trait Host {
     fn input(&self, index: u32, lane: usize, at: Interpolate) -> Components;
 
     fn output(&mut self, index: u32, lane: usize, value: Components);
+
+    /// `None` if there is no such vertex.
+    fn vertex_input(&self, _index: u32, _lane: usize, _vertex: u32) -> Option<Components> {
+        None
+    }
+
+    /// The output of a vertex, a primitive or a patch. `None` if nothing of that has been written.
+    fn load_output(&self, _index: u32, _lane: usize, _owner: u32) -> Option<Components> {
+        None
+    }
+
+    fn store_output(&mut self, _: OutputPart, _lane: usize, _owner: u32, _components: &[u64]) -> Result<(), Error> {
+        Err(unsupported(Op::StoreOutput))
+    }
+
+    /// An operation from [`Op::EmitVertex`] to [`Op::EmitMeshTasks`], with its operands.
+    fn signal(&mut self, op: Op, _lane: usize, _operands: [u32; 3]) -> Result<(), Error> {
+        Err(unsupported(op))
+    }
 
     fn image(&mut self, request: &ImageRequest, lane: usize) -> Result<Components, Error>;
 }

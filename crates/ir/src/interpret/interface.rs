@@ -52,6 +52,7 @@ impl Run<'_> {
         let [x, y, z] = match builtin {
             Builtin::LocalId => local,
             Builtin::LocalIndex => [index; 3],
+            Builtin::InvocationId if self.program.function.entry.stage == Stage::TessellationControl => [index; 3],
             Builtin::GlobalId => std::array::from_fn(|axis| {
                 self.shared.workgroup[axis].wrapping_mul(self.program.workgroup_size[axis]).wrapping_add(local[axis])
             }),

@@ -56,6 +56,7 @@ impl Cells {
 enum Cell {
     Private(usize),
     Workgroup(usize),
+    Payload(usize),
     Constant(usize),
     Host(u64),
     BeyondBuffer,
@@ -151,6 +152,7 @@ impl Run<'_> {
             }
             Space::Private => Cell::Private(lane * self.program.private_bytes as usize + offset as usize),
             Space::Workgroup => Cell::Workgroup(offset as usize),
+            Space::Payload => Cell::Payload(offset as usize),
             Space::Constant => Cell::Constant(offset as usize),
             _ => return Err(self.fault(value, format!("{} memory cannot be accessed", space.name()))),
         })
@@ -165,6 +167,7 @@ impl Run<'_> {
         let loaded = match cell {
             Cell::Private(offset) => self.state.private.load(offset, bytes),
             Cell::Workgroup(offset) => self.shared.memory.load(offset, bytes),
+            Cell::Payload(offset) => self.shared.payload.load(offset, bytes),
             Cell::Constant(offset) => self.program.constant_memory.load(offset, bytes),
             Cell::Host(at) => Outcome::defined(self.host.load(at, bytes).ok_or_else(|| self.unmapped(value, at))?),
             Cell::BeyondBuffer => Outcome::defined(0),
@@ -177,6 +180,7 @@ impl Run<'_> {
         match cell {
             Cell::Private(offset) => self.state.private.store(offset, bytes, bits, defined),
             Cell::Workgroup(offset) => self.shared.memory.store(offset, bytes, bits, defined),
+            Cell::Payload(offset) => self.shared.payload.store(offset, bytes, bits, defined),
             Cell::Host(address) => {
                 self.note_undefined_use(value, u128::from(!defined) << lane);
                 let bits = if defined { bits } else { self.program.variation.junk(bits, address) };

@@ -12,6 +12,7 @@ mod host;
 mod interface;
 mod lanes;
 mod memory;
+mod primitives;
 mod program;
 mod simple_host;
 mod subgroup;
@@ -72,6 +73,7 @@ struct Shared {
     workgroup: [u32; 3],
     workgroup_count: [u32; 3],
     memory: Cells,
+    payload: Cells,
     /// For each instruction, whether it has run.
     reached: Vec<bool>,
     report: Report,
@@ -117,6 +119,21 @@ impl Interpreter {
         Ok(())
     }
 
+    /// Runs one workgroup of a task or mesh shader, or a control shader's invocations for one patch.
+    pub fn run_group(&mut self, host: &mut dyn Host, id: [u32; 3], count: [u32; 3]) -> Result<(), Error> {
+        (self.shared.workgroup, self.shared.workgroup_count) = (id, count);
+        if self.entry().stage == Stage::Task {
+            self.shared.payload.reset(self.program.payload_bytes, self.program.variation);
+        }
+        self.shared.payload.grow(self.program.payload_bytes);
+        self.run_workgroup(host)
+    }
+
+    /// Gives a mesh shader what a task shader's last workgroup has left for it.
+    pub fn take_payload(&mut self, task: &mut Self) {
+        self.shared.payload = std::mem::take(&mut task.shared.payload);
+    }
+
     fn run_workgroup(&mut self, host: &mut dyn Host) -> Result<(), Error> {
         let (size, invocations) = (self.program.size as u32, self.program.invocations());
         self.shared.memory.reset(self.program.workgroup_bytes, self.program.variation);
@@ -138,7 +155,7 @@ impl Interpreter {
         Ok(())
     }
 
-    /// Runs one subgroup of a vertex or fragment shader, in which four lanes in a row make a quad.
+    /// Runs one subgroup of a stage that has no workgroups. Four lanes in a row make a quad.
     /// `helpers` are among `lanes`. Gives the lanes that are not helpers and were not discarded.
     pub fn shade(&mut self, host: &mut dyn Host, lanes: Lanes, helpers: Lanes) -> Result<Lanes, Error> {
         let mut subgroup = self.start(0, lanes & first_lanes(self.program.size as u32), helpers);

@@ -39,6 +39,7 @@ pub(super) struct Program {
     pub origins: Vec<Origin>,
     pub private_bytes: u32,
     pub workgroup_bytes: u32,
+    pub payload_bytes: u32,
     pub constant_memory: Cells,
 }
 
@@ -99,10 +100,13 @@ impl Program {
         let (mut decls, variation) = (decls.clone(), Variation(variation));
         let function = scalar_form(&mut decls, function, subgroup_size)?;
         let specs = spec_defaults(&decls)?;
-        let workgroup_size = function.entry.workgroup_size.map(|length| match length {
+        let mut workgroup_size = function.entry.workgroup_size.map(|length| match length {
             Length::Spec(index) => specs[index as usize] as u32,
             _ => length.fixed().unwrap_or(0),
         });
+        if function.entry.stage == crate::Stage::TessellationControl {
+            workgroup_size[0] = function.entry.primitives.max_vertices;
+        }
         if !(1..=MAX_INVOCATIONS).contains(&workgroup_size.into_iter().fold(1, u32::saturating_mul)) {
             return Err(Error::new(format!("a workgroup must have from 1 to {MAX_INVOCATIONS} invocations")));
         }
@@ -124,6 +128,7 @@ impl Program {
             constants: Vec::new(),
             private_bytes: 0,
             workgroup_bytes: 0,
+            payload_bytes: 0,
             constant_memory: Cells::default(),
         };
         program.assign_registers(&specs)?;
@@ -200,6 +205,7 @@ impl Program {
         let used = match global.space {
             Space::Private => &mut self.private_bytes,
             Space::Workgroup => &mut self.workgroup_bytes,
+            Space::Payload => &mut self.payload_bytes,
             Space::Constant => &mut constant_bytes,
             _ => return Ok(0),
         };

@@ -1,32 +1,39 @@
-//! The interpreter as the rasteriser's shader stages. A vertex holds its varyings by location.
+//! The interpreter as the rasteriser's shader stages.
 
 use wavesmith::ir::interpret::{Interpolate, Lanes, first_lanes};
-use wavesmith::ir::{Builtin, Interpolation, Modes, Op, Sampling, Slot, Varying};
+use wavesmith::ir::{Builtin, Interpolation, Modes, Op, Per, Sampling, Slot, Varying};
 use wavesmith_emu::Memory;
 use wavesmith_emu::graphics::{
-    Batch, Draw, Fragment, FragmentMode, FragmentStage, Location, Quad, Shaders, Vertex, sample_position,
+    Batch, Draw, Fragment, FragmentMode, FragmentStage, Location, Primitive, Quad, Shaders, Vertex, sample_position,
 };
 
 use super::Loaded;
 use super::host::Invocations;
+use super::varyings::{locate, read, read_attribute, write};
 use crate::{Attribute, Error};
 
-/// Where a vertex keeps its viewport index: after every location that Vulkan devices have.
-const VIEWPORT_LOCATION: u32 = 64;
-
-pub(super) struct Stages<'a> {
-    pub vertex: Loaded<'a>,
-    pub fragment: Loaded<'a>,
+pub(super) struct Stages<'a, 'b> {
+    pub vertex: &'b mut Loaded<'a>,
+    pub fragment: FragmentShader<'a, 'b>,
     pub attributes: &'a [Attribute],
-    pub draw: &'a Draw,
-    pub subgroup_size: usize,
 }
 
-impl Shaders for Stages<'_> {
+pub(super) struct FragmentShader<'a, 'b> {
+    pub shader: &'b mut Loaded<'a>,
+    pub draw: &'a Draw,
+}
+
+impl FragmentShader<'_, '_> {
+    pub fn rasterise(&mut self, corners: usize, vertices: &[Vertex], primitives: &[Primitive]) -> Result<(), Error> {
+        self.draw.rasterise(self.shader.memory, self, corners, vertices, primitives)
+    }
+}
+
+impl Shaders for Stages<'_, '_> {
     fn shade_vertices(&mut self, batch: &mut Batch) -> Result<Vec<Vertex>, Error> {
-        let mut shaded = vec![Vertex::default(); batch.vertices.len()];
-        for (indices, results) in batch.vertices.chunks(self.subgroup_size).zip(shaded.chunks_mut(self.subgroup_size)) {
-            let (draw, attributes, instance) = (self.draw, self.attributes, batch.instance);
+        let (mut shaded, size) = (vec![Vertex::default(); batch.vertices.len()], self.vertex.subgroup_size);
+        for (indices, results) in batch.vertices.chunks(size).zip(shaded.chunks_mut(size)) {
+            let (draw, attributes, instance) = (self.fragment.draw, self.attributes, batch.instance);
             let vertices = Invocations::Vertices(Vertices { draw, attributes, instance, indices, results });
             let lanes = first_lanes(indices.len() as u32);
             self.vertex.with_host(vertices, |interpreter, host| interpreter.shade(host, lanes, 0))?;
@@ -35,11 +42,23 @@ impl Shaders for Stages<'_> {
     }
 }
 
-impl FragmentStage for Stages<'_> {
+impl FragmentStage for Stages<'_, '_> {
     type Error = Error;
 
     fn fragment_mode(&self) -> FragmentMode {
-        let function = &self.fragment.module.functions[0];
+        self.fragment.fragment_mode()
+    }
+
+    fn shade_fragments(&mut self, quads: &[Quad], results: &mut [Fragment]) -> Result<(), Error> {
+        self.fragment.shade_fragments(quads, results)
+    }
+}
+
+impl FragmentStage for FragmentShader<'_, '_> {
+    type Error = Error;
+
+    fn fragment_mode(&self) -> FragmentMode {
+        let function = &self.shader.module.functions[0];
         let modes = function.entry.modes;
         let asks_for_sample = |(_, inst): (_, &wavesmith::ir::Inst)| {
             inst.op == Op::Builtin
@@ -47,7 +66,7 @@ impl FragmentStage for Stages<'_> {
         };
         FragmentMode {
             full_rate: false,
-            quads: self.subgroup_size / 4,
+            quads: self.shader.subgroup_size / 4,
             per_sample: self.draw.samples > 1
                 && (modes.contains(Modes::SAMPLE_SHADING)
                     || function.entry.inputs.iter().any(|input| input.sampling == Sampling::Sample)
@@ -62,27 +81,12 @@ impl FragmentStage for Stages<'_> {
         let lanes = first_lanes(results.len() as u32);
         let fragments = Invocations::Fragments(Fragments { quads, results });
         let survivors =
-            self.fragment.with_host(fragments, |interpreter, host| interpreter.shade(host, lanes, helpers))?;
+            self.shader.with_host(fragments, |interpreter, host| interpreter.shade(host, lanes, helpers))?;
         for (_, discarded) in results.iter_mut().enumerate().filter(|(lane, _)| survivors >> lane & 1 == 0) {
             discarded.sample_mask = 0;
         }
         Ok(())
     }
-}
-
-/// The location and the component of a varying's `word`th word.
-fn locate(slot: Slot, word: usize) -> Option<(usize, usize)> {
-    let first = match slot {
-        Slot::Location { location, component, index } => 4 * (location + index) + component,
-        Slot::ViewportIndex => 4 * VIEWPORT_LOCATION,
-        _ => return None,
-    };
-    Some(((first as usize + word) / 4, (first as usize + word) % 4))
-}
-
-fn grown<T: Clone + Default>(items: &mut Vec<T>, index: usize) -> &mut T {
-    items.resize(items.len().max(index + 1), T::default());
-    &mut items[index]
 }
 
 pub(super) struct Vertices<'a> {
@@ -119,16 +123,7 @@ impl Vertices<'_> {
     }
 
     pub fn output(&mut self, slot: Slot, word: usize, lane: usize, bits: u32) {
-        let (vertex, float) = (&mut self.results[lane], f32::from_bits(bits));
-        match (slot, locate(slot, word)) {
-            (_, Some((location, component))) => grown(&mut vertex.attributes, location)[component] = bits,
-            (Slot::Position, _) => vertex.position[word % 4] = float,
-            (Slot::PointSize, _) => vertex.point_size = float,
-            (Slot::ClipDistance(index), _) => *grown(&mut vertex.clip_distances, index as usize) = float,
-            (Slot::CullDistance(index), _) => *grown(&mut vertex.cull_distances, index as usize) = float,
-            (Slot::Layer, _) => vertex.layer = Some(bits),
-            _ => {}
-        }
+        write(&mut self.results[lane], slot, word, bits);
     }
 }
 
@@ -164,17 +159,17 @@ impl Fragments<'_> {
             (Interpolate::Sample(sample), _) => Location::Sample(sample),
             (Interpolate::Offset(offset), _) => Location::Offset(offset),
         };
-        let of_vertex = |vertex: &Vertex| match input.slot {
-            Slot::ClipDistance(index) => vertex.clip_distances.get(index as usize).map(|distance| distance.to_bits()),
-            Slot::CullDistance(index) => vertex.cull_distances.get(index as usize).map(|distance| distance.to_bits()),
-            slot => locate(slot, word).and_then(|(at, component)| Some(vertex.attributes.get(at)?[component])),
-        };
-        let words = quad.vertices().map(|vertex| of_vertex(vertex).unwrap_or(0));
+        let words = quad.vertices().map(|vertex| read(vertex, input.slot, word));
+        let of_primitive = &quad.primitive().attributes;
         let weights = || quad.barycentrics(lane % 4, location);
         match (input.slot, input.interpolation) {
             (Slot::Layer, _) => quad.layer(),
             (Slot::PrimitiveId, _) => quad.primitive().id,
             (Slot::PointCoord, _) => weights().perspective[word % 2].to_bits(),
+            // Only a mesh shader's primitives have attributes.
+            (slot, _) if input.per == Per::Primitive || (slot == Slot::ViewportIndex && !of_primitive.is_empty()) => {
+                read_attribute(of_primitive, slot, word)
+            }
             _ if !input.ty.is_float() || input.ty.bits() == 64 => words[0],
             (_, Interpolation::Flat) => words[0],
             (_, Interpolation::Linear) => Quad::interpolate(words.map(f32::from_bits), weights().linear).to_bits(),

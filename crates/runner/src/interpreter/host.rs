@@ -2,16 +2,20 @@
 
 use wavesmith::Error;
 use wavesmith::ir::interpret::{self, Components, Descriptor, ImageRequest, Interpolate};
-use wavesmith::ir::{Builtin, Module, Scalar, Space, eval};
+use wavesmith::ir::{Builtin, Module, Op, OutputPart, Scalar, Space, Varying, eval};
 use wavesmith_emu::Memory;
+use wavesmith_emu::graphics::Vertex;
 
 use super::graphics::{Fragments, Vertices};
+use super::primitives::Primitives;
+use super::varyings::{read, write};
 use crate::{Job, Resource};
 
 /// What the lanes of the running subgroup stand for.
 pub(super) enum Invocations<'a> {
     Compute,
     Vertices(Vertices<'a>),
+    Primitives(Primitives<'a>),
     Fragments(Fragments<'a>),
 }
 
@@ -54,6 +58,7 @@ impl interpret::Host for Host<'_> {
         let words = match &self.invocations {
             Invocations::Compute => [0; 4],
             Invocations::Vertices(vertices) => [vertices.builtin(builtin, lane); 4],
+            Invocations::Primitives(primitives) => primitives.builtin(builtin, lane),
             Invocations::Fragments(fragments) => fragments.builtin(builtin, lane),
         };
         words.map(u64::from)
@@ -64,6 +69,9 @@ impl interpret::Host for Host<'_> {
         from_words(input.ty.scalar(), |word| match &self.invocations {
             Invocations::Compute => 0,
             Invocations::Vertices(vertices) => vertices.input(self.memory, input, word, lane),
+            Invocations::Primitives(primitives) => {
+                primitives.source(input, lane, 0).map_or(0, |patch| read(patch, input.slot, word))
+            }
             Invocations::Fragments(fragments) => fragments.input(input, word, lane, at),
         })
     }
@@ -75,14 +83,53 @@ impl interpret::Host for Host<'_> {
             match &mut self.invocations {
                 Invocations::Compute => {}
                 Invocations::Vertices(vertices) => vertices.output(output.slot, index, lane, word),
+                Invocations::Primitives(primitives) => {
+                    write(
+                        primitives.target(output, lane, 0).expect("an invocation has a vertex"),
+                        output.slot,
+                        index,
+                        word,
+                    );
+                }
                 Invocations::Fragments(fragments) => fragments.output(output.slot, index, lane, word),
             }
         }
     }
 
+    fn vertex_input(&self, index: u32, lane: usize, vertex: u32) -> Option<Components> {
+        let Invocations::Primitives(primitives) = &self.invocations else { return None };
+        let input = &primitives.entry.inputs[index as usize];
+        Some(components(primitives.source(input, lane, vertex)?, input))
+    }
+
+    fn load_output(&self, index: u32, lane: usize, owner: u32) -> Option<Components> {
+        let Invocations::Primitives(primitives) = &self.invocations else { return None };
+        let output = &primitives.entry.outputs[index as usize];
+        Some(components(primitives.written(output, lane, owner)?, output))
+    }
+
+    fn store_output(&mut self, part: OutputPart, lane: usize, owner: u32, components: &[u64]) -> Result<(), Error> {
+        let Invocations::Primitives(primitives) = &mut self.invocations else { return Ok(()) };
+        let output = &primitives.entry.outputs[part.output as usize];
+        let (target, first) = (primitives.target(output, lane, owner)?, part.lane * output.ty.bits().div_ceil(32));
+        for (bits, word) in to_words(output.ty.scalar(), output.signed, components).zip(first as usize..) {
+            write(target, output.slot, word, bits);
+        }
+        Ok(())
+    }
+
+    fn signal(&mut self, op: Op, lane: usize, operands: [u32; 3]) -> Result<(), Error> {
+        let Invocations::Primitives(primitives) = &mut self.invocations else { return Ok(()) };
+        primitives.signal(op, lane, operands)
+    }
+
     fn image(&mut self, request: &ImageRequest, lane: usize) -> Result<Components, Error> {
         self.image_operation(request, lane)
     }
+}
+
+fn components(holder: &Vertex, varying: &Varying) -> Components {
+    from_words(varying.ty.scalar(), |word| read(holder, varying.slot, word))
 }
 
 /// Fixed functions deal in 32-bit words: a narrower component is widened to one, and a wider one takes two.

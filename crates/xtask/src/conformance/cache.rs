@@ -7,17 +7,12 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 
+pub use wavesmith::Stage;
+
 use crate::tools;
 
 /// glslang takes far longer to start than to compile a test.
 const BATCH: usize = 100;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Stage {
-    Vertex,
-    Fragment,
-    Compute,
-}
 
 pub struct Cache(PathBuf);
 
@@ -28,7 +23,7 @@ fn hashed(key: impl Hash) -> String {
 }
 
 fn file_name((stage, text): &(Stage, String)) -> String {
-    format!("{}.{}", hashed(text), ["vert", "frag", "comp"][*stage as usize])
+    format!("{}.{}", hashed(text), stage.suffix())
 }
 
 impl Cache {

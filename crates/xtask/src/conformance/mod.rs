@@ -37,7 +37,7 @@ pub enum Suite {
     Fragment(fragment::Args),
     /// Draws with the task and mesh shaders of a folder, against lavapipe's pictures
     Mesh(mesh::Args),
-    /// Runs piglit's compute, vertex and fragment tests, those that pass on lavapipe
+    /// Runs piglit's shader tests, those that pass on lavapipe
     Piglit(piglit::Args),
     /// Measures the emulator's speed on an arithmetic kernel built by clang
     Speed,

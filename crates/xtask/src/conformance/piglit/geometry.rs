@@ -106,3 +106,21 @@ pub fn primitives(mode: &str, first: u32, count: u32) -> Result<(Topology, Vec<u
     };
     listed.context("a primitive that the converter lacks")
 }
+
+/// For a draw whose vertices must keep their order, since a later stage sees it.
+pub fn topology(mode: &str) -> Result<Topology> {
+    Ok(match mode {
+        "GL_POINTS" => Topology::Points,
+        "GL_LINES" => Topology::Lines,
+        "GL_LINE_STRIP" => Topology::LineStrip,
+        "GL_TRIANGLES" => Topology::Triangles,
+        "GL_TRIANGLE_STRIP" => Topology::TriangleStrip,
+        "GL_TRIANGLE_FAN" => Topology::TriangleFan,
+        "GL_LINES_ADJACENCY" => Topology::LinesAdjacency,
+        "GL_LINE_STRIP_ADJACENCY" => Topology::LineStripAdjacency,
+        "GL_TRIANGLES_ADJACENCY" => Topology::TrianglesAdjacency,
+        "GL_TRIANGLE_STRIP_ADJACENCY" => Topology::TriangleStripAdjacency,
+        "GL_PATCHES" => Topology::Patches,
+        _ => bail!("a primitive that the converter lacks"),
+    })
+}

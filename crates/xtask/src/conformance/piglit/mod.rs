@@ -1,4 +1,4 @@
-//! piglit's compute, vertex and fragment `.shader_test` files, converted from OpenGL to Vulkan jobs.
+//! piglit's `.shader_test` files, converted from OpenGL to Vulkan jobs.
 //!
 //! The converter is rough, so a test that we fail counts against us only if it passes on lavapipe, converted alike.
 
@@ -23,7 +23,7 @@ use crate::driver::Vulkan;
 use crate::shaders::{contain, spirv_val};
 use rewrite::Rewrite;
 use script::Script;
-use source::Test;
+use source::{Kind, Test};
 
 /// Raise it when commands change their meaning, so that lavapipe is asked again.
 const REVISION: u32 = 1;
@@ -38,9 +38,9 @@ pub struct Args {
     /// What runs the tests
     #[arg(long, value_enum, default_value_t)]
     with: Compiler,
-    /// Runs only the tests of these stages
-    #[arg(long, value_parser = ["compute", "graphics"])]
-    only: Option<String>,
+    /// Runs only the tests of these kinds
+    #[arg(long, value_enum, value_delimiter = ',')]
+    only: Vec<Kind>,
     /// Only counts the tests that pass on lavapipe, and says why the others do not
     #[arg(long)]
     count: bool,
@@ -63,8 +63,7 @@ pub fn run(args: &Args) -> Result<()> {
         let name = path.strip_prefix(&root)?.with_extension("").to_string_lossy().into_owned();
         if path.extension().is_some_and(|found| found == "shader_test") && name.contains(&args.selection.filter) {
             let text = String::from_utf8_lossy(&std::fs::read(&path)?).into_owned();
-            let is_wanted =
-                |test: &Test| args.only.as_ref().is_none_or(|only| (only == "compute") == test.is_compute());
+            let is_wanted = |test: &Test| args.only.is_empty() || args.only.contains(&test.kind());
             texts.extend(Test::parse(&text).filter(is_wanted).map(|test| (name, (text, test))));
         }
     }

@@ -26,12 +26,14 @@ pub struct Program {
 impl Program {
     pub fn link(test: &Test, spirv: &[Vec<u8>], memory: &mut Memory) -> Result<Self> {
         let mut modules: Vec<Module> = spirv.iter().map(|bytes| Module::new(bytes)).collect();
-        if let [vertex, fragment] = &mut modules[..] {
-            let outputs: Vec<_> = vertex.variables().into_iter().filter(|output| output.kind == Kind::Output).collect();
-            for input in fragment.variables().iter().filter(|input| input.kind == Kind::Input) {
+        for stage in 1..modules.len() {
+            let [earlier, later] = modules.get_disjoint_mut([stage - 1, stage])?;
+            let outputs: Vec<_> =
+                earlier.variables().into_iter().filter(|output| output.kind == Kind::Output).collect();
+            for input in later.variables().iter().filter(|input| input.kind == Kind::Input) {
                 let output = outputs.iter().find(|output| output.name == input.name);
-                if let Some(location) = output.and_then(|output| vertex.decoration(output, Decoration::Location)) {
-                    fragment.redecorate(input, Decoration::Location, location);
+                if let Some(location) = output.and_then(|output| earlier.decoration(output, Decoration::Location)) {
+                    later.redecorate(input, Decoration::Location, location);
                 }
             }
         }

@@ -6,11 +6,12 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
+use wavesmith::Stage;
 use wavesmith_emu::Memory;
 use wavesmith_emu::format::Format;
 use wavesmith_emu::graphics::{DepthTarget, Draw, Viewport};
 use wavesmith_emu::texture::{Compare, Dimension, Image, Place};
-use wavesmith_runner::{Binding, Buffer, Job, Resource, Work};
+use wavesmith_runner::{Between, Binding, Buffer, Job, Resource, Work};
 
 use super::geometry::{self, Column};
 use super::program::{Program, parse_value};
@@ -42,6 +43,7 @@ pub struct Script<'a> {
     /// By whether they hold atomic counters, and their binding point.
     buffers: BTreeMap<(bool, u32), Buffer>,
     block_element: usize,
+    patch_size: u32,
 }
 
 fn words(line: &str) -> Vec<&str> {
@@ -107,6 +109,7 @@ impl<'a> Script<'a> {
             active_texture: 0,
             buffers: BTreeMap::new(),
             block_element: 0,
+            patch_size: 3,
         };
         script.orthographic([-1.0, 1.0, -1.0, 1.0], -1.0)?;
         Ok(script)
@@ -136,6 +139,7 @@ impl<'a> Script<'a> {
                 image.clear(&self.memory, [1f32.to_bits(); 4])?;
                 self.depth = Some(DepthTarget { image, compare: Compare::Less, write: true });
             }
+            ["patch", "parameter", "vertices", count] => self.patch_size = count.parse()?,
             ["color", ..] => self.color = first(&numbers)?,
             ["tolerance", ..] => self.tolerance = first(&numbers)?,
             ["ortho", ..] => self.orthographic(first(&numbers).unwrap_or([0.0, width, 0.0, height]), -1.0)?,
@@ -178,11 +182,13 @@ impl<'a> Script<'a> {
                     ("piglit_MultiTexCoord0", coordinates),
                     ("piglit_texcoord", coordinates),
                 ];
-                self.draw(named.map(|(name, at)| Column::rectangle(name, at)).into(), None, 1, device)?;
+                let columns = named.map(|(name, at)| Column::rectangle(name, at)).into();
+                let mode = if rest.contains(&"patch") { "GL_PATCHES" } else { "GL_TRIANGLE_STRIP" };
+                self.draw(columns, mode, None, 1, device)?;
             }
             ["draw", "arrays", mode, _, _] | ["draw", "arrays", "instanced", mode, _, _, _] => {
                 let instances = numbers.get(2).map_or(1, |&count| count as u32);
-                self.draw(Column::table(self.test)?, Some((mode, first(&numbers)?)), instances, device)?;
+                self.draw(Column::table(self.test)?, mode, Some(first(&numbers)?), instances, device)?;
             }
             ["probe", "atomic", "counter", index, relation, value] => {
                 self.probe_buffer((true, 0), 4 * index.parse::<u64>()?, "uint", relation, value)?;
@@ -232,23 +238,35 @@ impl<'a> Script<'a> {
         self.buffers.get(&point).copied().context("no buffer is bound")
     }
 
-    /// Draws a range of the columns as primitives of a mode, or else a rectangle.
+    /// Draws a range of the columns, or else a rectangle, as primitives of a mode.
     fn draw(
         &mut self,
         mut columns: Vec<Column>,
-        range: Option<(&str, [f32; 2])>,
+        mode: &str,
+        range: Option<[f32; 2]>,
         instances: u32,
         device: &mut RunJob,
     ) -> Result<()> {
         columns.push(Column::floats("piglit_Color", &[self.color]));
         let attributes = geometry::attributes(&self.program, &columns, range.is_none(), &mut self.memory)?;
-        let (mode, [first, count]) = range.unwrap_or(("GL_TRIANGLE_STRIP", [0.0, 4.0]));
-        let (topology, vertices) = geometry::primitives(mode, first as u32, count as u32)?;
+        let [first, count] = range.unwrap_or([0.0, 4.0]).map(|number| number as u32);
+        let shader = |stage| Some(self.program.shader(self.test.stages().position(|other| other == stage)?));
+        let tessellation = match [Stage::TessellationControl, Stage::TessellationEvaluation].map(shader) {
+            [Some(control), Some(evaluation)] => Some(Box::new([control, evaluation])),
+            [None, None] => None,
+            _ => bail!("Vulkan needs both tessellation shaders"),
+        };
+        let between = Between { tessellation, geometry: shader(Stage::Geometry).map(Box::new) };
+        let (topology, vertices) = match between.is_empty() {
+            true => geometry::primitives(mode, first, count)?,
+            false => (geometry::topology(mode)?, (first..first + count).collect()),
+        };
         let size = [0, 1].map(|axis| self.target.size[axis] as f32);
         let draw = Box::new(Draw {
             instances: 0..instances,
             viewport: Viewport { origin: [0.0; 2], size, depth: [0.0, 1.0] },
             clockwise: true,
+            patch_size: if range.is_some() { self.patch_size } else { 4 },
             colors: vec![Some(self.target.into())],
             depth: self.depth,
             ..Draw::new(self.area, topology, vertices)
@@ -256,8 +274,8 @@ impl<'a> Script<'a> {
         self.submit(
             Work::Draw {
                 vertex: self.program.shader(0),
-                between: Default::default(),
-                fragment: self.program.shader(1),
+                between,
+                fragment: self.program.shader(self.program.modules.len() - 1),
                 attributes,
                 draw,
             },

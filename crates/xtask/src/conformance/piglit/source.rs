@@ -53,12 +53,31 @@ const FIXED_FUNCTION: &str =
 /// OpenGL's depth runs from -w to w.
 const VERTEX_MAIN: &str = "#undef main
 void main() { piglit_main(); gl_Position.z = (gl_Position.z + gl_Position.w) / 2; }";
+const EMIT_VERTEX: &str = "#define EmitVertex() (gl_Position.z = (gl_Position.z + gl_Position.w) / 2, EmitVertex())";
+
+const SECTIONS: [(Stage, &str); 5] = [
+    (Stage::Vertex, "vertex shader"),
+    (Stage::TessellationControl, "tessellation control shader"),
+    (Stage::TessellationEvaluation, "tessellation evaluation shader"),
+    (Stage::Geometry, "geometry shader"),
+    (Stage::Fragment, "fragment shader"),
+];
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Kind {
+    Compute,
+    /// Vertex and fragment shaders alone
+    Graphics,
+    /// With a geometry shader, and no tessellation
+    Geometry,
+    Tessellation,
+}
 
 /// The text of each section. Sections of one name are joined.
 pub struct Test(BTreeMap<String, String>);
 
 impl Test {
-    /// `None` unless it runs a compute shader, or vertex and fragment shaders alone, and probes the result.
+    /// `None` unless it runs a compute shader, or draws with a fragment shader, and probes the result.
     pub fn parse(text: &str) -> Option<Self> {
         let (mut sections, mut current) = (BTreeMap::<String, String>::new(), "");
         for line in text.lines() {
@@ -70,8 +89,9 @@ impl Test {
                 body.extend([line, "\n"]);
             }
         }
-        let known = ["", "require", "test", "vertex data", "vertex shader", "vertex shader passthrough"];
-        let others: Vec<_> = sections.keys().filter(|name| !known.contains(&name.as_str())).collect();
+        let known = ["", "require", "test", "vertex data", "vertex shader passthrough"];
+        let is_known = |name: &str| known.contains(&name) || SECTIONS[..4].iter().any(|section| section.1 == name);
+        let others: Vec<_> = sections.keys().filter(|name| !is_known(name)).collect();
         let is_wanted = others == ["compute shader"] || others == ["fragment shader"];
         Some(Self(sections)).filter(|test| is_wanted && test.section("test").contains("probe"))
     }
@@ -93,6 +113,21 @@ impl Test {
         self.0.contains_key("compute shader")
     }
 
+    pub fn kind(&self) -> Kind {
+        match () {
+            () if self.is_compute() => Kind::Compute,
+            () if self.0.keys().any(|name| name.starts_with("tessellation")) => Kind::Tessellation,
+            () if self.0.contains_key("geometry shader") => Kind::Geometry,
+            () => Kind::Graphics,
+        }
+    }
+
+    /// The stages of a test that draws, in order.
+    pub fn stages(&self) -> impl Iterator<Item = Stage> {
+        let has = |&(stage, name): &(Stage, &str)| stage == Stage::Vertex || self.0.contains_key(name);
+        SECTIONS.into_iter().filter(has).map(|(stage, _)| stage)
+    }
+
     /// The binding that the shaders declare for a block or a sampler. Each kind has its own numbers in OpenGL.
     pub fn declared_binding(&self, name: &str) -> Option<u32> {
         let declarations =
@@ -111,8 +146,10 @@ impl Test {
             None if self.0.contains_key("vertex shader passthrough") => PASSTHROUGH,
             None => FIXED_FUNCTION,
         };
-        let stages = [(Stage::Vertex, vertex), (Stage::Fragment, self.section("fragment shader"))];
-        stages.map(|(stage, text)| (stage, self.convert(stage, text))).into()
+        let texts =
+            SECTIONS.map(|(stage, name)| (stage, if stage == Stage::Vertex { vertex } else { self.section(name) }));
+        let present = texts.into_iter().filter(|&(stage, _)| self.stages().any(|other| other == stage));
+        present.map(|(stage, text)| (stage, self.convert(stage, text))).collect()
     }
 
     fn convert(&self, stage: Stage, text: &str) -> String {
@@ -125,13 +162,17 @@ impl Test {
         let text = pattern!(r"\b([A-Za-z_]\w*)(\s*\()?").replace_all(&text, |found: &Captures| {
             let call = found.get(2).map_or("", |call| call.as_str());
             if let Some(&(name, in_vertex, in_fragment)) = LEGACY.iter().find(|row| row.0 == &found[1]) {
-                declarations.insert(name, if stage == Stage::Vertex { in_vertex } else { in_fragment });
+                declarations.insert(name, if stage == Stage::Fragment { in_fragment } else { in_vertex });
                 return name.replace("gl_", "piglit_") + call;
             }
             self.modern_word(stage, &found[1], !call.is_empty()) + call
         });
         let declarations = declarations.into_values().collect::<Vec<_>>().join("\n");
-        let (rename, main) = if stage == Stage::Vertex { ("#define main piglit_main", VERTEX_MAIN) } else { ("", "") };
+        let (rename, main) = match stage {
+            _ if self.stages().filter(|&stage| stage != Stage::Fragment).last() != Some(stage) => ("", ""),
+            Stage::Geometry => (EMIT_VERTEX, ""),
+            _ => ("#define main piglit_main", VERTEX_MAIN),
+        };
         let body = self.in_blocks(&in_counter_blocks(&format!("{declarations}\n{text}")));
         format!("#version 460\n{MACROS}\n{rename}\n{body}\n{main}\n")
     }
@@ -140,6 +181,9 @@ impl Test {
         match word {
             "varying" if stage == Stage::Vertex => "out".into(),
             "varying" | "attribute" => "in".into(),
+            // OpenGL's tessellation domain has its origin at the lower left.
+            "cw" if stage == Stage::TessellationEvaluation => "ccw".into(),
+            "ccw" if stage == Stage::TessellationEvaluation => "cw".into(),
             "gl_VertexID" => "gl_VertexIndex".into(),
             "gl_InstanceID" | "gl_InstanceIDARB" => "gl_InstanceIndex".into(),
             _ if is_called => {
