@@ -67,7 +67,10 @@ impl Components {
 }
 
 pub(crate) const fn reads_input(op: Op) -> bool {
-    matches!(op, Op::Input | Op::InterpolateAtCentroid | Op::InterpolateAtSample | Op::InterpolateAtOffset)
+    matches!(
+        op,
+        Op::Input | Op::LoadInput | Op::InterpolateAtCentroid | Op::InterpolateAtSample | Op::InterpolateAtOffset
+    )
 }
 
 /// The parts of an operand that the parts `mask` of its user depend on.

@@ -3,7 +3,8 @@
 use crate::components::reads_input;
 use crate::{Components, Optimizer};
 use wavesmith_ir::{
-    Builder, Declarations, Draft, Function, Op, Rebuilder, Rewrite, Slot, Target, Type, Value, Varying, Workspace,
+    Builder, Declarations, Draft, Function, Op, OutputPart, Rebuilder, Rewrite, Slot, Target, Type, Value, Varying,
+    Workspace,
 };
 
 /// An optimised function, with all that changing it takes.
@@ -48,21 +49,28 @@ impl Editor<'_> {
         }
     }
 
-    /// Drops the outputs that are not `kept`. The values that they had stay until the next [`prune`](Self::prune).
+    /// Drops the outputs that are not `kept`, unless the shader loads them. The values that they had stay until the next
+    /// [`prune`](Self::prune).
     pub(crate) fn retain_outputs(&mut self, kept: &[bool]) {
-        let numbers = retain(&mut self.function.entry.outputs, kept);
-        self.renumber(|op| op == Op::Output, &numbers);
+        let mut kept = kept.to_vec();
+        let loads = self.function.body.iter().filter(|(_, inst)| inst.op == Op::LoadOutput);
+        loads.for_each(|(_, inst)| kept[inst.imm() as usize] = true);
+        let numbers = retain(&mut self.function.entry.outputs, &kept);
+        self.renumber(|op| matches!(op, Op::Output | Op::LoadOutput | Op::StoreOutput), &numbers);
     }
 
     /// Drops the inputs at locations that nothing reads. Those of one variable stay or go together.
     pub fn drop_unread_inputs(&mut self) {
+        // Machine code passes each leaf by itself, and a built-in like any other.
+        let is_passed = self.target.scalar && Op::LoadInput.is_allowed_in(self.function.entry.stage);
         let Function { entry, body } = &mut *self.function;
         let mut is_read = vec![false; entry.inputs.len()];
         body.iter().filter(|(_, inst)| reads_input(inst.op)).for_each(|(_, inst)| is_read[inst.imm() as usize] = true);
         let mut kept = Vec::new();
-        for group in entry.inputs.chunk_by(|a, b| a.global == b.global && a.global != Varying::NO_GLOBAL) {
+        for group in entry.inputs.chunk_by(|a, b| !is_passed && a.global == b.global && a.global != Varying::NO_GLOBAL)
+        {
             let is_located = matches!(group[0].slot, Slot::Location { .. });
-            let is_kept = !is_located || is_read[kept.len()..][..group.len()].contains(&true);
+            let is_kept = !(is_located || is_passed) || is_read[kept.len()..][..group.len()].contains(&true);
             kept.resize(kept.len() + group.len(), is_kept);
         }
         let numbers = retain(&mut entry.inputs, &kept);
@@ -73,8 +81,10 @@ impl Editor<'_> {
         let body = &mut self.function.body;
         for value in (0..body.len() as u32).map(Value) {
             if applies(body[value].op) {
-                match numbers[body[value].imm() as usize] {
-                    Some(number) => body.set_imm(value, number),
+                // A plain index is a part that starts at lane 0.
+                let part = OutputPart::from_imm(body[value].imm());
+                match numbers[part.output as usize] {
+                    Some(output) => body.set_imm(value, OutputPart { output, ..part }.imm()),
                     None => body.remove(value),
                 }
             }

@@ -36,7 +36,7 @@ impl Editor<'_> {
             let marks = if inst.op == Op::Load { &mut is_loaded } else { &mut is_pinned };
             body.args(value).iter().filter_map(|&arg| body.root_global(arg)).for_each(|global| marks[global] = true);
         }
-        let is_shared = matches!(self.function.entry.stage, Stage::TessellationControl | Stage::Mesh);
+        let is_shared = self.function.entry.stage.shares_outputs();
         let mut copies = vec![None; count];
         for port in ports.filter(|port| port.is_output) {
             let index = port.global as usize;

@@ -3,7 +3,7 @@
 use crate::binary::Instruction;
 use crate::write::Source;
 use spirv::{BuiltIn, Decoration, Op as Spv};
-use wavesmith_ir::{Declarations, EntryPoint, Port, Role, Sampling, Slot, Space, Stage, Type, Varying};
+use wavesmith_ir::{Declarations, EntryPoint, Per, Port, Role, Sampling, Slot, Space, Stage, Type, Varying};
 
 /// More than any device has.
 const MAX_LOCATIONS: u32 = 4096;
@@ -46,6 +46,7 @@ fn port(source: &Source, decls: &Declarations, stage: Stage, global: u32) -> Por
                 source,
                 decls,
                 global,
+                per: if anywhere(Decoration::Patch).is_some() { Per::Patch } else { Per::Invocation },
                 location: value_of(source.decorations(id), Decoration::Location),
                 leaves: Vec::new(),
             };
@@ -70,6 +71,7 @@ struct Walk<'a> {
     source: &'a Source<'a>,
     decls: &'a Declarations,
     global: u32,
+    per: Per,
     /// Of the next leaf.
     location: Option<u32>,
     leaves: Vec<Varying>,
@@ -83,7 +85,13 @@ impl Walk<'_> {
             let location = self.location.filter(|&location| location < MAX_LOCATIONS && component < 4)?;
             let scalar = if ty.is_vector() { self.source.definition(definition.get(2))? } else { definition };
             let (signed, slot) = (ty.is_int() && scalar.get(3) == 1, Slot::Location { location, component, index: 0 });
-            self.leaves.push(Varying { signed, slot, global: self.global, ..Varying::plain(ty, location) });
+            self.leaves.push(Varying {
+                signed,
+                slot,
+                per: self.per,
+                global: self.global,
+                ..Varying::plain(ty, location)
+            });
             self.location = Some(location + (ty.lanes() * ty.bits()).div_ceil(128));
             return (self.leaves.len() <= 4 * MAX_LOCATIONS as usize).then_some(());
         }

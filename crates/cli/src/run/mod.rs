@@ -11,8 +11,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use wavesmith::ir::{self, Module, SpecKind};
-use wavesmith::spirv::{ReadOptions, Reader, entry_points};
+use wavesmith::spirv::{EntryPointInfo, ReadOptions, Reader, entry_points};
 use wavesmith::{Abi, Chip, Options, Source, SpecValue, Stage, Wave};
+use wavesmith_runner::emu::graphics::Topology;
 use wavesmith_runner::emu::{self, Memory, Trace};
 use wavesmith_runner::{Device, Emulator, Interpreter, Job, Shader, Work};
 
@@ -22,14 +23,14 @@ use crate::split::{PhaseArgs, parse_samples};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A compute shader, an HSA code object, a fragment shader, or a vertex and a fragment shader
-    #[arg(required = true, num_args = 1..=2, value_name = "INPUT")]
+    /// A compute shader, an HSA code object, a fragment shader, or the stages of a draw in their order
+    #[arg(required = true, num_args = 1..=5, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// The GPU to emulate, or `ir` to interpret the shaders instead
     #[arg(long, value_name = "NAME", default_value = DEFAULT_GPU, value_parser = parse_device)]
     gpu: Processor,
-    /// The number of workgroups [default: 1,1,1]
-    #[arg(long, value_name = "X,Y,Z", value_parser = parse_triple::<1>, conflicts_with = "output")]
+    /// The number of workgroups of a compute, task or mesh shader [default: 1,1,1]
+    #[arg(long, value_name = "X,Y,Z", value_parser = parse_triple::<1>)]
     groups: Option<[u32; 3]>,
     /// A code object's workgroup size [default: the one that the kernel requires]
     #[arg(long, value_name = "X,Y,Z", value_parser = parse_triple::<1>, conflicts_with = "output")]
@@ -66,10 +67,16 @@ pub struct Args {
     split: bool,
     #[command(flatten)]
     phases: PhaseArgs,
-    /// A triangle list: for each vertex, its attributes in order of location, at 32 bits a component
+    /// How vertices make primitives [default: a list of what the shaders take]
+    #[arg(long, value_name = "NAME", requires = "output", value_parser = draw::parse_topology())]
+    topology: Option<Topology>,
+    /// The vertices of each patch [default: as many as the control shader makes]
+    #[arg(long, value_name = "N", requires = "output", value_parser = clap::value_parser!(u32).range(1..=32))]
+    patch_size: Option<u32>,
+    /// For each vertex, its attributes in order of location, at 32 bits a component
     #[arg(long, value_name = "FILE", requires = "output")]
     vertices: Option<PathBuf>,
-    /// How many vertices to draw [default: all in --vertices, or else 3]
+    /// How many vertices to draw [default: all in --vertices, or else one primitive's]
     #[arg(long, value_name = "N", requires = "output", value_parser = clap::value_parser!(u32).range(..=draw::MAX_VERTICES))]
     vertex_count: Option<u32>,
     /// Print each machine instruction that this invocation or pixel runs, with what it wrote
@@ -169,19 +176,25 @@ impl Args {
         }
         let gpu = if let Processor::Gpu(gpu) = self.gpu { gpu } else { Chip::GFX1100 };
         let (options, mut memory) = (Options { abi: self.abi, ..self.shader.options(gpu)? }, Memory::new());
-        let (mut work, modules) = match (&self.inputs[..], &self.output) {
-            (_, Some(_)) => self.draw(&options, &mut memory)?,
+        let files = self.inputs.iter().map(|path| ShaderFile::read(path, &options)).collect::<Result<Vec<_>>>()?;
+        let mut origins = Vec::new();
+        let (mut work, modules) = match (&files[..], &self.output) {
+            (_, Some(_)) => {
+                origins = draw::find_stages(&files, &options)?;
+                self.draw(&origins, &options, &mut memory)?
+            }
             _ if self.has_variant() => {
                 return Err(misuse("--position-only and --link are for draws, which need -o OUT.png"));
             }
-            ([path], None) => {
-                let program = load(path, Stage::Compute, &options)?;
-                let Program { shader, module } = program.ok_or_else(|| misuse("a draw needs -o OUT.png"))?;
+            ([file], None) if !file.has(Stage::Compute) => return Err(misuse("a draw needs -o OUT.png")),
+            ([file], None) => {
+                let Program { shader, module } = file.load(Stage::Compute, &options)?;
                 (Work::Dispatch { shader, groups: self.groups.unwrap_or([1; 3]) }, vec![module])
             }
-            _ => return Err(misuse("two inputs make a draw, which needs -o OUT.png")),
+            _ => return Err(misuse("several inputs make a draw, which needs -o OUT.png")),
         };
-        let variants = self.has_variant().then(|| self.make_variant(&mut work, &options, console)).transpose()?;
+        let variants =
+            self.has_variant().then(|| self.make_variant(&mut work, &origins, &options, console)).transpose()?;
         let push_constants = self.push_constants(variants.as_ref().unwrap_or(&modules))?;
         let job = Job { work, bindings: self.bindings(&modules, &mut memory)?, push_constants };
         let wave = options.wave_for(&modules[0].functions[0].entry);
@@ -222,28 +235,48 @@ impl Args {
     }
 }
 
-/// `None` if the file has no entry point of this stage.
-fn load(path: &Path, stage: Stage, options: &Options) -> Result<Option<Program>> {
-    let in_file = |error| anyhow!(describe(path, &error));
-    let source = Source::read(path).map_err(in_file)?;
-    let words = source.to_spirv(options).map_err(in_file)?;
-    let entries = entry_points(&words).map_err(in_file)?;
-    let is_named = |name: &str| options.entry.as_ref().is_some_and(|list| list.split(',').any(|one| one == name));
-    if let Some(name) = options.entry.as_ref().filter(|_| entries.iter().all(|entry| !is_named(&entry.name))) {
-        bail!("{}: there is no entry point `{name}`", path.display());
+/// An input, as SPIR-V.
+struct ShaderFile<'a> {
+    path: &'a Path,
+    words: Vec<u32>,
+    entries: Vec<EntryPointInfo>,
+}
+
+fn is_named(entry: &EntryPointInfo, options: &Options) -> bool {
+    options.entry.as_ref().is_some_and(|list| list.split(',').any(|name| name == entry.name))
+}
+
+impl<'a> ShaderFile<'a> {
+    fn read(path: &'a Path, options: &Options) -> Result<Self> {
+        let in_file = |error| anyhow!(describe(path, &error));
+        let words = Source::read(path).map_err(in_file)?.to_spirv(options).map_err(in_file)?.to_vec();
+        let entries = entry_points(&words).map_err(in_file)?;
+        if let Some(name) = options.entry.as_ref().filter(|_| !entries.iter().any(|entry| is_named(entry, options))) {
+            bail!("{}: there is no entry point `{name}`", path.display());
+        }
+        if entries.iter().all(|entry| entry.stage.is_none_or(Stage::is_ray_tracing)) {
+            bail!("{}: only compute shaders and the stages of a draw can be run", path.display());
+        }
+        Ok(Self { path, words, entries })
     }
-    let mut suitable = entries
-        .iter()
-        .filter(|entry| entry.stage.is_none_or(|found| found == stage || !found.is_written_from_varyings()))
-        .peekable();
-    if suitable.peek().is_none() {
-        return Ok(None);
+
+    fn has(&self, stage: Stage) -> bool {
+        self.entries.iter().any(|entry| entry.stage == Some(stage))
     }
-    let entry = suitable.find(|entry| is_named(&entry.name)).map(|entry| entry.name.clone());
-    let constants = constant_bits(&words, entry.as_deref(), stage, &options.specs).map_err(in_file)?;
-    let shader = Shader { entry, constants, ..Shader::from_words(&words) };
-    let module = shader.read(stage, ir::Target::SPIRV).with_context(|| path.display().to_string())?;
-    Ok(Some(Program { shader, module }))
+
+    /// The entry point of this stage that `--entry` names.
+    fn named(&self, stage: Stage, options: &Options) -> Option<&EntryPointInfo> {
+        self.entries.iter().find(|entry| entry.stage == Some(stage) && is_named(entry, options))
+    }
+
+    fn load(&self, stage: Stage, options: &Options) -> Result<Program> {
+        let entry = self.named(stage, options).map(|entry| entry.name.clone());
+        let constants = constant_bits(&self.words, entry.as_deref(), stage, &options.specs);
+        let constants = constants.map_err(|error| anyhow!(describe(self.path, &error)))?;
+        let shader = Shader { entry, constants, ..Shader::from_words(&self.words) };
+        let module = shader.read(stage, ir::Target::SPIRV).with_context(|| self.path.display().to_string())?;
+        Ok(Program { shader, module })
+    }
 }
 
 /// The bits of each specialisation constant that is set, which depend on the type that the module gives it.

@@ -9,7 +9,7 @@ use wavesmith_runner::emu::Memory;
 use wavesmith_runner::emu::format::Format;
 use wavesmith_runner::emu::texture::{Filter, Image, Place, Sampler};
 use wavesmith_runner::reflect::{self, Declared, Kind};
-use wavesmith_runner::{Binding, Buffer, Job, Resource, Work};
+use wavesmith_runner::{Binding, Buffer, Job, Resource};
 
 use super::{Args, Files, Target, read};
 use crate::arguments::misuse;
@@ -119,7 +119,7 @@ impl Args {
 
     pub(super) fn results(&self, job: &Job, memory: &Memory) -> Result<Files> {
         let mut files = Files::new();
-        if let (Work::Draw { draw, .. }, Some(path)) = (&job.work, &self.output) {
+        if let (Some(draw), Some(path)) = (job.work.draw(), &self.output) {
             let depth = draw.depth.context("a draw has a depth buffer")?.image;
             let shown = draw.colors.first().copied().flatten().map_or(depth, |target| target.image);
             files.push((path.clone(), png(&shown, memory)?));

@@ -9,6 +9,7 @@ use wavesmith::{Compiler, Options, Source, SpirvOptions, Stage};
 use wavesmith_runner::{Shader, Work};
 
 use super::Args;
+use super::draw::Origins;
 use crate::arguments::Processor;
 use crate::inputs::Input;
 use crate::output::{Console, describe};
@@ -24,22 +25,28 @@ impl Args {
     pub(super) fn make_variant(
         &self,
         work: &mut Work,
+        origins: &Origins,
         options: &Options,
         console: &mut Console,
     ) -> Result<Vec<Module>> {
-        let Work::Draw { vertex, fragment, .. } = work else { bail!("only a draw has variants") };
-        let (link, mut modules) = (self.shader.variant.link, Vec::new());
-        let mut paths: Vec<&Path> = self.inputs.iter().map(|path| &**path).take(if link { 2 } else { 1 }).collect();
-        paths.dedup();
-        let mut options = options.clone();
+        let (link, mut modules, mut options) = (self.shader.variant.link, Vec::new(), options.clone());
+        let (mut stages, mut changed) = (work.shaders_mut(), origins.clone());
         if !link {
-            options.entry = vertex.entry.clone();
+            let [earlier @ .., (last, shader), (_, fragment)] = &stages[..] else { bail!("only a draw has variants") };
+            (options.entry, options.stage) = (shader.entry.clone(), Some(*last));
+            changed.retain(|origin| origin.0 == *last);
             modules.push(self.check_needs_no_varyings(fragment)?);
+            for (stage, shader) in earlier {
+                modules.push(shader.read(*stage, wavesmith::ir::Target::SPIRV)?);
+            }
         }
+        let mut paths: Vec<&Path> = self.inputs.iter().map(|path| &**path).collect();
+        paths.retain(|&path| changed.iter().any(|origin| origin.1.path == path));
+        paths.dedup();
         let inputs: Vec<_> = paths.iter().map(|path| Input::new(path, Path::new(""), None)).collect();
         let (variant, compiler) = (Variant::new(&self.shader.variant, &inputs, &options)?, &mut Compiler::new());
         // The fragment shader goes first, since a mismatch is told as its error.
-        for (index, &path) in paths.iter().enumerate().rev() {
+        for &path in paths.iter().rev() {
             let in_file = |error| anyhow!(describe(path, &error));
             let source = Source::read(path).map_err(in_file)?;
             let spirv = source.to_spirv(&options).map_err(in_file)?;
@@ -48,12 +55,10 @@ impl Args {
                 let output = SpirvOptions { freeze_specs: true, ..SpirvOptions::default() };
                 let written = variant.optimize(compiler, path, &spirv, &options, &output).map_err(in_file)?;
                 let shader = written.map_or_else(Shader::idle, |written| Shader::from_words(&written.words));
-                if link && index + 1 == paths.len() {
-                    let is_left = module.functions.iter().any(|function| function.entry.stage == Stage::Fragment);
-                    *fragment = if is_left { shader.clone() } else { Shader::idle() };
-                }
-                if index == 0 {
-                    *vertex = shader;
+                let is_here = |stage| changed.iter().any(|origin| (origin.0, origin.1.path) == (stage, path));
+                for (stage, given) in stages.iter_mut().filter(|(stage, _)| is_here(*stage)) {
+                    let is_left = module.functions.iter().any(|function| function.entry.stage == *stage);
+                    **given = if is_left { shader.clone() } else { Shader::idle() };
                 }
             }
             modules.push(module);

@@ -10,8 +10,8 @@
 //! Only 32-bit components are propagated, merged and moved. Taking a 16-bit vector apart needs a capability that passing
 //! it on does not, so varyings of other widths keep their place, or go if nothing reads them.
 //!
-//! Where either side has varyings that are memory, as all stages but the vertex and fragment ones do, or outputs that are
-//! captured, nothing moves. Whole variables go if nothing reads them.
+//! Where either side has varyings that are memory, or outputs that are stored or captured, or where the later stage is
+//! not the fragment shader, nothing moves. What nothing reads goes: whole variables in SPIR-V, and leaves in machine code.
 
 mod offer;
 mod packing;
@@ -56,7 +56,13 @@ impl Editor<'_> {
         let leaves: Vec<Varying> = ports.flat_map(Port::leaves).cloned().collect();
         if offer.is_fixed || entry.stage != Stage::Fragment || !leaves.is_empty() {
             self.drop_unread_inputs();
-            return Packing::in_place(offer, self.function.entry.inputs.iter().chain(&leaves));
+            let entry = &self.function.entry;
+            let mut packing = Packing::in_place(offer, entry.inputs.iter().chain(&leaves));
+            if self.target.scalar && entry.stage != Stage::Fragment {
+                packing.whole.clear();
+                packing.builtins = Some(entry.inputs.iter().map(|input| input.slot).collect());
+            }
+            return packing;
         }
         let (packing, inputs, wiring) = Packing::plan(self.decls, &self.function.entry.inputs, &self.read(), offer);
         self.function.entry.inputs = inputs;
@@ -74,7 +80,11 @@ impl Editor<'_> {
     }
 
     /// Optimises again if there are any, since one may decide a branch or a trip count. What is never written reads as 0.
+    /// No other stage than the fragment shader gets them, since they could change the bits of position.
     pub fn propagate_constants(&mut self, offer: &Offer) {
+        if self.function.entry.stage != Stage::Fragment {
+            return;
+        }
         let wire = |(index, input): (u32, &Varying)| {
             let source = |lane| match offer.origin(input, lane) {
                 Some(Origin::Constant(bits)) => Source::Constant(bits),
@@ -107,8 +117,11 @@ impl Editor<'_> {
         let values = output_values(self.function);
         let mut kept = Vec::new();
         for (index, output) in self.function.entry.outputs.iter_mut().enumerate() {
-            let is_located = matches!(output.slot, Slot::Location { .. });
-            let is_whole = !is_located || packing.whole.contains(&output.global);
+            let is_whole = match output.slot {
+                Slot::Location { .. } => packing.whole.contains(&output.global),
+                Slot::TessLevelOuter(_) | Slot::TessLevelInner(_) => true,
+                slot => packing.builtins.as_ref().is_none_or(|read| read.contains(&slot)),
+            };
             kept.push(is_whole || packing.unmoved.contains(&index));
             if !is_whole {
                 *output = alone(output);

@@ -7,7 +7,9 @@ use crate::Components;
 use crate::components::reads_input;
 use crate::editor::output_values;
 use crate::ports::used_globals;
-use wavesmith_ir::{Body, Declarations, Error, Function, Modes, Op, Port, Role, Slot, Stage, Value, Varying};
+use wavesmith_ir::{
+    Body, Declarations, Error, Function, Modes, Op, OutputPart, Per, Port, Role, Slot, Stage, Value, Varying,
+};
 
 /// Equal origins have equal values at every vertex.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,11 +35,11 @@ pub struct Offer {
     stage: Stage,
     /// The entry point's own, and then the leaves of its ports.
     pub(super) outputs: Vec<Varying>,
-    /// Some outputs cannot move: they are memory, or captured.
+    /// Some outputs cannot move: they are memory, stored, or captured.
     pub(super) is_fixed: bool,
     names: Vec<String>,
-    /// By [`word_of`].
-    components: BTreeMap<u32, Offered>,
+    /// By whether they are per patch, which has locations of its own, and by [`word_of`].
+    components: BTreeMap<(bool, u32), Offered>,
 }
 
 /// Counts 32-bit components from the start of location 0. A 64-bit lane takes two, and is found at the first.
@@ -61,6 +63,23 @@ fn origin(body: &Body, mut value: Value, mut lane: u32) -> Origin {
     }
 }
 
+/// The origin of each lane of each output, from the stores to it.
+fn stored_origins(Function { entry, body }: &Function) -> Vec<[Origin; 4]> {
+    let mut origins = vec![[Origin::Undefined; 4]; entry.outputs.len()];
+    for (_, store) in body.iter().filter(|(_, inst)| inst.op == Op::StoreOutput) {
+        let (OutputPart { output, lane: first }, value) = (OutputPart::from_imm(store.imm()), store.arg(1));
+        for lane in 0..body.ty(value).lanes() {
+            let known = &mut origins[output as usize][(first + lane) as usize];
+            *known = match (*known, origin(body, value, lane)) {
+                (known, Origin::Undefined) => known,
+                (known, new @ Origin::Constant(_)) if known == new || known == Origin::Undefined => new,
+                _ => Origin::Memory,
+            };
+        }
+    }
+    origins
+}
+
 /// One side's varyings, and after them the leaves of its ports.
 pub(super) fn with_leaves(
     decls: &Declarations,
@@ -82,26 +101,31 @@ pub(super) fn with_leaves(
 impl Offer {
     pub fn of(decls: &Declarations, function: &Function, ports: &[Port]) -> Result<Self, Error> {
         let (outputs, mut components) = (with_leaves(decls, &function.entry.outputs, ports, true)?, BTreeMap::new());
-        let values = output_values(function);
+        let (values, stored) = (output_values(function), stored_origins(function));
         for (output, varying) in outputs.iter().enumerate() {
             for lane in 0..varying.ty.lanes() {
                 let origin = match values.get(output) {
-                    Some(value) => value.map_or(Origin::Undefined, |value| origin(&function.body, value, lane)),
+                    Some(&Some(value)) => origin(&function.body, value, lane),
+                    Some(None) => stored[output][lane as usize],
                     None => Origin::Memory,
                 };
-                components.extend(word_of(varying, lane).map(|word| (word, Offered { output, lane, origin })));
+                let key = word_of(varying, lane).map(|word| (varying.per == Per::Patch, word));
+                components.extend(key.map(|key| (key, Offered { output, lane, origin })));
             }
         }
         let names = outputs.iter().map(|output| name_of(&decls.globals, output)).collect();
-        let is_fixed = outputs.len() > values.len() || function.entry.modes.contains(Modes::TRANSFORM_FEEDBACK);
+        let is_fixed = outputs.len() > values.len()
+            || Op::StoreOutput.is_allowed_in(function.entry.stage)
+            || function.entry.modes.contains(Modes::TRANSFORM_FEEDBACK);
         Ok(Self { stage: function.entry.stage, outputs, is_fixed, names, components })
     }
 
     /// What serves a component of an input, if anything of its type does.
     pub(super) fn find(&self, input: &Varying, lane: u32) -> Option<Offered> {
-        let offered = *self.components.get(&word_of(input, lane)?)?;
+        let offered = *self.components.get(&(input.per == Per::Patch, word_of(input, lane)?))?;
         let output = &self.outputs[offered.output];
-        (output.ty.scalar() == input.ty.scalar() && output.signed == input.signed).then_some(offered)
+        let kind = |varying: &Varying| (varying.ty.scalar(), varying.signed, varying.per == Per::Primitive);
+        (kind(output) == kind(input)).then_some(offered)
     }
 
     pub(super) fn origin(&self, input: &Varying, lane: u32) -> Option<Origin> {
@@ -148,9 +172,16 @@ impl Offer {
 
     fn mismatch(&self, input: &Varying, lane: u32) -> String {
         let (stage, word) = (spoken(self.stage), word_of(input, lane).expect("it has a location"));
-        let reaches =
-            |&(&start, offered): &(&u32, &Offered)| start == word || self.outputs[offered.output].ty.bits() == 64;
-        match self.components.range(word.saturating_sub(1)..=word).rfind(reaches) {
+        let reaches = |&(&(_, start), offered): &(&(bool, u32), &Offered)| {
+            start == word || self.outputs[offered.output].ty.bits() == 64
+        };
+        let is_patch = input.per == Per::Patch;
+        match self.components.range((is_patch, word.saturating_sub(1))..=(is_patch, word)).rfind(reaches) {
+            Some((_, offered))
+                if (self.outputs[offered.output].per == Per::Primitive) != (input.per == Per::Primitive) =>
+            {
+                format!("is per primitive, or the {stage} shader's output is, but not both")
+            }
             Some((_, &Offered { output, .. })) => {
                 let described = describe(&self.names[output], &self.outputs[output]);
                 format!("does not match the type of the {stage} shader's output {described}")

@@ -17,6 +17,8 @@ pub struct Packing {
     pub(super) unmoved: BTreeSet<usize>,
     /// The earlier stage's variables that stay as they are.
     pub(super) whole: BTreeSet<u32>,
+    /// The built-ins that the later stage reads, if the others may go.
+    pub(super) builtins: Option<Vec<Slot>>,
 }
 
 /// One location.
@@ -53,7 +55,7 @@ impl Packing {
         let served = inputs.flat_map(|input| (0..input.ty.lanes()).filter_map(|lane| offer.find(input, lane)));
         let unmoved: BTreeSet<usize> = served.map(|offered| offered.output).collect();
         let globals = unmoved.iter().map(|&output| offer.outputs[output].global);
-        Self { whole: globals.filter(|&global| global != Varying::NO_GLOBAL).collect(), unmoved, vectors: Vec::new() }
+        Self { whole: globals.filter(|&global| global != Varying::NO_GLOBAL).collect(), unmoved, ..Self::default() }
     }
 
     /// Also gives the inputs that come before the packed ones, and what becomes of each old input.

@@ -33,6 +33,7 @@ pub struct Pipeline {
     pub depth: DepthState,
     pub vertex_data: BTreeMap<u32, VertexData>,
     pub index_data: Option<usize>,
+    pub patch_size: u32,
     /// From 0 to 255.
     pub clear_color: [f32; 4],
     pub clear_depth: f32,
@@ -98,7 +99,14 @@ impl Pipeline {
             fail!("{kind} pipelines are not supported");
         }
         let depth = DepthState { compare: Compare::Less, ..DepthState::default() };
-        Ok(Self { is_graphics: kind == "graphics", size: [250; 2], depth, clear_depth: 1.0, ..Self::default() })
+        Ok(Self {
+            is_graphics: kind == "graphics",
+            size: [250; 2],
+            depth,
+            patch_size: 3,
+            clear_depth: 1.0,
+            ..Self::default()
+        })
     }
 }
 
@@ -127,6 +135,7 @@ impl Script<'_> {
             "BIND" => self.bind(lexer, pipeline)?,
             "VERTEX_DATA" => self.bind_vertex_data(lexer, pipeline)?,
             "INDEX_DATA" => pipeline.index_data = Some(self.buffers.find(lexer)?),
+            "PATCH_CONTROL_POINTS" => pipeline.patch_size = lexer.count()?,
             "FRAMEBUFFER_SIZE" => pipeline.size = [read_extent(lexer)?, read_extent(lexer)?],
             "VIEWPORT" => pipeline.viewport = Some(read_viewport(lexer)?),
             "DEPTH" => read_depth(lexer, &mut pipeline.depth)?,

@@ -9,9 +9,10 @@ use super::data::Number;
 use super::lexer::Lexer;
 use super::pipeline::{Descriptor, Pipeline, Usage};
 use super::{Result, Script, fail, plain};
-use crate::{Attribute, Binding, Buffer, Job, Resource, Shader, Work};
+use crate::{Attribute, Between, Binding, Buffer, Job, Resource, Shader, Work};
 
 const MAX_VERTICES: u32 = 1 << 24;
+const DRAWS: &str = "DRAW_ARRAY, DRAW_RECT, DRAW_GRID or DRAW_MESH";
 
 const TOPOLOGIES: &[(&str, Topology)] = &[
     ("POINT_LIST", Topology::Points),
@@ -20,6 +21,11 @@ const TOPOLOGIES: &[(&str, Topology)] = &[
     ("TRIANGLE_LIST", Topology::Triangles),
     ("TRIANGLE_STRIP", Topology::TriangleStrip),
     ("TRIANGLE_FAN", Topology::TriangleFan),
+    ("LINE_LIST_WITH_ADJACENCY", Topology::LinesAdjacency),
+    ("LINE_STRIP_WITH_ADJACENCY", Topology::LineStripAdjacency),
+    ("TRIANGLE_LIST_WITH_ADJACENCY", Topology::TrianglesAdjacency),
+    ("TRIANGLE_STRIP_WITH_ADJACENCY", Topology::TriangleStripAdjacency),
+    ("PATCH_LIST", Topology::Patches),
 ];
 
 impl Script<'_> {
@@ -27,20 +33,7 @@ impl Script<'_> {
         lexer.eat("TIMED_EXECUTION");
         let pipeline = &self.pipelines[self.pipelines.find(lexer)?].clone();
         let work = if pipeline.is_graphics {
-            let (attributes, draw) = match lexer.word("DRAW_ARRAY, DRAW_RECT or DRAW_GRID")? {
-                "DRAW_ARRAY" => self.read_array(lexer, pipeline)?,
-                "DRAW_RECT" => self.read_grid(lexer, pipeline, false)?,
-                "DRAW_GRID" => self.read_grid(lexer, pipeline, true)?,
-                other => fail!("expected DRAW_ARRAY, DRAW_RECT or DRAW_GRID, found `{other}`"),
-            };
-            let (vertex, fragment) = (shader(pipeline, Stage::Vertex)?, shader(pipeline, Stage::Fragment)?);
-            Work::Draw {
-                vertex,
-                between: Default::default(),
-                fragment,
-                attributes,
-                draw: Box::new(self.with_targets(draw, pipeline)?),
-            }
+            self.read_draw(lexer, pipeline)?
         } else {
             let groups = [lexer.count()?, lexer.count()?, lexer.count()?];
             Work::Dispatch { shader: shader(pipeline, Stage::Compute)?, groups }
@@ -54,6 +47,41 @@ impl Script<'_> {
         let push_constants = pipeline.push_constants.map(|buffer| self.buffers[buffer].contents(&self.memory));
         let job = Job { work, bindings, push_constants: push_constants.transpose()?.unwrap_or_default() };
         self.host.run(&job, pipeline.subgroup_size, &mut self.memory)
+    }
+
+    fn read_draw(&mut self, lexer: &mut Lexer, pipeline: &Pipeline) -> Result<Work> {
+        let (command, optional) = (lexer.word(DRAWS)?, |stage| pipeline.shaders.get(&stage).cloned());
+        let is_foreign = |stage: &&Stage| {
+            **stage != Stage::Fragment && matches!(stage, Stage::Task | Stage::Mesh) != (command == "DRAW_MESH")
+        };
+        let (attributes, draw) = match (command, pipeline.shaders.keys().find(is_foreign)) {
+            ("DRAW_ARRAY", None) => self.read_array(lexer, pipeline)?,
+            ("DRAW_RECT", None) => self.read_grid(lexer, pipeline, false)?,
+            ("DRAW_GRID", None) => self.read_grid(lexer, pipeline, true)?,
+            ("DRAW_MESH", None) => {
+                return Ok(Work::DrawMesh {
+                    task: optional(Stage::Task),
+                    mesh: shader(pipeline, Stage::Mesh)?,
+                    fragment: shader(pipeline, Stage::Fragment)?,
+                    groups: [lexer.count()?, lexer.count()?, lexer.count()?],
+                    draw: Box::new(self.with_targets(Draw::new(pipeline.size, Topology::Triangles, []), pipeline)?),
+                });
+            }
+            (_, Some(stage)) if command.starts_with("DRAW_") => fail!("{command} runs no {} shader", stage.name()),
+            _ => fail!("expected {DRAWS}, found `{command}`"),
+        };
+        let tessellation = match [Stage::TessellationControl, Stage::TessellationEvaluation].map(optional) {
+            [Some(control), Some(evaluation)] => Some(Box::new([control, evaluation])),
+            [None, None] => None,
+            _ => fail!("tessellation needs both its control and its evaluation shader"),
+        };
+        Ok(Work::Draw {
+            vertex: shader(pipeline, Stage::Vertex)?,
+            between: Between { tessellation, geometry: optional(Stage::Geometry).map(Box::new) },
+            fragment: shader(pipeline, Stage::Fragment)?,
+            attributes,
+            draw: Box::new(self.with_targets(draw, pipeline)?),
+        })
     }
 
     fn resource(&self, descriptor: Descriptor) -> Result<Resource> {
@@ -84,11 +112,7 @@ impl Script<'_> {
     }
 
     fn read_array(&self, lexer: &mut Lexer, pipeline: &Pipeline) -> Result<(Vec<Attribute>, Draw)> {
-        let name = lexer.keyword("AS")?.peek().unwrap_or_default();
-        if name.ends_with("ADJACENCY") || name == "PATCH_LIST" {
-            fail!("the topology {name} is not supported");
-        }
-        let topology = lexer.choice(TOPOLOGIES)?;
+        let topology = lexer.keyword("AS")?.choice(TOPOLOGIES)?;
         let indices = lexer.eat("INDEXED").then(|| self.indices(pipeline)).transpose()?;
         let mut attributes = Vec::new();
         for (&location, data) in &pipeline.vertex_data {
@@ -107,7 +131,10 @@ impl Script<'_> {
         let vertices = (start..end).map(|at| indices.as_ref().map_or(at, |indices| indices[at as usize]));
         let first = lexer.count_after("START_INSTANCE")?.unwrap_or(0);
         let instances = first..first.saturating_add(lexer.count_after("INSTANCE_COUNT")?.unwrap_or(1));
-        Ok((attributes, Draw { instances, ..Draw::new(pipeline.size, topology, vertices) }))
+        Ok((
+            attributes,
+            Draw { instances, patch_size: pipeline.patch_size, ..Draw::new(pipeline.size, topology, vertices) },
+        ))
     }
 
     fn indices(&self, pipeline: &Pipeline) -> Result<Vec<u32>> {

@@ -11,8 +11,16 @@ use super::{Result, Script, fail, in_file, plain};
 const PASSTHROUGH: &str =
     "#version 450\nlayout(location = 0) in vec4 position;\nvoid main() { gl_Position = position; }\n";
 
-pub const STAGES: &[(&str, Stage)] =
-    &[("vertex", Stage::Vertex), ("fragment", Stage::Fragment), ("compute", Stage::Compute)];
+pub const STAGES: &[(&str, Stage)] = &[
+    ("vertex", Stage::Vertex),
+    ("tessellation_control", Stage::TessellationControl),
+    ("tessellation_evaluation", Stage::TessellationEvaluation),
+    ("geometry", Stage::Geometry),
+    ("task", Stage::Task),
+    ("mesh", Stage::Mesh),
+    ("fragment", Stage::Fragment),
+    ("compute", Stage::Compute),
+];
 
 pub struct Module {
     /// `None` if it has entry points of several stages.

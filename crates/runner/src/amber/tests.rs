@@ -96,7 +96,7 @@ fn a_bad_script_stops_at_its_line() {
     for (script, message) in [
         ("\nEXPECT a IDX 0 EQ 1", "t:3: no buffer is called a"),
         ("SHADER compute s GLSL\nvoid main() {}\n", "t:2: this block has no END"),
-        ("SHADER geometry s GLSL", "t:2: geometry shaders are not supported"),
+        ("SHADER miss s GLSL", "t:2: miss shaders are not supported"),
         ("BUFFER a DATA_TYPE double SIZE 4000000000 FILL 0", "t:2: the buffer is larger than the limit of 256 MiB"),
         ("BUFFER a DATA_TYPE int32 DATA 1,5 END", "t:2: expected a 32-bit integer, found `1,5`"),
         ("BUFFER a DATA_TYPE int32 DATA 1 END\nEXPECT a IDX 0 EQ 1 2", "t:3: byte 4 is past the end of a, which has 4"),

@@ -11,7 +11,7 @@ use wavesmith::{Error, Source, Stage};
 use wavesmith_emu::Memory;
 use wavesmith_runner::{Job, amber};
 
-use super::cache::{self, Cache};
+use super::cache::Cache;
 use super::{Compiler, Outcome, Selection, Target};
 use crate::shaders::contain;
 use crate::tools;
@@ -73,17 +73,12 @@ fn find_scripts(args: &Args) -> Result<Vec<String>> {
     Ok(names)
 }
 
-fn glsl(source: &Source, stage: Stage) -> (cache::Stage, String) {
-    let stage = match stage {
-        Stage::Vertex => cache::Stage::Vertex,
-        Stage::Fragment => cache::Stage::Fragment,
-        _ => cache::Stage::Compute,
-    };
+fn glsl(source: &Source, stage: Stage) -> (Stage, String) {
     (stage, String::from_utf8_lossy(&source.bytes).into_owned())
 }
 
 /// Runs nothing, but gathers the scripts' GLSL so that it can be compiled in batches.
-struct Survey(Vec<(cache::Stage, String)>);
+struct Survey(Vec<(Stage, String)>);
 
 impl amber::Host for Survey {
     fn translate(&mut self, source: &Source, stage: Stage) -> Result<Vec<u8>, Error> {
