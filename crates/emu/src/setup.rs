@@ -4,12 +4,19 @@ use std::ops::Range;
 
 use crate::Generation;
 
-/// The hardware stage. A vertex shader runs on the vertex stage, or as a primitive shader on the geometry stage.
+/// The hardware stage. From gfx9 the hull stage does the local stage's work too, and the geometry stage the export
+/// stage's.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Stage {
     Compute,
-    Vertex,
+    Local,
+    Hull,
+    Export,
+    /// A geometry shader that has a copy shader.
     Geometry,
+    /// A primitive (NGG) shader, which has the geometry stage's registers.
+    Primitive,
+    Vertex,
     Pixel,
 }
 
@@ -67,7 +74,8 @@ impl Setup {
         let saturates_f16 = match self.stage {
             Stage::Compute => 26,
             Stage::Pixel => 29,
-            Stage::Vertex | Stage::Geometry => 31,
+            Stage::Local | Stage::Hull => 30,
+            Stage::Export | Stage::Geometry | Stage::Primitive | Stage::Vertex => 31,
         };
         let bit = |index: u32| self.rsrc1 >> index & 1;
         // gfx12 has neither switch: it clamps a NaN to zero, and has opcodes of their own for IEEE's minimum and maximum.

@@ -30,6 +30,15 @@ pub struct Export {
     pub data: [Lanes; 4],
 }
 
+/// What a hull or a geometry wave told its stage.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) struct Message {
+    /// The instruction's immediate.
+    pub kind: u16,
+    pub m0: u32,
+    pub exec: u64,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum Status {
     Running,
@@ -58,6 +67,7 @@ pub struct Wave {
     pub output_request: Option<u32>,
     /// The lane that [`Options::trace`](crate::Options::trace) follows.
     pub traced_lane: Option<usize>,
+    pub(crate) messages: Vec<Message>,
     /// Its place in the workgroup.
     pub(crate) index: usize,
     /// The address of the next instruction.
@@ -91,6 +101,7 @@ impl Wave {
             exports_rows: false,
             output_request: None,
             traced_lane: None,
+            messages: Vec::new(),
             index: 0,
             pc: 0,
             status: Status::Running,

@@ -3,10 +3,12 @@
 //! Every field that shader code can read is as a driver would set it. The texels behind an image descriptor lie
 //! as in [`Image`](crate::texture::Image), whatever padding or tiling hardware would want: no instruction shows the difference.
 
+mod between;
 mod formats;
 mod images;
 mod rings;
 
+pub use between::Between;
 pub(crate) use formats::{buffer_format, format_of, plain_format_of};
 pub use images::image;
 pub(crate) use images::{SHAPES, image_of};

@@ -8,7 +8,7 @@ use crate::{Generation, Memory};
 const ATTRIBUTE_RING_BYTES: u32 = Rings::ATTRIBUTE_OFFSET + 256 * 64 * 16;
 
 /// Laid out as RADV lays it out: the first two dwords of the scratch descriptor at 0, the descriptors of the
-/// task and mesh rings from 112 on, that of the attribute ring at 160, and the positions of 1, 2, 4 and 8 samples at 176.
+/// geometry and tessellation rings from 16 on, those of the task and mesh rings from 112 on, that of the attribute ring at 160, and the positions of 1, 2, 4 and 8 samples at 176.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Rings {
     /// The 64-bit address that graphics shaders take in their first two SGPRs.
@@ -21,6 +21,7 @@ pub struct Rings {
     pub task_payloads: u64,
     /// Where mesh shaders keep the outputs that LDS has no room for.
     pub mesh_outputs: u64,
+    pub between: super::Between,
 }
 
 impl Rings {
@@ -59,10 +60,19 @@ impl Rings {
         let positions = |samples| (0..samples).flat_map(move |sample| sample_position(samples, sample));
         table.extend([1, 2, 4, 8].into_iter().flat_map(positions).map(f32::to_bits));
         let bytes: Vec<u8> = table.into_iter().flat_map(u32::to_le_bytes).collect();
-        Self { table: memory.allocate(&bytes), attributes, task_entries, task_draws, task_payloads, mesh_outputs }
+        Self {
+            table: memory.allocate(&bytes),
+            attributes,
+            task_entries,
+            task_draws,
+            task_payloads,
+            mesh_outputs,
+            between: Default::default(),
+        }
     }
 
     pub fn free(self, memory: &mut Memory) {
+        self.between.free(memory);
         memory.free(self.table);
         memory.free(self.attributes);
         [self.task_draws, self.task_payloads, self.mesh_outputs].into_iter().for_each(|ring| memory.free(ring));

@@ -4,8 +4,8 @@ use wavesmith_amdgpu_isa::{Inst, Op};
 
 use super::source::{Kind, PRIVATE_APERTURE, SHARED_APERTURE, Scalar, write_scalar};
 use super::{Action, action, infallible, low_mask, nothing};
-use crate::wave::Status;
-use crate::{Cause, Generation, M0, VCC, Wave};
+use crate::wave::{Message, Status};
+use crate::{Cause, Generation, M0, Stage, VCC, Wave};
 
 const MODE: u16 = 1;
 const MEMORY_BASES: u16 = 15;
@@ -13,6 +13,9 @@ const FLAT_SCRATCH_LOW: u16 = 20;
 const FLAT_SCRATCH_HIGH: u16 = 21;
 const SHADER_CYCLES: u16 = 29;
 
+const INTERRUPT: u16 = 1;
+/// From gfx11. Before, it ends a geometry wave.
+const RELEASE_VGPRS: u16 = 3;
 const ALLOCATE_OUTPUTS: u16 = 9;
 const GET_REALTIME: u16 = 0x83;
 
@@ -76,12 +79,22 @@ pub(super) fn prepare(inst: &Inst) -> Option<Action> {
             })
         }
         Op::s_sendmsg if imm == ALLOCATE_OUTPUTS => infallible(|wave| wave.output_request = Some(wave.sgprs[M0])),
+        Op::s_sendmsg => action(move |cx| {
+            let wave = &mut *cx.wave;
+            match wave.setup.stage {
+                _ if imm == INTERRUPT || imm == RELEASE_VGPRS && wave.setup.generation >= Generation::Gfx11 => {}
+                Stage::Hull | Stage::Geometry => {
+                    wave.messages.push(Message { kind: imm, m0: wave.sgprs[M0], exec: wave.exec() })
+                }
+                _ => return Err(Cause::Illegal("this stage has no such message".into())),
+            }
+            Ok(())
+        }),
         Op::s_sendmsg_rtn_b32 | Op::s_sendmsg_rtn_b64 if imm == GET_REALTIME => {
             infallible(move |wave| write_scalar(wave, dst, wave.executed))
         }
         // Waits matter to the checks alone; the rest only changes timing.
-        Op::s_sendmsg
-        | Op::s_waitcnt
+        Op::s_waitcnt
         | Op::s_waitcnt_vmcnt
         | Op::s_waitcnt_vscnt
         | Op::s_waitcnt_expcnt

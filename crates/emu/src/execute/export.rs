@@ -39,10 +39,10 @@ pub(super) fn execute(cx: &mut Context, inst: &Inst) -> Result<(), Cause> {
         return Err(Cause::Illegal("only a mesh shader that is launched with its ids exports to rows".into()));
     }
     let suits = match wave.setup.stage {
-        Stage::Compute => false,
+        Stage::Compute | Stage::Local | Stage::Hull | Stage::Export | Stage::Geometry => false,
         Stage::Pixel => kind == ExportKind::Pixel,
         Stage::Vertex => matches!(kind, ExportKind::Position | ExportKind::Parameter),
-        Stage::Geometry => kind != ExportKind::Pixel,
+        Stage::Primitive => kind != ExportKind::Pixel,
     };
     if !suits {
         return Err(Cause::Illegal("this stage has no such export target".into()));

@@ -77,22 +77,27 @@ impl Batch {
 /// The batches of instance 0, without the adjacent vertices.
 pub(super) fn assemble(draw: &Draw) -> Vec<Batch> {
     let mut batches: Vec<Batch> = Vec::new();
-    let drawn = match (draw.topology.corners(), draw.topology.has_adjacency()) {
-        (2, false) => [0, 1, 0],
-        (2, true) => [1, 2, 1],
-        (3, false) => [0, 1, 2],
-        (3, true) => [0, 2, 4],
-        _ => [0; 3],
-    };
     for (vertices, id) in draw.input_primitives().zip(0..) {
         if batches.last().is_none_or(|batch| batch.vertices.len() + 3 > BATCH || batch.primitives.len() == BATCH) {
             batches.push(Batch::default());
         }
         let last = batches.len() - 1;
-        let corners = drawn.map(|at| batches[last].position_of(vertices[at]));
+        let drawn = draw.topology.without_adjacent(&vertices);
+        let corners = [0, 1, 2].map(|at| batches[last].position_of(*drawn.get(at).unwrap_or(&drawn[0])));
         batches[last].primitives.push(Primitive::new(corners, id));
     }
     batches
+}
+
+impl Topology {
+    /// Those of a primitive's vertices that are drawn where no geometry shader takes them all.
+    pub(super) fn without_adjacent(self, vertices: &[u32]) -> Vec<u32> {
+        match (self.corners(), self.has_adjacency()) {
+            (2, true) => vertices[1..3].to_vec(),
+            (3, true) => vertices.iter().copied().step_by(2).collect(),
+            (corners, _) => vertices[..corners].to_vec(),
+        }
+    }
 }
 
 impl Draw {

@@ -49,7 +49,8 @@ fn draw(generation: Generation, change: Option<(u32, u32)>) -> Result<Vec<f32>, 
         [&descriptor::image(generation, &image)?[..], &descriptor::sampler(generation, &Sampler::default())].concat();
     let [vertex, pixel] = ["vertex", "pixel"].map(|stage| code(generation, stage));
     let stage = |code| StageCode { code, address: 0x1000, registers: &registers, user_data: &user_data };
-    let pipeline = Pipeline::new(generation, stage(&vertex), stage(&pixel), Rings::allocate(&mut memory, generation))?;
+    let pipeline =
+        Pipeline::new(generation, &[stage(&vertex)], stage(&pixel), Rings::allocate(&mut memory, generation))?;
     let draw = Draw { colors: vec![Some(target.into())], ..Draw::new([2, 2], Topology::Triangles, 0..3) };
     pipeline.draw(&Machine { memory: &memory, options: &Options::default() }, &draw)?;
     target.places().map(|place| Ok(f32::from_bits(target.load(&memory, place)?[0]))).collect()

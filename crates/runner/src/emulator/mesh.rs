@@ -8,7 +8,7 @@ use wavesmith_emu::graphics::{Draw, MeshCode, MeshPipeline, TaskCode};
 
 use super::Emulator;
 use super::driver::Driver;
-use crate::{Error, Job};
+use crate::Error;
 
 /// Few, so that short draws wrap.
 const TASK_ENTRIES: u32 = 4;
@@ -18,16 +18,6 @@ fn sgpr_of(layout: &Layout, wanted: UserSgpr) -> Option<usize> {
 }
 
 impl Emulator {
-    pub(super) fn compile_mesh(&self, job: &Job) -> Result<Vec<wavesmith::Shader>, Error> {
-        let stages =
-            job.work.shaders().into_iter().map(|(stage, shader)| self.compile_stage(job, shader, stage, false));
-        let mut shaders = stages.collect::<Result<Vec<_>, _>>()?;
-        if let [.., mesh, fragment] = &mut shaders[..] {
-            fragment.connect(&mesh.layout)?;
-        }
-        Ok(shaders)
-    }
-
     pub(super) fn draw_mesh(
         &self,
         driver: &mut Driver,

@@ -2,25 +2,25 @@
 //!
 //! The emulator is set up from a compiled shader's program registers and launch layout, and from nothing else.
 
+mod compile;
 mod driver;
-mod linked;
 mod mesh;
 mod state;
 #[cfg(test)]
 mod tests;
 
-use wavesmith::amdgpu::abi::{KernelValue, UserSgpr, VaryingSlot};
+use wavesmith::amdgpu::abi::{KernelValue, UserSgpr};
 use wavesmith::isa::register::{
     compute_dispatch_initiator, compute_num_thread_x, compute_num_thread_y, compute_num_thread_z, compute_pgm_rsrc1,
     compute_pgm_rsrc2, compute_pgm_rsrc3, compute_tmpring_size,
 };
-use wavesmith::{Abi, Chip, Compiler, Options, Stage, Wave};
+use wavesmith::{Abi, Chip, Options, Stage, Wave};
 use wavesmith_emu::descriptor::Rings;
 use wavesmith_emu::graphics::{Draw, Pipeline};
 use wavesmith_emu::hsa::{Argument, CodeObject, Grid};
 use wavesmith_emu::{self as emu, Dispatch, Machine, Memory, Program, Setup};
 
-use crate::{Device, Error, Job, Shader, Work};
+use crate::{Device, Error, Job, Work};
 use driver::{Driver, Loaded};
 
 #[derive(Default)]
@@ -44,40 +44,12 @@ impl Emulator {
         Self { compiler: Options { gpu, wave: Some(wave), abi, verify: true, ..Options::default() }, ..Self::default() }
     }
 
-    /// The job's compute shader, or its vertex and its fragment shader.
+    /// A shader for each hardware stage of the job, in the order in which they run.
     pub fn compile(&self, job: &Job) -> Result<Vec<wavesmith::Shader>, Error> {
         match &job.work {
-            Work::Dispatch { shader, .. } => Ok(vec![self.compile_stage(job, shader, Stage::Compute, false)?]),
-            Work::DrawMesh { .. } => self.compile_mesh(job),
-            Work::Draw { between, .. } if !between.is_empty() => {
-                Err(Error::Job("the emulator has no tessellation or geometry stage".into()))
-            }
-            Work::Draw { vertex, fragment, .. } if self.link => self.compile_linked(job, vertex, fragment),
-            Work::Draw { vertex, fragment, .. } => {
-                let mut fragment = self.compile_stage(job, fragment, Stage::Fragment, false)?;
-                let primitive_id = fragment.layout.inputs.iter().any(|input| input.slot == VaryingSlot::PrimitiveId);
-                let vertex = self.compile_stage(job, vertex, Stage::Vertex, primitive_id)?;
-                fragment.connect(&vertex.layout)?;
-                Ok(vec![vertex, fragment])
-            }
+            Work::Dispatch { shader, .. } => self.compile_alone(job, shader, Stage::Compute),
+            _ => self.compile_pipeline(job),
         }
-    }
-
-    fn compile_stage(
-        &self,
-        job: &Job,
-        shader: &Shader,
-        stage: Stage,
-        primitive_id: bool,
-    ) -> Result<wavesmith::Shader, Error> {
-        let (words, mut compiler) = (wavesmith::spirv::words_from_bytes(&shader.spirv)?, Compiler::new());
-        let (entry, specs) = (shader.entry.clone(), shader.specs());
-        let position_only = self.compiler.position_only && stage != Stage::Fragment;
-        let mut options = Options { entry, stage: Some(stage), specs, position_only, ..self.compiler.clone() };
-        let module = crate::interface::one_entry_point(compiler.optimized_ir(&words, &options)?)?;
-        state::describe(job, &module, &mut options.state)?;
-        options.state.primitive_id = primitive_id;
-        Ok(compiler.compile(&words, &options)?.remove(0))
     }
 
     /// Runs what [`compile`](Self::compile) gave for this job.
@@ -100,7 +72,7 @@ impl Emulator {
             (Work::DrawMesh { task: None, groups, draw, .. }, [mesh, fragment]) => {
                 self.draw_mesh(driver, None, [mesh, fragment], *groups, draw)
             }
-            (Work::Draw { draw, .. }, [vertex, fragment]) => self.draw(driver, vertex, fragment, draw),
+            (Work::Draw { draw, .. }, [early @ .., fragment]) => self.draw(driver, early, fragment, draw),
             _ => Err(Error::Job("these shaders were compiled for another job".into())),
         }
     }
@@ -169,22 +141,29 @@ impl Emulator {
     fn draw(
         &self,
         driver: &mut Driver,
-        vertex: &wavesmith::Shader,
+        early: &[wavesmith::Shader],
         fragment: &wavesmith::Shader,
         draw: &Draw,
     ) -> Result<(), Error> {
+        let mut rings = Rings::allocate(driver.memory, driver.generation);
+        let table = rings.table;
         let parameter = |sgpr| match sgpr {
+            UserSgpr::RingTable(half) => (table >> (32 * half)) as u32,
             UserSgpr::BaseInstance => draw.instances.start,
             UserSgpr::ViewIndex => draw.layer,
             _ => 0,
         };
-        let draw = Draw { sample_shading: draw.sample_shading || fragment.layout.sample_shading, ..draw.clone() };
-        let stages = [driver.load(vertex, parameter)?, driver.load(fragment, parameter)?];
-        let [vertex, pixel] = stages.each_ref().map(Loaded::stage_code);
-        let rings = Rings::allocate(driver.memory, driver.generation);
-        let machine = Machine { memory: driver.memory, options: &self.machine };
-        let pipeline = Pipeline::new(driver.generation, vertex, pixel, rings).map_err(Error::from);
-        let result = pipeline.and_then(|pipeline| Ok(pipeline.draw(&machine, &draw)?));
+        let mut run = || {
+            let early = early.iter().map(|shader| driver.load(shader, parameter)).collect::<Result<Vec<_>, _>>()?;
+            let pixel = driver.load(fragment, parameter)?;
+            let registers = early.iter().flat_map(|stage| stage.registers.iter().copied());
+            rings.provide_for(driver.memory, driver.generation, registers)?;
+            let early: Vec<_> = early.iter().map(Loaded::stage_code).collect();
+            let pipeline = Pipeline::new(driver.generation, &early, pixel.stage_code(), rings)?;
+            let draw = Draw { sample_shading: draw.sample_shading || fragment.layout.sample_shading, ..draw.clone() };
+            Ok(pipeline.draw(&Machine { memory: driver.memory, options: &self.machine }, &draw)?)
+        };
+        let result = run();
         rings.free(driver.memory);
         result
     }

@@ -2,28 +2,37 @@
 
 use wavesmith::PipelineState;
 use wavesmith::amdgpu::abi::{self, AttachmentState, AttributeState, BindingState, DescriptorKind};
-use wavesmith::ir::{Module, Slot};
+use wavesmith::ir::{Function, Module, Slot, Stage};
 use wavesmith_emu::format::Format;
+use wavesmith_emu::graphics::Topology;
 use wavesmith_emu::texture::Dimension;
 
 use crate::reflect::{self, Declared, Kind};
 use crate::{Error, Job, Resource, Work};
 
-/// Fills in what `job` says about the pipeline, and checks that it gives `module` all that it uses.
-pub(super) fn describe(job: &Job, module: &Module, state: &mut PipelineState) -> Result<(), Error> {
-    let function = &module.functions[0];
+/// Fills in what `job` says about the pipeline, and checks that it gives the entry points of `modules` all that they use.
+pub(super) fn describe(job: &Job, modules: &[Module], state: &mut PipelineState) -> Result<(), Error> {
+    let alone = |module: &Module, function: &Function| Module {
+        decls: module.decls.clone(),
+        functions: vec![function.clone()],
+    };
+    let stages = modules.iter().flat_map(|module| module.functions.iter().map(|function| alone(module, function)));
+    let stages: Vec<Module> = stages.collect();
     state.bindings.clear();
-    for declared in reflect::resources(module).iter().filter(|declared| declared.is_used) {
-        let binding = runtime_array(job, declared)?;
-        let is_new =
-            |new: &BindingState| state.bindings.iter().all(|old| (old.set, old.binding) != (new.set, new.binding));
-        state.bindings.extend(binding.filter(is_new));
+    for module in &stages {
+        for declared in reflect::resources(module).iter().filter(|declared| declared.is_used) {
+            let binding = runtime_array(job, declared)?;
+            let is_new =
+                |new: &BindingState| state.bindings.iter().all(|old| (old.set, old.binding) != (new.set, new.binding));
+            state.bindings.extend(binding.filter(is_new));
+        }
     }
     let Some(draw) = job.work.draw() else { return Ok(()) };
     let attributes = if let Work::Draw { attributes, .. } = &job.work { &attributes[..] } else { &[] };
-    crate::interface::check_attributes(module, attributes)?;
+    stages.iter().try_for_each(|module| crate::interface::check_attributes(module, attributes))?;
+    let vertex = stages.iter().map(|module| &module.functions[0].entry).find(|entry| entry.stage == Stage::Vertex);
     let is_wide = |wanted| {
-        let mut wide = function.entry.inputs.iter().filter(|input| input.ty.bits() == 64);
+        let mut wide = vertex.iter().flat_map(|entry| &entry.inputs).filter(|input| input.ty.bits() == 64);
         wide.any(|input| matches!(input.slot, Slot::Location { location, .. } if location == wanted))
     };
     state.attributes.clear();
@@ -40,6 +49,7 @@ pub(super) fn describe(job: &Job, module: &Module, state: &mut PipelineState) ->
     }
     let blend = draw.colors.first().and_then(|target| target.as_ref()?.blend);
     state.dual_source = blend.is_some_and(|blend| blend.is_dual_source());
+    state.patch_size = (draw.topology == Topology::Patches).then_some(draw.patch_size);
     (state.samples, state.sample_shading) = (draw.samples, draw.sample_shading);
     Ok(())
 }

@@ -164,7 +164,7 @@ impl Host<'_> {
             let code = records[stage].code();
             StageCode { code, address: self.upload(code), registers: &registers[stage], user_data: &user_data[stage] }
         });
-        let pipeline = Pipeline::new(self.generation, vertex, pixel, self.rings)?;
+        let pipeline = Pipeline::new(self.generation, &[vertex], pixel, self.rings)?;
         Ok(pipeline.draw(&Machine { memory: self.memory, options }, &Draw { sample_shading, ..draw.clone() })?)
     }
 }

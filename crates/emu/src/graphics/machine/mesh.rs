@@ -10,9 +10,9 @@ use super::task::{self, TaskCode};
 use super::{DrawError, LoadedStage, StageCode, set_input};
 use crate::compute::position;
 use crate::descriptor::{Rings, bits};
-use crate::graphics::{Batch, Draw, Primitive};
+use crate::graphics::{Draw, Primitive};
 use crate::junk::{junk, junk_bytes};
-use crate::{Cause, Generation, Lds, Machine, Wave};
+use crate::{Cause, Generation, Lds, Machine, Stage, Wave};
 
 const MAX_THREADS: u32 = 256;
 const MAX_LDS_BYTES: u32 = 32 << 10;
@@ -44,7 +44,10 @@ fn illegal<T>(fault: impl Into<String>) -> Result<T, Cause> {
 impl MeshPipeline {
     pub fn new(generation: Generation, mesh: MeshCode, pixel: StageCode, rings: Rings) -> Result<Self, Cause> {
         let MeshCode { stage, grid_sgpr, ring_entry_sgpr } = mesh;
-        let (mesh, pixel) = (LoadedStage::new(generation, false, stage)?, LoadedStage::new(generation, true, pixel)?);
+        let (mesh, pixel) = (
+            LoadedStage::new(generation, Stage::Primitive, stage)?,
+            LoadedStage::new(generation, Stage::Pixel, pixel)?,
+        );
         pixel::check_inputs(&pixel)?;
         let pipeline = Self { mesh, grid_sgpr, ring_entry_sgpr, pixel, rings };
         pipeline.check_registers()?;
@@ -84,7 +87,7 @@ impl MeshPipeline {
         let last_sgpr = self.grid_sgpr.map(|first| first + 2).max(self.ring_entry_sgpr);
         if generation < Generation::Gfx10_3 {
             illegal("this chip has no mesh shaders")
-        } else if stage.setup.stage != crate::Stage::Geometry
+        } else if generation < Generation::Gfx12 && !stage.flag(SHADER_STAGES_EN, 13)
             || !(stage.flag(SHADER_STAGES_EN, 5) || generation == Generation::Gfx12)
             || stage.field(SHADER_STAGES_EN, 19, 2) != fast_launch
             || stage.field(SHADER_STAGES_EN, 25, 2) != 0
@@ -175,7 +178,7 @@ impl MeshPipeline {
     }
 
     fn counts(&self, outputs: &Outputs) -> Result<[usize; 2], Cause> {
-        let ((vertices, primitives), room) = (outputs.counts(&Batch::default())?, self.room());
+        let ((vertices, primitives), room) = (outputs.counts([0; 2])?, self.room());
         let counts = format!("the workgroup asks for {vertices} vertices and {primitives} primitives");
         if vertices > room[0] as usize || primitives > room[1] as usize {
             return illegal(format!("{counts}, and its registers allow {} and {}", room[0], room[1]));
@@ -195,7 +198,7 @@ impl MeshPipeline {
         corners: usize,
         vertices: usize,
     ) -> Result<Option<Primitive>, Cause> {
-        let primitive = outputs.primitive(thread, corners, vertices, &Batch::default())?;
+        let primitive = outputs.primitive(thread, corners, vertices)?;
         let [_, payload, ..] = outputs.required(thread, PRIMITIVE_TARGET, "primitive")?;
         if outputs.channels(thread, PRIMITIVE_TARGET) != if self.has_payload() { 3 } else { 1 } {
             return illegal(format!("the export of primitive {thread} has other channels than SPI_SHADER_IDX_FORMAT"));

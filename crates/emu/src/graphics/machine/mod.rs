@@ -1,10 +1,14 @@
-//! Draws with machine code: launches vertex and pixel waves as the hardware does, and collects their exports.
+//! Draws with machine code: launches the waves of each stage as the hardware does, and collects their exports.
 //!
 //! Nothing here knows which compiler made the code. All comes from program registers and user data.
 
 mod exports;
+mod geometry;
+mod groups;
+mod hull;
 mod mesh;
 mod outputs;
+mod pipeline;
 mod pixel;
 mod register;
 mod task;
@@ -12,11 +16,10 @@ mod vertex;
 
 use thiserror::Error;
 
-use super::{Batch, Draw, Fragment, FragmentMode, FragmentStage, Quad, Shaders, Vertex};
-use crate::descriptor::{Rings, bits};
-use crate::{Cause, Fault, Generation, Machine, Program, Setup, Stage, Wave};
+use crate::descriptor::bits;
+use crate::{Cause, Fault, Generation, Lds, Machine, Program, Setup, Stage, Wave};
 pub use mesh::{MeshCode, MeshPipeline};
-use pixel::Pixels;
+pub use pipeline::Pipeline;
 pub use task::TaskCode;
 
 /// What a driver gives the hardware for one stage.
@@ -27,7 +30,7 @@ pub struct StageCode<'a> {
     pub address: u64,
     /// The byte offset and the value of each register that the stage depends on. Others are zero.
     pub registers: &'a [(u32, u32)],
-    /// The values of the user SGPRs. A primitive shader's start at s8, and the base vertex should be zero.
+    /// The values of the user SGPRs. A merged stage's start at s8, and the base vertex should be zero.
     pub user_data: &'a [u32],
 }
 
@@ -43,6 +46,7 @@ pub enum DrawError {
 struct LoadedStage {
     program: Program,
     setup: Setup,
+    has_scratch: bool,
     registers: Vec<(u32, u32)>,
     user_data: Vec<u32>,
 }
@@ -52,19 +56,17 @@ fn register_in(registers: &[(u32, u32)], offset: u32) -> u32 {
 }
 
 impl LoadedStage {
-    fn new(generation: Generation, is_pixel: bool, code: StageCode) -> Result<Self, Cause> {
-        const PRIMITIVE_SHADERS: u32 = 13;
+    fn new(generation: Generation, stage: Stage, code: StageCode) -> Result<Self, Cause> {
         let registers = register::normalized(generation, code.registers);
         let read = |offset| register_in(&registers, offset);
         let stages = read(register::SHADER_STAGES_EN);
-        let (stage, rsrc1, rsrc2, is_wave32) = match generation {
-            _ if is_pixel => {
-                (Stage::Pixel, register::RSRC1_PS, register::RSRC2_PS, bits(read(register::PS_IN_CONTROL), 15, 1))
-            }
-            _ if generation.is_gcn() || generation < Generation::Gfx11 && bits(stages, PRIMITIVE_SHADERS, 1) == 0 => {
-                (Stage::Vertex, register::RSRC1_VS, register::RSRC2_VS, bits(stages, 23, 1))
-            }
-            _ => (Stage::Geometry, register::RSRC1_GS, register::RSRC2_GS, bits(stages, 22, 1)),
+        let (rsrc1, rsrc2, is_wave32) = match stage {
+            Stage::Local => (register::RSRC1_LS, register::RSRC2_LS, 0),
+            Stage::Hull => (register::RSRC1_HS, register::RSRC2_HS, bits(stages, 21, 1)),
+            Stage::Export => (register::RSRC1_ES, register::RSRC2_ES, 0),
+            Stage::Geometry | Stage::Primitive => (register::RSRC1_GS, register::RSRC2_GS, bits(stages, 22, 1)),
+            Stage::Vertex => (register::RSRC1_VS, register::RSRC2_VS, bits(stages, 23, 1)),
+            _ => (register::RSRC1_PS, register::RSRC2_PS, bits(read(register::PS_IN_CONTROL), 15, 1)),
         };
         let is_wave32 = if generation.is_gcn() { 0 } else { is_wave32 };
         let size_bits = if generation < Generation::Gfx11 { 13 } else { 15 };
@@ -87,7 +89,7 @@ impl LoadedStage {
             return Err(Cause::Illegal(format!("the stage takes {user_sgprs} user SGPRs, and is given fewer")));
         };
         let program = Program::new(setup, code.code, code.address);
-        Ok(Self { program, setup, registers, user_data: user_data.to_vec() })
+        Ok(Self { program, setup, has_scratch: bits(read(rsrc2), 0, 1) == 1, registers, user_data: user_data.to_vec() })
     }
 
     fn register(&self, offset: u32) -> u32 {
@@ -100,6 +102,11 @@ impl LoadedStage {
 
     fn flag(&self, offset: u32, bit: u32) -> bool {
         self.field(offset, bit, 1) == 1
+    }
+
+    /// Runs waves that have no barriers.
+    fn run_apart(&self, machine: &Machine, waves: &mut [Wave], lds: &mut Lds) -> Result<(), Fault> {
+        waves.chunks_mut(1).try_for_each(|wave| machine.run(&self.program, wave, lds))
     }
 
     /// A wave with its user data from SGPR `first` on.
@@ -115,59 +122,4 @@ fn set_input(wave: &mut Wave, register: usize, lane: usize, value: u32) -> Resul
     let declared = wave.vgprs.len() as u32;
     wave.vgprs.get_mut(register).ok_or(Cause::VgprOutOfRange { register: register as u32, declared })?[lane] = value;
     Ok(())
-}
-
-/// A vertex shader, on the stage that its registers say, and a pixel shader.
-pub struct Pipeline {
-    vertex: LoadedStage,
-    pixel: LoadedStage,
-    rings: Rings,
-}
-
-impl Pipeline {
-    /// A primitive shader gets the address of the ring table in s0 and s1. Any other that wants it has it in
-    /// its user data.
-    pub fn new(generation: Generation, vertex: StageCode, pixel: StageCode, rings: Rings) -> Result<Self, Cause> {
-        let vertex = LoadedStage::new(generation, false, vertex)?;
-        let pixel = LoadedStage::new(generation, true, pixel)?;
-        pixel::check_inputs(&pixel)?;
-        Ok(Self { vertex, pixel, rings })
-    }
-
-    /// The pixel shader runs for each sample only if `draw` says so.
-    pub fn draw(&self, machine: &Machine, draw: &Draw) -> Result<(), DrawError> {
-        draw.run(
-            machine.memory,
-            &mut Launcher { pipeline: self, machine, draw, pixels: Pixels { stage: &self.pixel, machine, draw } },
-        )
-    }
-}
-
-struct Launcher<'a> {
-    pipeline: &'a Pipeline,
-    machine: &'a Machine<'a>,
-    draw: &'a Draw,
-    pixels: Pixels<'a>,
-}
-
-impl Shaders for Launcher<'_> {
-    fn shade_vertices(&mut self, batch: &mut Batch) -> Result<Vec<Vertex>, DrawError> {
-        let vertices = vertex::shade(self.machine, &self.pipeline.vertex, self.pipeline.rings, self.draw, batch)?;
-        if let Some(sink) = &self.machine.options.vertex_sink {
-            vertices.iter().for_each(|vertex| drop(sink.send(vertex.clone())));
-        }
-        Ok(vertices)
-    }
-}
-
-impl FragmentStage for Launcher<'_> {
-    type Error = DrawError;
-
-    fn fragment_mode(&self) -> FragmentMode {
-        self.pixels.fragment_mode()
-    }
-
-    fn shade_fragments(&mut self, quads: &[Quad], fragments: &mut [Fragment]) -> Result<(), DrawError> {
-        self.pixels.shade_fragments(quads, fragments)
-    }
 }

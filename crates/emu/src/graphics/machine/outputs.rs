@@ -5,7 +5,7 @@ use std::array::from_fn;
 use super::register::{POS_FORMAT, SHADER_STAGES_EN, VS_OUT_CNTL, VS_OUT_CONFIG};
 use super::{DrawError, LoadedStage};
 use crate::descriptor::{Rings, bits};
-use crate::graphics::{Batch, Primitive, Vertex};
+use crate::graphics::{Primitive, Vertex};
 use crate::junk::{junk, junk_bytes};
 use crate::{Cause, Export, Generation, Lds, Machine, Memory, Wave};
 
@@ -17,6 +17,14 @@ const PASSTHROUGH_WITHOUT_MESSAGE: u32 = 26;
 /// How far apart a primitive's three vertex numbers lie. Each has a bit fewer.
 pub(super) fn corner_bits(generation: Generation) -> u32 {
     if generation == Generation::Gfx12 { 9 } else { 10 }
+}
+
+/// What goes to the rasteriser.
+pub(super) struct Shaded {
+    /// Of each primitive.
+    pub corners: usize,
+    pub vertices: Vec<Vertex>,
+    pub primitives: Vec<Primitive>,
 }
 
 /// What a finished workgroup left behind.
@@ -55,12 +63,25 @@ impl<'a> Outputs<'a> {
         Ok(Self::new(stage, waves, machine.memory, ring))
     }
 
+    /// All that a primitive shader's workgroup exported. It was `launched` with so many vertices and primitives.
+    pub fn all(&self, launched: [usize; 2], corners: usize) -> Result<Shaded, Cause> {
+        let (vertices, primitives) = self.counts(launched)?;
+        self.check_nothing_beyond(vertices, primitives)?;
+        let primitives = (0..primitives).filter_map(|thread| self.primitive(thread, corners, vertices).transpose());
+        let primitives = primitives.collect::<Result<_, _>>()?;
+        Ok(Shaded {
+            corners,
+            vertices: (0..vertices).map(|thread| self.vertex(thread)).collect::<Result<_, _>>()?,
+            primitives,
+        })
+    }
+
     /// How many vertices and primitives the shader said that it would export.
-    pub fn counts(&self, batch: &Batch) -> Result<(usize, usize), Cause> {
+    pub fn counts(&self, launched: [usize; 2]) -> Result<(usize, usize), Cause> {
         let is_implied = self.stage.flag(SHADER_STAGES_EN, PASSTHROUGH_WITHOUT_MESSAGE);
         let mut requests = self.waves.iter().map(|wave| wave.output_request);
         match (requests.next().flatten(), requests.any(|request| request.is_some())) {
-            (None, false) if is_implied => Ok((batch.vertices.len(), batch.primitives.len())),
+            (None, false) if is_implied => Ok(launched.into()),
             (Some(m0), false) if !is_implied => Ok((bits(m0, 0, 11) as usize, bits(m0, 12, 11) as usize)),
             _ if is_implied => {
                 Err(Cause::Illegal("the shader sends GS_ALLOC_REQ, which its registers rule out".into()))
@@ -137,13 +158,7 @@ impl<'a> Outputs<'a> {
     }
 
     /// `None` for a null primitive. Its attributes are numbered with those of the vertices, which it lacks.
-    pub fn primitive(
-        &self,
-        thread: usize,
-        corners: usize,
-        vertices: usize,
-        batch: &Batch,
-    ) -> Result<Option<Primitive>, Cause> {
+    pub fn primitive(&self, thread: usize, corners: usize, vertices: usize) -> Result<Option<Primitive>, Cause> {
         let [packed, ..] = self.required(thread, PRIMITIVE_TARGET, "primitive")?;
         if packed >> 31 == 1 {
             return Ok(None);
@@ -156,8 +171,7 @@ impl<'a> Outputs<'a> {
         }
         let attribute = |index| if index < self.attributes { Ok(from_fn(junk)) } else { self.attribute(thread, index) };
         let attributes = (0..self.all_attributes).map(attribute).collect::<Result<_, _>>()?;
-        let id = batch.primitives.get(thread).map_or(0, |primitive| primitive.id);
-        Ok(Some(Primitive { attributes, ..Primitive::new(corners, id) }))
+        Ok(Some(Primitive { attributes, ..Primitive::new(corners, thread as u32) }))
     }
 
     pub fn vertex(&self, thread: usize) -> Result<Vertex, Cause> {

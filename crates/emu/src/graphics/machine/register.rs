@@ -10,6 +10,12 @@ pub const RSRC1_VS: u32 = 0xb128;
 pub const RSRC2_VS: u32 = 0xb12c;
 pub const RSRC1_GS: u32 = 0xb228;
 pub const RSRC2_GS: u32 = 0xb22c;
+pub const RSRC1_ES: u32 = 0xb328;
+pub const RSRC2_ES: u32 = 0xb32c;
+pub const RSRC1_HS: u32 = 0xb428;
+pub const RSRC2_HS: u32 = 0xb42c;
+pub const RSRC1_LS: u32 = 0xb528;
+pub const RSRC2_LS: u32 = 0xb52c;
 pub const MESHLET_DIM: u32 = 0xb2b0;
 pub const MESHLET_EXP_ALLOC: u32 = 0xb2b4;
 pub const CB_SHADER_MASK: u32 = 0x2823c;
@@ -35,6 +41,14 @@ pub const GS_MAX_VERT_OUT: u32 = 0x28b38;
 pub const NGG_SUBGRP_CNTL: u32 = 0x28b4c;
 pub const PRIMITIVE_TYPE: u32 = 0x30908;
 pub const GE_CNTL: u32 = 0x3096c;
+pub const GS_MODE: u32 = 0x28a40;
+pub const GS_ONCHIP_CNTL: u32 = 0x28a44;
+pub const ESGS_RING_ITEMSIZE: u32 = 0x28aac;
+pub const GSVS_RING_ITEMSIZE: u32 = 0x28ab0;
+pub const LS_HS_CONFIG: u32 = 0x28b58;
+pub const GS_VERT_ITEMSIZE: u32 = 0x28b5c;
+pub const TF_PARAM: u32 = 0x28b6c;
+pub const GS_INSTANCE_CNT: u32 = 0x28b90;
 pub const PRIMITIVEID_EN: u32 = 0x28a84;
 pub const SHADER_STAGES_EN: u32 = 0x28b54;
 
@@ -65,9 +79,12 @@ pub fn normalized(generation: Generation, written: &[(u32, u32)]) -> Vec<(u32, u
         (DB_SHADER_CONTROL, read(0x2806c)),
         (VS_OUT_CNTL, read(0x28818)),
         (SHADER_STAGES_EN, read(0x28a98)),
+        (TF_PARAM, read(0x28aa4)),
+        (GS_INSTANCE_CNT, read(0x28b3c)),
+        (LS_HS_CONFIG, read(LS_HS_CONFIG) & !0x3f00 | bits(read(PRIMITIVE_TYPE), 6, 6) << 8),
     ];
     let inputs = (0..32).map(|index| (PS_INPUT_CNTL + 4 * index, read(0x28664 + 4 * index)));
-    let kept = [RSRC1_PS, RSRC2_PS, RSRC1_GS, RSRC2_GS, TMPRING_SIZE, VRS_CNTL];
+    let kept = [RSRC1_PS, RSRC2_PS, RSRC1_GS, RSRC2_GS, RSRC1_HS, RSRC2_HS, TMPRING_SIZE, VRS_CNTL];
     let of_groups = [
         MESHLET_DIM,
         MESHLET_EXP_ALLOC,

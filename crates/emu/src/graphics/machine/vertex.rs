@@ -1,117 +1,78 @@
-//! One workgroup of a primitive shader for each batch: thread `n` has the batch's `n`th vertex and `n`th primitive.
-//! On the vertex stage a thread has only a vertex.
+//! A vertex or tessellation evaluation shader that feeds the rasteriser: on the vertex stage, where a thread has only
+//! a vertex, or as a primitive shader, where thread `n` has the group's `n`th vertex and `n`th primitive.
 
 use std::array::from_fn;
 
-use super::outputs::{Outputs, corner_bits};
-use super::register::{PRIMITIVEID_EN, RSRC1_GS, RSRC1_VS, RSRC2_GS, RSRC2_VS, SHADER_STAGES_EN};
-use super::{DrawError, LoadedStage, set_input};
+use super::groups::{Group, Input, deal};
+use super::outputs::{Outputs, Shaded, corner_bits};
+use super::register::{PRIMITIVEID_EN, RSRC1_VS, RSRC2_GS, RSRC2_VS, SHADER_STAGES_EN};
+use super::{DrawError, LoadedStage};
 use crate::descriptor::Rings;
-use crate::graphics::{Batch, Draw, Vertex};
+use crate::graphics::{Primitive, Vertex};
 use crate::junk::junk;
-use crate::{Cause, Generation, Lds, Machine, Stage, Wave};
+use crate::{Generation, Lds, Machine, Stage};
 
 const PASSTHROUGH: u32 = 25;
 
-pub(super) fn shade(
-    machine: &Machine,
-    stage: &LoadedStage,
-    rings: Rings,
-    draw: &Draw,
-    batch: &mut Batch,
-) -> Result<Vec<Vertex>, DrawError> {
+pub(super) fn shade(machine: &Machine, stage: &LoadedStage, rings: Rings, group: &Group) -> Result<Shaded, DrawError> {
+    let corners = group.primitives[0].corners.len();
     if stage.setup.stage == Stage::Vertex {
-        return shade_on_vertex_stage(machine, stage, draw, batch);
+        return shade_on_vertex_stage(machine, stage, group, corners);
     }
-    let threads = batch.vertices.len().max(batch.primitives.len());
-    let count = threads.div_ceil(stage.setup.wave_size as usize);
-    let mut waves =
-        (0..count).map(|index| launch(stage, rings, draw, batch, index, count)).collect::<Result<Vec<_>, _>>()?;
+    let (generation, step) = (stage.setup.generation, corner_bits(stage.setup.generation));
+    let inputs = group.primitives.iter().map(|primitive| {
+        let [a, b, c] = padded(&primitive.corners).map(|corner| corner as u32);
+        let packed = a | (b | c << step) << step;
+        match generation {
+            Generation::Gfx12 => [packed, primitive.id, 0, 0, 0],
+            _ => [if stage.flag(SHADER_STAGES_EN, PASSTHROUGH) { packed } else { a | b << 16 }, c, primitive.id, 0, 0],
+        }
+    });
+    let counts = [group.vertices.len(), group.primitives.len()];
+    let mut waves = stage.primitive_waves(rings, counts, group, &inputs.collect::<Vec<_>>())?;
     let lds = &mut Lds::new(stage.field(RSRC2_GS, 19, 8) * 512);
-    let group = Outputs::of_workgroup(machine, stage, rings, &mut waves, lds)?;
-    let (vertices, primitives) = group.counts(batch)?;
-    let corners = draw.topology.corners();
-    let primitives = (0..primitives).map(|thread| group.primitive(thread, corners, vertices, batch));
-    batch.primitives = primitives.filter_map(Result::transpose).collect::<Result<_, _>>()?;
-    Ok((0..vertices).map(|thread| group.vertex(thread)).collect::<Result<_, _>>()?)
+    Ok(Outputs::of_workgroup(machine, stage, rings, &mut waves, lds)?.all(counts, corners)?)
+}
+
+/// Points and lines repeat their first corner.
+fn padded(corners: &[usize]) -> [usize; 3] {
+    from_fn(|corner| *corners.get(corner).unwrap_or(&corners[0]))
 }
 
 fn shade_on_vertex_stage(
     machine: &Machine,
     stage: &LoadedStage,
-    draw: &Draw,
-    batch: &mut Batch,
-) -> Result<Vec<Vertex>, DrawError> {
-    let mut threads: Vec<(u32, u32)> = batch.vertices.iter().map(|&vertex| (vertex, junk(2))).collect();
+    group: &Group,
+    corners: usize,
+) -> Result<Shaded, DrawError> {
     // A vertex that is to know its primitive is not shared with another.
-    if stage.flag(PRIMITIVEID_EN, 0) {
-        threads.clear();
-        for primitive in &mut batch.primitives {
-            let first = threads.len();
-            threads.extend(primitive.corners.map(|corner| (batch.vertices[corner], primitive.id)));
-            primitive.corners = from_fn(|corner| first + if corner < draw.topology.corners() { corner } else { 0 });
+    let is_unshared = stage.flag(PRIMITIVEID_EN, 0) && !group.vertices[0].is_tessellated();
+    let mut threads: Vec<(Input, u32)> =
+        group.vertices.iter().filter(|_| !is_unshared).map(|&vertex| (vertex, junk(2))).collect();
+    let mut primitives = Vec::new();
+    for primitive in &group.primitives {
+        let mut places = primitive.corners.clone();
+        if is_unshared {
+            places = (threads.len()..).take(corners).collect();
+            threads.extend(primitive.corners.iter().map(|&corner| (group.vertices[corner], primitive.id)));
         }
+        primitives.push(Primitive::new(padded(&places), primitive.id));
     }
-    let (instance, mut waves) = (batch.instance - draw.instances.start, Vec::new());
-    for (index, lanes) in threads.chunks(stage.setup.wave_size as usize).enumerate() {
-        let mut wave = stage.wave(format!("vertex wave {index}, instance {}", batch.instance), 0);
-        wave.set_exec(u64::MAX >> (64 - lanes.len()));
-        if stage.flag(RSRC2_VS, 0) {
-            wave.sgprs[stage.user_data.len()] = wave.scratch_offset();
-        }
-        for (lane, &(vertex, primitive)) in lanes.iter().enumerate() {
-            let inputs = match stage.setup.generation.is_gcn() {
-                true => [vertex, instance, primitive, junk(3)],
-                false => [vertex, junk(1), primitive, instance],
-            };
-            for (register, &value) in inputs[..=stage.field(RSRC1_VS, 24, 2) as usize].iter().enumerate() {
-                set_input(&mut wave, register, lane, value)?;
-            }
-        }
-        machine.run(&stage.program, std::slice::from_mut(&mut wave), &mut Lds::new(0))?;
-        waves.push(wave);
-    }
-    let outputs = Outputs::new(stage, &waves, machine.memory, 0);
-    Ok((0..threads.len()).map(|thread| outputs.vertex(thread)).collect::<Result<_, _>>()?)
+    let inputs: Vec<_> = threads.into_iter().map(|(vertex, primitive)| vertex.vgprs(stage, primitive)).collect();
+    Ok(Shaded { corners, vertices: run_vertex_stage(machine, stage, &inputs)?, primitives })
 }
 
-fn launch(
+/// A vertex from each of these sets of VGPRs.
+pub(super) fn run_vertex_stage(
+    machine: &Machine,
     stage: &LoadedStage,
-    rings: Rings,
-    draw: &Draw,
-    batch: &Batch,
-    index: usize,
-    count: usize,
-) -> Result<Wave, Cause> {
-    let size = stage.setup.wave_size as usize;
-    let vertices = batch.vertices.chunks(size).nth(index).unwrap_or_default();
-    let primitives = batch.primitives.chunks(size).nth(index).unwrap_or_default();
-    let mut wave = stage.wave(format!("vertex wave {index}, instance {}", batch.instance), 8);
-    // The shader must work out EXEC from the counts.
-    wave.set_exec(u64::from(junk(0)) * 0x1_0000_0001);
-    wave.sgprs[..2].copy_from_slice(&[rings.table as u32, (rings.table >> 32) as u32]);
-    wave.sgprs[2] = (batch.vertices.len() << 12 | batch.primitives.len() << 22) as u32;
-    wave.sgprs[3] = (vertices.len() | primitives.len() << 8 | index << 24 | count << 28) as u32;
-    let generation = stage.setup.generation;
-    wave.sgprs[5] = if generation < Generation::Gfx11 { wave.scratch_offset() } else { Rings::ATTRIBUTE_OFFSET / 512 };
-    for (lane, primitive) in primitives.iter().enumerate() {
-        let [a, b, c] = primitive.corners.map(|corner| corner as u32);
-        let passes_through = stage.flag(SHADER_STAGES_EN, PASSTHROUGH);
-        let packed = a | (b | c << corner_bits(generation)) << corner_bits(generation);
-        let inputs = match generation {
-            Generation::Gfx12 => [packed, primitive.id, 0, 0],
-            _ => [if passes_through { packed } else { a | b << 16 }, c, primitive.id, 0],
-        };
-        for (register, &value) in inputs[..=stage.field(RSRC1_GS, 29, 2) as usize].iter().enumerate() {
-            set_input(&mut wave, register, lane, value)?;
-        }
-    }
-    let (first, to_instance) = if generation == Generation::Gfx12 { (3, 1) } else { (5, 3) };
-    for (lane, &vertex) in vertices.iter().enumerate() {
-        set_input(&mut wave, first, lane, vertex)?;
-        if stage.field(RSRC2_GS, 16, 2) as usize >= to_instance {
-            set_input(&mut wave, first + to_instance, lane, batch.instance - draw.instances.start)?;
-        }
-    }
-    Ok(wave)
+    inputs: &[[u32; 4]],
+) -> Result<Vec<Vertex>, DrawError> {
+    // The first is about transform feedback.
+    let system = |_| if stage.flag(RSRC2_VS, 7) { vec![junk(0), Rings::PATCH_OFFSET] } else { Vec::new() };
+    let mut waves = stage.plain_waves("vertex", inputs.len(), system);
+    deal(&mut waves, 0, stage.field(RSRC1_VS, 24, 2), inputs.iter().copied())?;
+    stage.run_apart(machine, &mut waves, &mut Lds::new(0))?;
+    let outputs = Outputs::new(stage, &waves, machine.memory, 0);
+    Ok((0..inputs.len()).map(|thread| outputs.vertex(thread)).collect::<Result<_, _>>()?)
 }
