@@ -17,7 +17,8 @@ pub(super) fn describe(job: &Job, modules: &[Module], state: &mut PipelineState)
         functions: vec![function.clone()],
     };
     let stages = modules.iter().flat_map(|module| module.functions.iter().map(|function| alone(module, function)));
-    let stages: Vec<Module> = stages.collect();
+    let mut stages: Vec<Module> = stages.collect();
+    stages.sort_by_key(|module| module.functions[0].entry.stage);
     state.bindings.clear();
     for module in &stages {
         for declared in reflect::resources(module).iter().filter(|declared| declared.is_used) {
@@ -30,6 +31,10 @@ pub(super) fn describe(job: &Job, modules: &[Module], state: &mut PipelineState)
     let Some(draw) = job.work.draw() else { return Ok(()) };
     let attributes = if let Work::Draw { attributes, .. } = &job.work { &attributes[..] } else { &[] };
     stages.iter().try_for_each(|module| crate::interface::check_attributes(module, attributes))?;
+    if let Work::Draw { .. } = job.work {
+        stages.retain(|module| module.functions[0].entry.stage != Stage::Fragment);
+        crate::interface::join_stages(&mut stages, draw)?;
+    }
     let vertex = stages.iter().map(|module| &module.functions[0].entry).find(|entry| entry.stage == Stage::Vertex);
     let is_wide = |wanted| {
         let mut wide = vertex.iter().flat_map(|entry| &entry.inputs).filter(|input| input.ty.bits() == 64);

@@ -8,7 +8,7 @@ use wavesmith_emu::{Dispatch, Generation, Machine, Memory, Options, Program};
 use wavesmith_runner::{Attribute, Job, Resource, Work};
 
 use super::record::{COMPUTE, FRAGMENT, MESH, Record, TASK, UserSgpr, VERTEX};
-use super::{Compiled, mesh};
+use super::{Compiled, between, mesh};
 use crate::conformance::Target;
 
 /// The upper half of RADV's 32-bit pointers.
@@ -43,16 +43,25 @@ pub fn run(compiled: &Compiled, job: &Job, target: Target, memory: &mut Memory, 
     match &job.work {
         Work::Dispatch { groups, .. } => host.dispatch(record(COMPUTE)?, *groups, options)?,
         Work::Draw { draw, between, .. } if between.is_empty() => {
-            host.draw([record(VERTEX)?, record(FRAGMENT)?], draw, options)?
+            let vertex = record(VERTEX)?;
+            host.draw(&[(vertex, vertex.vertex_registers(generation))], record(FRAGMENT)?, draw, options)?
+        }
+        Work::Draw { draw, .. } => {
+            let mut early = Record::all(&compiled.records)?;
+            early.retain(|record| record.stage() != FRAGMENT);
+            early.sort_by_key(|record| std::cmp::Reverse(record.first_register()));
+            let registers = between::registers(&early, generation, draw)?;
+            between::compare_registers(&early, &registers, job, target)?;
+            let registers = registers.iter().map(|registers| registers.for_hardware(generation));
+            host.draw(&early.into_iter().zip(registers).collect::<Vec<_>>(), record(FRAGMENT)?, draw, options)?
         }
         Work::DrawMesh { task, groups, draw, .. } => {
             mesh::compare_registers(record(MESH)?, job, target)?;
             let task = task.as_ref().map(|_| record(TASK)).transpose()?;
             host.draw_mesh(task, [record(MESH)?, record(FRAGMENT)?], *groups, draw, options)?
         }
-        _ => anyhow::bail!("RADV's tessellation and geometry code cannot be run"),
     }
-    rings.free(host.memory);
+    host.rings.free(host.memory);
     host.allocations.iter().for_each(|&address| host.memory.free(address));
     Ok(())
 }
@@ -154,17 +163,28 @@ impl Host<'_> {
         Ok(())
     }
 
-    fn draw(&mut self, records: [Record; 2], draw: &Draw, options: &Options) -> Result<()> {
-        let [vertex, pixel] = records;
+    /// `early` are the stages before the rasteriser, each with its registers.
+    fn draw(
+        &mut self,
+        early: &[(Record, Vec<(u32, u32)>)],
+        pixel: Record,
+        draw: &Draw,
+        options: &Options,
+    ) -> Result<()> {
+        let (generation, last) = (self.generation, early.last().context("RADV made no code")?.0);
         let sample_shading = (draw.sample_shading || pixel.uses_sample_shading()) && draw.samples > 1;
-        let registers =
-            [vertex.vertex_registers(self.generation), pixel.pixel_registers(self.generation, vertex, sample_shading)];
-        let user_data = [self.user_data(vertex, sample_shading)?, self.user_data(pixel, sample_shading)?];
-        let [vertex, pixel] = [0, 1].map(|stage| {
-            let code = records[stage].code();
-            StageCode { code, address: self.upload(code), registers: &registers[stage], user_data: &user_data[stage] }
+        let stages = [early, &[(pixel, pixel.pixel_registers(generation, last, sample_shading))]].concat();
+        let user_data = stages.iter().map(|&(record, _)| self.user_data(record, sample_shading));
+        let user_data = user_data.collect::<Result<Vec<_>>>()?;
+        let codes = stages.iter().zip(&user_data).map(|((record, registers), user_data)| StageCode {
+            code: record.code(),
+            address: self.upload(record.code()),
+            registers,
+            user_data,
         });
-        let pipeline = Pipeline::new(self.generation, &[vertex], pixel, self.rings)?;
+        let codes: Vec<_> = codes.collect();
+        self.rings.provide_for(self.memory, generation, early.iter().flat_map(|stage| stage.1.iter().copied()))?;
+        let pipeline = Pipeline::new(generation, &codes[..early.len()], codes[early.len()], self.rings)?;
         Ok(pipeline.draw(&Machine { memory: self.memory, options }, &Draw { sample_shading, ..draw.clone() })?)
     }
 }

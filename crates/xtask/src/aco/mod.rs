@@ -4,6 +4,7 @@
 //! and its launch state come from a private record of the driver, so this takes one Mesa release only: Debian 13's.
 //! That lives in a tree of its own, and runs in a second copy of this program, started by the tree's loader.
 
+mod between;
 mod driver;
 mod host;
 mod mesh;

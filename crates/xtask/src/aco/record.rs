@@ -1,7 +1,7 @@
 //! Reads RADV's record of one compiled stage. The byte offsets are those of `radv_shader_binary_legacy`, and the
 //! structures inside it, in one release on x86-64.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use wavesmith_amdgpu_isa::register::Registers;
 use wavesmith_emu::{Generation, Setup, Stage, set_bits};
 
@@ -41,6 +41,7 @@ const COLOR_FORMATS: usize = 796;
 const CB_SHADER_MASK: usize = 800;
 const USES_GRID_SIZE: usize = 812;
 const WORKGROUP_SIZE: usize = 820;
+const RSRC1_ADDRESS: usize = 996;
 const DB_SHADER_CONTROL: usize = 1092;
 const PS_IN_CONTROL: usize = 1100;
 const Z_FORMAT: usize = 1104;
@@ -91,23 +92,39 @@ pub enum UserSgpr {
 
 /// Registers at their addresses before gfx12, moved to the generation's own.
 fn placed(generation: Generation, registers: impl IntoIterator<Item = (u32, u32)>) -> Vec<(u32, u32)> {
-    Registers::from_hardware(Generation::Gfx11, registers).for_hardware(generation)
+    Registers::from_hardware(Generation::Gfx10, registers).for_hardware(generation)
 }
 
 #[derive(Clone, Copy)]
 pub struct Record<'a>(&'a [u8]);
 
 impl<'a> Record<'a> {
-    pub fn find(records: &'a [Vec<u8>], stage: u32) -> Result<Self> {
-        for record in records.iter().map(|bytes| Self(bytes)) {
+    pub fn all(records: &'a [Vec<u8>]) -> Result<Vec<Self>> {
+        let check = |record: Self| {
             let is_whole = |size| size == record.0.len() as u32;
             let parts = || DATA as u32 + record.word(STATISTICS_SIZE) + record.word(CODE_SIZE);
             ensure!(record.0.len() > DATA && is_whole(record.word(TOTAL_SIZE)) && is_whole(parts()), "unknown record");
-            if record.word(STAGE) == stage {
-                return Ok(record);
-            }
-        }
-        bail!("RADV made no code for stage {stage}")
+            Ok(record)
+        };
+        records.iter().map(|bytes| check(Self(bytes))).collect()
+    }
+
+    pub fn find(records: &'a [Vec<u8>], stage: u32) -> Result<Self> {
+        let found = Self::all(records)?.into_iter().find(|record| record.stage() == stage);
+        found.with_context(|| format!("RADV made no code for stage {stage}"))
+    }
+
+    pub fn stage(self) -> u32 {
+        self.word(STAGE)
+    }
+
+    pub fn is_ngg(self) -> bool {
+        self.flag(IS_NGG)
+    }
+
+    /// The address of its hardware stage's `PGM_RSRC1`. Later stages have lower ones.
+    pub fn first_register(self) -> u32 {
+        self.word(RSRC1_ADDRESS)
     }
 
     pub fn word(self, at: usize) -> u32 {
@@ -161,9 +178,8 @@ impl<'a> Record<'a> {
     pub fn user_sgprs(self) -> Result<Vec<UserSgpr>> {
         use UserSgpr::*;
         let mut sgprs = [Zero; 32].to_vec();
-        if !self.flag(IS_NGG) {
-            sgprs[..2].copy_from_slice(&[Rings(0), Rings(1)]);
-        }
+        // A merged stage has the ring table apart, and what it lists here takes these places.
+        sgprs[..2].copy_from_slice(&[Rings(0), Rings(1)]);
         let place = |at: usize| usize::from(self.0[at])..usize::from(self.0[at]) + usize::from(self.0[at + 1]);
         for set in 0..32 {
             place(SET_SGPRS + 2 * set).for_each(|sgpr| sgprs[sgpr] = Set(set));
@@ -203,7 +219,7 @@ impl<'a> Record<'a> {
         let needs_no_message = passes_through & u32::from(generation >= Generation::Gfx11);
         let wave32 = u32::from(self.wave_size() == 32) << if is_ngg { 22 } else { 23 };
         let stages = u32::from(is_ngg) << 13 | wave32 | passes_through << 25 | needs_no_message << 26;
-        let rsrc1 = if is_ngg { 0xb228 } else { 0xb128 };
+        let rsrc1 = self.first_register();
         let out_config = if generation == Generation::Gfx12 { GS_OUT_CONFIG_PS } else { 0x286c4 };
         let kept = [
             (rsrc1, RSRC1),
