@@ -137,7 +137,7 @@ impl Emitter<'_> {
             Action::AtomicAdd => {
                 let first = self.b.u32(WORKGROUPS * self.program.workgroup_size * OWN_WORDS);
                 let args = [self.buffer_word(OUTPUT, first, operands[0], OWN_WORDS), operands[1]];
-                let atomic = Atomic { op: AtomicOp::Add, scope: Scope::Device };
+                let atomic = Atomic { op: AtomicOp::Add, scope: Scope::Device, volatile: false };
                 self.b.build(Draft::new(Op::Atomic, Type::I32, &args).imm(atomic.imm()));
             }
             Action::Exchange(variable) => self.exchange(self.variables[variable], operands[0], operands[1]),

@@ -72,15 +72,17 @@ named_enum! {
 pub struct Atomic {
     pub op: AtomicOp,
     pub scope: Scope,
+    /// No atomic is ever removed or merged here, so this only matters to whoever compiles our SPIR-V.
+    pub volatile: bool,
 }
 
 impl Atomic {
     pub const fn imm(self) -> u32 {
-        self.op as u32 | (self.scope as u32) << 8
+        self.op as u32 | (self.scope as u32) << 8 | (self.volatile as u32) << 11
     }
 
     pub const fn from_imm(imm: u32) -> Self {
-        Self { op: AtomicOp::from_imm(imm & 255), scope: Scope::from_imm(imm >> 8) }
+        Self { op: AtomicOp::from_imm(imm & 255), scope: Scope::from_imm(imm >> 8 & 7), volatile: imm >> 11 & 1 != 0 }
     }
 }
 

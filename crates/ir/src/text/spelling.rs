@@ -33,7 +33,9 @@ macro_rules! name {
 pub(super) fn fields(op: Op) -> &'static [Field] {
     use Field::{Flag, Index, Number};
     match op {
-        Op::Atomic | Op::ImageAtomic => &[name!(AtomicOp, 0, 8, false), name!(Scope, 8, 3, false)],
+        Op::Atomic | Op::ImageAtomic => {
+            &[name!(AtomicOp, 0, 8, false), name!(Scope, 8, 3, false), Flag(11, "volatile")]
+        }
         _ if op.is_image() || matches!(op, Op::Load | Op::Store) => &[
             name!(Scope, 0, 3, true),
             Flag(3, "non_private"),

@@ -186,7 +186,13 @@ impl FunctionWriter<'_, '_> {
         }
     }
 
-    pub(super) fn atomic(&mut self, Atomic { op, scope }: Atomic, cell: Type, pointer: Typed, data: &[Value]) -> Typed {
+    pub(super) fn atomic(
+        &mut self,
+        Atomic { op, scope, volatile }: Atomic,
+        cell: Type,
+        pointer: Typed,
+        data: &[Value],
+    ) -> Typed {
         use Capability::*;
         let by_width = |needs: [Capability; 3]| needs[cell.bits().ilog2() as usize - 4];
         match op {
@@ -203,7 +209,8 @@ impl FunctionWriter<'_, '_> {
             _ if cell == Type::I64 => self.module.out.require(Int64Atomics),
             _ => {}
         }
-        let relaxed = self.module.u32(MemorySemantics::RELAXED.bits());
+        let relaxed =
+            self.module.u32(if volatile { MemorySemantics::VOLATILE } else { MemorySemantics::RELAXED }.bits());
         let (ty, mut operands) = (self.module.out.pointee(pointer.ty).1, vec![pointer.id, self.scope(scope), relaxed]);
         operands.extend((op == AtomicOp::CompareExchange).then_some(relaxed));
         operands.extend(data.iter().map(|&value| self.id_as(value, ty)));

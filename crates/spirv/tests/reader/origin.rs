@@ -44,6 +44,30 @@ fn an_opaque_instruction_pins_the_variable_that_it_is_given() {
 }
 
 #[test]
+fn a_parameter_can_make_memory_volatile() {
+    let twice = |decoration: &str| {
+        let declarations = format!(
+            "{decoration}; %reader = TypeFunction %u32 %word*
+            %twice = Function %u32 0 %reader; %p = FunctionParameter %word*; %start = Label
+            %a = Load %u32 %p; %b = Load %u32 %p; %ab = IAdd %u32 %a %b; ReturnValue %ab; FunctionEnd"
+        );
+        let words = shader(&declarations, "%sum = FunctionCall %u32 %twice %out; Store %out %sum; Return");
+        let is_volatile = |load: &&[u32]| load.get(4).is_some_and(|mask| mask & 1 != 0);
+        let volatile = instructions(&rewritten(&words), Spv::Load).into_iter().filter(is_volatile).count();
+        (count(&crate::for_machine(&words), Op::Load), volatile)
+    };
+    assert_eq!([twice(""), twice("Decorate %p Volatile")], [(1, 0), (2, 2)]);
+}
+
+#[test]
+fn an_atomic_stays_volatile() {
+    let words = shader("%volatile = Constant %u32 32768", "%old = AtomicIAdd %u32 %out %2 %volatile %1; Return");
+    let words = rewritten(&words);
+    let semantics = instructions(&words, Spv::AtomicIAdd)[0][5];
+    assert!(instructions(&words, Spv::Constant).iter().any(|constant| constant[2..] == [semantics, 32768]));
+}
+
+#[test]
 fn a_literal_is_not_renumbered_as_an_id_would_be() {
     let declarations = "%Matrix = TypeCooperativeMatrixKHR %u32 %3 %8 %8 %2";
     // Aligned to 16 and made visible, so a literal comes before an id.

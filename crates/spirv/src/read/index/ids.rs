@@ -63,6 +63,8 @@ bitflags::bitflags! {
         const REMADE = 1 << 19;
         /// Memory that already holds all that is ever stored to it.
         const TABLE = 1 << 20;
+        /// A parameter has made it coherent or volatile. Inlining loses that declaration, so each access must say so.
+        const QUALIFIED_BY_PARAMETER = 1 << 31;
     }
 }
 

@@ -86,7 +86,8 @@ impl Translator<'_, '_> {
             }
             _ => bail!("an atomic needs workgroup memory, a storage buffer or an image"),
         };
-        let mode = Atomic { op, scope }.imm();
+        let volatile = self.index.literal(inst.word(first + 2)?)? & MemorySemantics::VOLATILE.bits() != 0;
+        let mode = Atomic { op, scope, volatile }.imm();
         self.precision = Flags::empty();
         self.fence(scope, semantics, Semantics::RELEASE, Semantics::MAKE_AVAILABLE);
         let old = match place.home {

@@ -70,6 +70,7 @@ impl<'a> Translator<'a, '_> {
             let parameter = Instruction::at(self.words, self.index.parameters[parameter as usize]);
             let operand = self.copy_of(id, self.index.type_named(parameter.words[1])?)?;
             let def = self.index.ids.find(parameter.words[2]);
+            self.qualify_parameter(operand, self.index.ids[def].traits);
             (self.index.ids[def].call, self.index.ids[def].operand) = (number, operand);
         }
         let ty = self.index.type_named(inst.words[1])?;

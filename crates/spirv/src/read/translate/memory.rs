@@ -18,6 +18,9 @@ pub fn qualify(mut access: Access, space: Space, traits: Traits) -> (Access, Fla
         Space::Physical => {}
         _ => access.align_log2 = 0,
     }
+    if traits.contains(Traits::QUALIFIED_BY_PARAMETER) {
+        (access.non_private, access.volatile) = (true, access.volatile || traits.contains(Traits::VOLATILE));
+    }
     let is_shared = matches!(space, Space::Workgroup | Space::Payload);
     if access.volatile || traits.intersects(Traits::COHERENT | Traits::VOLATILE) {
         let least = if access.volatile { Scope::QueueFamily } else { Scope::Device };
@@ -47,6 +50,18 @@ impl Translator<'_, '_> {
             Some(op @ (Spv::SampledImage | Spv::Image | Spv::ImageTexelPointer)) => self.handle(op, inst),
             Some(Spv::CopyObject) => self.copy_object(inst),
             _ => Err(unsupported_instruction(inst.words[0])),
+        }
+    }
+
+    /// Lets a parameter's own copy of a place have the qualifiers that the parameter is `declared` with.
+    pub(super) fn qualify_parameter(&mut self, operand: Operand, declared: Traits) {
+        let qualifiers = declared & (Traits::COHERENT | Traits::VOLATILE);
+        if let Operand::Place(place) = operand
+            && let Home::Memory { traits, .. } | Home::Handle { traits, .. } =
+                &mut self.buffers.places[place as usize].home
+            && !traits.contains(qualifiers)
+        {
+            *traits |= qualifiers | Traits::QUALIFIED_BY_PARAMETER;
         }
     }
 
