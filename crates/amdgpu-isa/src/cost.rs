@@ -6,6 +6,7 @@
 
 use std::collections::VecDeque;
 
+use crate::frequency::Frequency;
 use crate::{Chip, DecodeError, Family, Features, Fields, Flags, Inst, Op, Operand, Type, Waits, Wave, decode_all};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
@@ -57,91 +58,6 @@ impl Cost {
         let busiest = busy.into_iter().fold(0.0, f64::max);
         Ok(Self { cycles: cycles.ceil() as u64, busy_cycles: busiest.ceil() as u64, ..cost })
     }
-}
-
-/// Guesses how often each instruction runs, from the branches round it.
-struct Frequency {
-    /// The first and the last dword of each loop that is still to come, from the last loop to the first.
-    loops: Vec<(usize, usize)>,
-    /// The loops and the skippable stretches that are open, innermost last.
-    open: Vec<Stretch>,
-    /// Where a wave with no living lane goes to end early.
-    stub: Option<usize>,
-}
-
-#[derive(Clone, Copy)]
-struct Stretch {
-    end: usize,
-    runs: f64,
-    depth: usize,
-    is_loop: bool,
-}
-
-/// The trips of an outermost loop, of one inside that, and of any deeper one.
-const TRIPS: [f64; 3] = [8.0, 4.0, 2.0];
-/// Loops nested deeper than this count one trip.
-const DEEPEST_LOOP: usize = 8;
-/// In dwords.
-const LONGEST_STUB: usize = 8;
-
-impl Frequency {
-    fn new(chip: &Chip, wave: Wave, code: &[u32]) -> Result<Self, DecodeError> {
-        let (mut loops, mut ends) = (Vec::new(), Vec::new());
-        for (at, inst) in decode_all(chip, wave, code) {
-            let inst = inst?;
-            loops.extend(branch_target(at, &inst).filter(|&target| target <= at).map(|target| (target, at)));
-            ends.extend((inst.op == Op::s_endpgm).then_some(at + 1));
-        }
-        loops.sort_unstable_by(|a, b| b.cmp(a));
-        loops.dedup_by_key(|&mut (start, _)| start);
-        // A loop may be continued from the top of one inside it, and then holds all of that.
-        let mut outermost: Vec<(usize, usize)> = Vec::new();
-        for (start, last) in &mut loops {
-            while let Some((_, inner)) = outermost.pop_if(|&mut (inner, _)| inner <= *last) {
-                *last = inner.max(*last);
-            }
-            outermost.push((*start, *last));
-        }
-        Ok(Self {
-            loops,
-            stub: ends.into_iter().rev().nth(1).filter(|&stub| code.len() - stub <= LONGEST_STUB),
-            open: vec![Stretch { end: code.len(), runs: 1.0, depth: 0, is_loop: false }],
-        })
-    }
-
-    /// The innermost stretch that holds the dword `at`.
-    fn around(&mut self, at: usize) -> Stretch {
-        while self.open.len() > 1 && self.open.pop_if(|stretch| stretch.end <= at).is_some() {}
-        self.open[self.open.len() - 1]
-    }
-
-    /// Takes each instruction in turn.
-    fn step(&mut self, at: usize, inst: &Inst) -> f64 {
-        let mut here = self.around(at);
-        if let Some((_, last)) = self.loops.pop_if(|&mut (start, _)| start <= at) {
-            let trips = if here.depth < DEEPEST_LOOP { TRIPS[here.depth.min(2)] } else { 1.0 };
-            here = Stretch { end: last + 1, runs: here.runs * trips, depth: here.depth + 1, is_loop: true };
-            self.open.push(here);
-        }
-        if self.stub.is_some_and(|stub| at >= stub) {
-            return 0.0;
-        }
-        if let Some(target) = branch_target(at, inst).filter(|&target| target > at + 1) {
-            let outer = self.around(at + 1);
-            // Lanes that disagree make a wave run both arms.
-            let taken = if inst.op == Op::s_cbranch_execz { 0.75 } else { 0.5 };
-            // A branch into a loop, out of one or to a stub leaves it open how often the rest runs.
-            let enters_loop = self.loops.last().is_some_and(|&(start, last)| start < target && target <= last);
-            if !enters_loop && target + usize::from(outer.is_loop) <= outer.end && Some(target) != self.stub {
-                self.open.push(Stretch { end: target, runs: outer.runs * taken, is_loop: false, ..outer });
-            }
-        }
-        here.runs
-    }
-}
-
-fn branch_target(at: usize, inst: &Inst) -> Option<usize> {
-    inst.branch_distance().map(|distance| at.saturating_add_signed(distance))
 }
 
 /// The parts of a SIMD that work side by side.
@@ -348,5 +264,18 @@ mod tests {
         assert_eq!(busy(&[&work, &leaves, &work, &branch(Op::s_branch, -130), &work]), 8 * 128 + 64);
         // The same loop with its test at the bottom.
         assert_eq!(busy(&[&branch(Op::s_branch, 64), &work, &work, &branch(Op::s_cbranch_scc1, -129)]), 8 * 128);
+    }
+
+    #[test]
+    fn the_arms_of_an_if_count_half_each_however_the_first_ends() {
+        let work = [unary(Op::v_floor_f32, 1, 0); 64];
+        let control = |op, distance: i16| [Inst::control(op, distance as u16)];
+        let busy = |parts: &[&[Inst]]| cost(&parts.concat()).busy_cycles;
+        let (choice, end) = (control(Op::s_cbranch_scc0, 65), control(Op::s_endpgm, 0));
+        assert_eq!(busy(&[&choice, &work, &control(Op::s_branch, 64), &work, &end]), 64);
+        assert_eq!(busy(&[&choice, &work, &end, &work, &end]), 64);
+        // In a loop, where both go straight back to its start.
+        let (leaves, back) = (control(Op::s_cbranch_scc1, 131), |distance| control(Op::s_branch, distance));
+        assert_eq!(busy(&[&leaves, &choice, &work, &back(-67), &work, &back(-132), &work, &end]), 8 * 64 + 64);
     }
 }

@@ -29,6 +29,7 @@ mod decode;
 mod effects;
 mod encode;
 mod features;
+mod frequency;
 mod generation;
 mod immediate;
 mod inst;

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use serde::Serialize;
 use wavesmith::{Chip, Shader, Wave};
-use wavesmith_amdgpu_isa::Cost;
+use wavesmith_amdgpu_isa::{Cost, Op, decode_all};
 
 use super::radv::{Pipeline, Request};
 use super::timing::Time;
@@ -56,10 +56,16 @@ impl Measurement {
 
     fn add_code(&mut self, chip: &Chip, wave: Wave, code: &[u32]) -> Result<()> {
         let cost = Cost::of(chip, wave, code)?;
-        self.instructions += cost.instructions - cost.hints;
+        self.instructions += cost.instructions - cost.hints - alignment(chip, wave, code);
         self.code_bytes += 4 * code.len() as u32;
         self.cycles += cost.cycles;
         self.busy_cycles += cost.busy_cycles;
         Ok(())
     }
+}
+
+/// How many `s_nop` pad the code, as ACO's do before a loop: those that repeat one, or that follow a jump.
+fn alignment(chip: &Chip, wave: Wave, code: &[u32]) -> u32 {
+    let ops = Vec::from_iter(decode_all(chip, wave, code).filter_map(|(_, inst)| Some(inst.ok()?.op)));
+    ops.array_windows().filter(|pair| matches!(pair, [Op::s_nop | Op::s_branch, Op::s_nop])).count() as u32
 }

@@ -44,10 +44,21 @@ pub struct Executable {
 }
 
 impl Executable {
+    /// The listing shows a run of equal instructions once, with a count.
     pub fn code(&self) -> Vec<u32> {
-        let comments = self.listing.lines().filter_map(|line| Some(line.rsplit_once("; ")?.1));
-        let words = comments.flat_map(str::split_whitespace).filter_map(|word| u32::from_str_radix(word, 16).ok());
-        words.take(self.code_bytes as usize / 4).collect()
+        let (mut code, mut last) = (Vec::new(), 0..0);
+        for line in self.listing.lines() {
+            let count = line.trim().strip_prefix("(then repeated ").and_then(|rest| rest.strip_suffix(" times)"));
+            if let Some(count) = count.and_then(|count| count.parse().ok()) {
+                (0..count).for_each(|_: usize| code.extend_from_within(last.clone()));
+            } else if let Some((_, comment)) = line.rsplit_once("; ") {
+                let start = code.len();
+                code.extend(comment.split_whitespace().filter_map(|word| u32::from_str_radix(word, 16).ok()));
+                last = start..code.len();
+            }
+        }
+        code.truncate(self.code_bytes as usize / 4);
+        code
     }
 }
 
@@ -96,4 +107,13 @@ pub fn serve() -> Result<()> {
     worker::serve(|request: Option<Request>| -> Result<Reply> {
         Ok((driver.version.clone(), request.map(|request| driver.measure(&request)).transpose()?))
     })
+}
+
+#[test]
+fn repeated_instructions_are_all_in_the_code() {
+    let listing = "BB0:\n\tv_add ; 0000000a 0000000b\n\t(then repeated 2 times)\n\ts_endpgm ; 0000000c\n".to_owned();
+    let (waves_per_simd, spills, scratch_bytes, latency, inverse_throughput) = Default::default();
+    let executable =
+        Executable { listing, code_bytes: 28, waves_per_simd, spills, scratch_bytes, latency, inverse_throughput };
+    assert_eq!(executable.code(), [10, 11, 10, 11, 10, 11, 12]);
 }
