@@ -259,7 +259,12 @@ mod tests {
         assert_eq!(busy(&[&work]), 64);
         assert_eq!(busy(&[&branch(Op::s_cbranch_scc0, 64), &work, &work]), 32 + 64);
         assert_eq!(busy(&[&branch(Op::s_cbranch_execz, 64), &work, &work]), 48 + 64);
-        assert_eq!(busy(&[&work, &branch(Op::s_branch, -65), &work]), 8 * 64 + 64);
+        assert_eq!(busy(&[&work, &branch(Op::s_cbranch_scc1, -65), &work]), 8 * 64 + 64);
+        // A first test ahead of it is no more likely to leave than the others.
+        assert_eq!(
+            busy(&[&branch(Op::s_cbranch_scc0, 65), &work, &branch(Op::s_cbranch_scc1, -65), &work]),
+            8 * 64 + 64
+        );
         let leaves = branch(Op::s_cbranch_scc0, 65);
         assert_eq!(busy(&[&work, &leaves, &work, &branch(Op::s_branch, -130), &work]), 8 * 128 + 64);
         // The same loop with its test at the bottom.

@@ -21,6 +21,8 @@ const END: usize = usize::MAX;
 pub struct Frequency {
     /// The first and the last place of each loop that is still to come, from the last loop to the first.
     loops: Vec<(usize, usize)>,
+    /// The conditional branches, in order.
+    choices: Vec<usize>,
     /// Innermost last.
     open: Vec<Loop>,
     /// The targets ahead, each with the bits of a share that goes there.
@@ -51,10 +53,11 @@ fn target(at: usize, inst: &Inst) -> Option<usize> {
 
 impl Frequency {
     pub fn new(chip: &Chip, wave: Wave, code: &[u32]) -> Result<Self, DecodeError> {
-        let (mut loops, mut ends) = (Vec::new(), Vec::new());
+        let (mut loops, mut choices, mut ends) = (Vec::new(), Vec::new(), Vec::new());
         for (at, inst) in decode_all(chip, wave, code) {
             let inst = inst?;
             loops.extend(target(at, &inst).filter(|&target| target <= at).map(|target| (target, at)));
+            choices.extend(inst.branch_distance().filter(|_| inst.op != Op::s_branch).map(|_| at));
             ends.extend((inst.op == Op::s_endpgm).then_some(at + 1));
         }
         loops.sort_unstable_by(|a, b| b.cmp(a));
@@ -68,7 +71,7 @@ impl Frequency {
             outermost.push((*start, *last));
         }
         let stub = ends.into_iter().rev().nth(1).filter(|&stub| code.len() - stub <= LONGEST_STUB);
-        Ok(Self { loops, open: Vec::new(), arrivals: BinaryHeap::new(), runs: 1.0, stub })
+        Ok(Self { loops, choices, open: Vec::new(), arrivals: BinaryHeap::new(), runs: 1.0, stub })
     }
 
     /// Takes each instruction in turn.
@@ -111,6 +114,7 @@ impl Frequency {
             }
         }
         let taken = match op {
+            _ if op != Op::s_branch && self.guards_loop(at, target) => 0.0,
             Op::s_branch | Op::s_endpgm => 1.0,
             // Lanes that disagree make a wave run both arms.
             Op::s_cbranch_execz => 0.25,
@@ -121,6 +125,17 @@ impl Frequency {
             self.send(at + 1, target, self.runs * taken);
         }
         self.runs *= 1.0 - taken;
+    }
+
+    /// Whether a branch is the first test of a loop that has its own at the bottom: it is the last choice before that
+    /// loop, and goes to just after it.
+    fn guards_loop(&self, at: usize, target: usize) -> bool {
+        self.loops.last().is_some_and(|&(start, last)| {
+            let next_choice = self.choices.get(self.choices.partition_point(|&choice| choice <= at));
+            next_choice.is_some_and(|&choice| choice >= start)
+                && self.choices.binary_search(&last).is_ok()
+                && (last + 1..=last + LONGEST_STUB).contains(&target)
+        })
     }
 
     /// Shares out what entered a loop among its exits. Those that leave the loop around it too belong to that one.

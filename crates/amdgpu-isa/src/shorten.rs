@@ -11,6 +11,7 @@ impl Inst {
         match self.op.row().family_on(chip.generation) {
             Family::Vop1 | Family::Vop2 | Family::Vopc => self.shorten_vector(chip),
             Family::Vop3 => self.shorten_fma(chip),
+            Family::Vop3p if self.op == Op::v_dot4_i32_i8 && chip.supports(Op::v_dot4c_i32_i8) => self.shorten_dot(),
             Family::Sop1 | Family::Sop2 | Family::Sopc if self.has_literal() => self.shorten_scalar(chip),
             _ => {}
         }
@@ -116,6 +117,16 @@ impl Inst {
         };
         if chip.supports(op) {
             *self = Self { literal: self.literal, ..Self::new(op, &[self.dst[0]], sources) };
+        }
+    }
+
+    fn shorten_dot(&mut self) {
+        let &[a, b, c] = self.src() else { return };
+        let (other, vgpr) = if b.is_vgpr() { (a, b) } else { (b, a) };
+        let is_plain =
+            matches!(self.fields, Fields::Alu(own) if own == Modifiers { opsel_hi: 7, ..Modifiers::default() });
+        if is_plain && vgpr.is_vgpr() && c == self.dst[0] {
+            *self = Self { literal: self.literal, ..Self::new(Op::v_dot4c_i32_i8, &[c], &[other, vgpr]) };
         }
     }
 

@@ -48,7 +48,7 @@ pub use immediates::*;
 pub use op::{Class, Op};
 pub use origin::Origin;
 pub use primitives::*;
-pub use rebuild::{Rebuilder, Rewrite};
+pub use rebuild::{Moves, Rebuilder, Rewrite};
 pub use stopwatch::Stopwatch;
 pub use target::Target;
 pub use types::*;

@@ -8,6 +8,7 @@ mod dead_code;
 mod editor;
 pub mod link;
 mod loops;
+mod placement;
 mod ports;
 mod private;
 mod products;
@@ -17,6 +18,7 @@ mod warnings;
 
 pub use components::Components;
 pub use editor::Editor;
+pub use placement::Placement;
 pub use products::Products;
 pub use warnings::{Warning, WarningKind, find_warnings};
 
@@ -107,8 +109,8 @@ impl Rewrite for Round {
 
     fn whole_loop(&mut self, r: &mut Rebuilder, opener: Value) -> Result<bool, Error> {
         self.hoisting.hoist(r, opener);
-        let Some(trips) = self.unrolling.trips(opener) else { return Ok(false) };
-        loops::unroll(r, self, opener, trips).map(|()| true)
+        let Some(copies) = self.unrolling.copies(opener) else { return Ok(false) };
+        loops::unroll(r, self, opener, copies).map(|()| true)
     }
 
     fn carried(&mut self, r: &Rebuilder, opener: Value, vars: &mut Vec<Var>) {

@@ -26,6 +26,8 @@ pub struct Products {
     is_inner: Vec<bool>,
     /// From the last to the first.
     products: Vec<Product>,
+    /// For each value: its place in `products`, if it is a root.
+    places: Vec<u32>,
     factors: Vec<Value>,
     /// Sorted, each as often as it occurs.
     pairs: Vec<[Value; 2]>,
@@ -39,6 +41,7 @@ impl Products {
     /// `function` must be in the scalar form, with no dead code.
     pub fn plan(&mut self, Function { entry, body }: &Function) {
         self.products.clear();
+        self.places.clear();
         let strict = FloatControls::SIGNED_ZERO_INF_NAN_PRESERVE | FloatControls::ROUND_TO_ZERO;
         if !matches!(entry.stage, Stage::Fragment | Stage::Compute) || entry.controls(Scalar::F32).intersects(strict) {
             return;
@@ -54,6 +57,8 @@ impl Products {
         self.pairs.sort_unstable();
         let mut products = std::mem::take(&mut self.products);
         products.retain_mut(|product| self.group(body, product));
+        self.places.resize(products.first().map_or(0, |last| last.root.index() + 1), u32::MAX);
+        (0..).zip(&products).for_each(|(place, product)| self.places[product.root.index()] = place);
         self.products = products;
     }
 
@@ -145,12 +150,11 @@ impl Products {
         at > start
     }
 
-    /// Builds the replacement of `source`, if it is a product to regroup. The rebuild must go through in order.
+    /// Builds the replacement of `source`, if it is a product to regroup.
     #[inline]
-    pub fn rebuild(&mut self, r: &mut Rebuilder, source: Value) -> Option<Value> {
-        while self.products.pop_if(|product| product.root < source).is_some() {}
-        let product = self.products.pop_if(|product| product.root == source)?;
-        Some(self.multiply(r, &product))
+    pub fn rebuild(&self, r: &mut Rebuilder, source: Value) -> Option<Value> {
+        let product = self.products.get(*self.places.get(source.index())? as usize)?;
+        Some(self.multiply(r, product))
     }
 
     fn multiply(&self, r: &mut Rebuilder, product: &Product) -> Value {

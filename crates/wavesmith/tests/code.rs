@@ -302,3 +302,48 @@ fn a_misaligned_scalar_offset_goes_in_a_register_where_the_field_counts_dwords()
     let code = code(&Compiler::new().compile(&spirv, &options).unwrap()[0]);
     assert!(code.lines().any(|line| line.starts_with("s_mov") && line.ends_with("0x8d")), "{code}");
 }
+
+#[test]
+fn a_dot_product_of_bytes_takes_in_the_sum_that_is_its_only_use() {
+    let summed = |more| {
+        let body = format!("int dot = dotPacked4x8EXT(int(id), int(count)); data[id] = dot + table[id]; {more}");
+        let text = format!("#extension GL_EXT_integer_dot_product : require\n{}", kernel(64, &body));
+        code(&compile_with("test.comp", &text, Options { gpu: Chip::GFX1030, ..Options::default() }))
+    };
+    only_first_has("v_dot4c_i32_i8", ["", "data[count] = dot;"].map(summed));
+}
+
+#[test]
+fn a_negated_multiply_add_negates_its_terms_unless_it_is_precise() {
+    let negated = |kind| {
+        compute(64, &format!("{kind} float x = -fma(float(id), float(count), 3.0); data[id] = floatBitsToUint(x);"))
+    };
+    only_first_has("v_xor_b32", ["precise", ""].map(negated));
+}
+
+#[test]
+fn the_coordinates_of_a_sample_get_registers_side_by_side() {
+    let code = fragment("float v = sqrt(uv.y), w = sin(v), u = cos(w); colour = texture(image, vec2(u, v)) * w;");
+    assert!(code.contains("image_sample") && !code.contains(", [v"), "{code}");
+}
+
+#[test]
+fn attribute_descriptors_load_before_the_primitive_is_exported() {
+    let text = "layout(location = 0) in vec4 place; void main() { gl_Position = place; }";
+    let code = code(&compile_with("test.vert", text, Options::default()));
+    assert!(code.rfind("s_load").is_some_and(|load| Some(load) < code.find("exp prim")), "{code}");
+}
+
+#[test]
+fn a_wave_is_given_up_only_for_loads_that_would_stall() {
+    // The values that wait for the loop's end take nearly all the registers that cost no wave.
+    let waves = |step: &str| {
+        let each = |text: &str, count| String::from_iter((0..count).map(|n| text.replace('#', &n.to_string())));
+        let (kept, spent) = (each("uint k# = table[id * id + 64 * #];", 44), each("sum = sum * count + k#;", 44));
+        let steps = each(step, 24);
+        let body =
+            format!("{kept} uint sum = id; for (uint i = 0; i < count; i++) {{ {steps} }} {spent} data[id] = sum;");
+        compile_with("test.comp", &kernel(64, &body), Options::default()).statistics().waves_per_simd
+    };
+    assert_eq!(["sum ^= table[(id ^ (i + #)) * 3];", "sum ^= sum * (i + #);"].map(waves), [10, 16]);
+}

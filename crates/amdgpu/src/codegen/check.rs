@@ -187,14 +187,14 @@ mod tests {
             let inst = program.make(kind, defs, uses, Fields::None, Traits::empty());
             program.insts.push(inst);
         };
-        program.begin_block(entry);
+        program.begin_block(entry, 0);
         push(&mut program, Kind::Launch, &[x], &[]);
         program.end_block(Some(body), None, [Some(body), None]);
-        program.begin_block(body);
+        program.begin_block(body, 0);
         push(&mut program, Kind::Machine(Op::v_not_b32), &[y], &[x]);
         push(&mut program, Kind::Copy, &[x], &[y]);
         program.end_block(Some(body), None, [Some(body), None]);
-        program.begin_block(end);
+        program.begin_block(end, 0);
         push(&mut program, Kind::Copy, &[pair], &[x, x]);
         push(&mut program, Kind::Machine(Op::ds_store_b64), &[], &[x, pair]);
         program.end_block(None, None, [None; 2]);

@@ -222,6 +222,8 @@ pub struct Block {
     pub insts: Range<usize>,
     /// The conditional branch that ends the block.
     pub branch: Option<Op>,
+    /// How many loops it is in.
+    pub loop_depth: u32,
     /// By bank. The linear ones are where the block goes on, or none to end the program, and where its branch goes.
     /// They are labels until [`Program::resolve_labels`] makes them block indices.
     pub successors: [[Option<u32>; 2]; 2],
@@ -274,9 +276,14 @@ impl Program {
         Label(self.labels.len() as u32 - 1)
     }
 
-    pub fn begin_block(&mut self, label: Label) {
+    pub fn begin_block(&mut self, label: Label, loop_depth: u32) {
         self.labels[label.0 as usize] = self.blocks.len() as u32;
-        self.blocks.push(Block { insts: self.insts.len()..self.insts.len(), branch: None, successors: [[None; 2]; 2] });
+        self.blocks.push(Block {
+            insts: self.insts.len()..self.insts.len(),
+            branch: None,
+            loop_depth,
+            successors: [[None; 2]; 2],
+        });
     }
 
     pub fn end_block(&mut self, next: Option<Label>, branch: Option<(Op, Label)>, logical: [Option<Label>; 2]) {

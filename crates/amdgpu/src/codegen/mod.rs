@@ -63,8 +63,7 @@ impl CodeGenerator {
         let settings = &settings.for_program(program);
         liveness.run(program);
         stopwatch.lap("liveness");
-        let budget = settings.budget(liveness.peak(Bank::Vector), program.reserved_vgprs);
-        scheduler.run(program, liveness, settings, budget);
+        scheduler.run(program, liveness, settings);
         stopwatch.lap("schedule");
         let spills = spill::spill(program, liveness, settings)?;
         stopwatch.lap("spill");
@@ -107,10 +106,13 @@ impl Settings {
         self.max_vgprs.saturating_sub(set_aside).min(if self.force_spills { FEW_VGPRS } else { u32::MAX })
     }
 
+    fn waves(&self, vgprs: u32) -> u32 {
+        self.chip.waves_for_vgprs(self.wave, vgprs.min(self.max_vgprs)).min(self.max_waves)
+    }
+
     /// By bank: the registers that can be used without losing a wave, if `vgprs` are needed and some are set aside.
     fn budget(&self, vgprs: u32, set_aside: u32) -> [u32; 2] {
-        let waves = self.chip.waves_for_vgprs(self.wave, (vgprs + set_aside).min(self.max_vgprs));
-        let vgprs = self.chip.vgprs_for_waves(self.wave, waves.min(self.max_waves)).saturating_sub(set_aside);
+        let vgprs = self.chip.vgprs_for_waves(self.wave, self.waves(vgprs + set_aside)).saturating_sub(set_aside);
         [self.allocatable_sgprs(), vgprs.min(self.allocatable_vgprs(set_aside))]
     }
 }

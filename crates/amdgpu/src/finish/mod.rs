@@ -326,7 +326,7 @@ impl Walk<'_> {
 
     /// What the arithmetic just ahead will wait for. One wait for it all costs a few cycles at most.
     fn needed_soon(&self) -> Wait {
-        const AHEAD: usize = 10;
+        const AHEAD: usize = 6;
         let is_alu = |inst: &&Inst| inst.op.family().is_valu() || inst.op.family().is_salu();
         let ahead = self.assembly.insts[self.position + 1..].iter().take(AHEAD).take_while(is_alu);
         let ahead = ahead.filter(|inst| !matches!(inst.fields, Fields::Interpolate { .. }));

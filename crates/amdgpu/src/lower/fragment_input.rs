@@ -48,7 +48,7 @@ impl Lowering<'_, '_, '_> {
     /// A flat input that several branches read is read once before them all.
     fn read_repeated_flat_inputs(&mut self) -> Result<(), Error> {
         /// Each keeps up to four registers.
-        const MOST_INPUTS: usize = 8;
+        const MOST_INPUTS: usize = 4;
         let source = self.cx.source;
         let is_flat_input =
             |&read: &Value| source[read].op == Op::Input && is_flat(&self.b.entry.inputs[source[read].imm() as usize]);

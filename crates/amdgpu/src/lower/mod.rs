@@ -51,7 +51,7 @@ use wavesmith_ir::{
     Body, Builder, Builtin, Class, Error, Flags, Function, ImageArgs, Label, Op, Rebuilder, Rewrite, Stage, Value, Var,
     Workspace,
 };
-use wavesmith_opt::Products;
+use wavesmith_opt::{Placement, Products};
 
 /// Lowered code, and what was settled on the way.
 pub(crate) struct Lowered {
@@ -69,6 +69,7 @@ pub(crate) struct Lowerer {
     surveys: [Survey; 2],
     pointers: Vec<Pointer>,
     products: Products,
+    placement: Placement,
 }
 
 /// What has been done so far for a global variable.
@@ -94,7 +95,8 @@ struct Context<'s> {
     launch: &'s mut LaunchRegisters,
     /// A source pointer's replacement is an index into this.
     pointers: &'s mut Vec<Pointer>,
-    products: &'s mut Products,
+    products: &'s Products,
+    placement: &'s Placement,
     variables: Vec<Variable>,
     behaviour: Behaviour,
     scratch_bytes: u32,
@@ -159,6 +161,7 @@ impl Lowerer {
         let mut lower = |b: &mut Builder, function: &Function, survey: &Survey| {
             self.pointers.clear();
             self.products.plan(function);
+            self.placement.plan(b.decls, function);
             behaviour.writes_memory |= survey.writes_memory;
             behaviour.kills |= survey.kills;
             let homes = homes.pop().expect("each shader has homes");
@@ -173,7 +176,8 @@ impl Lowerer {
                 layout,
                 launch,
                 pointers: &mut self.pointers,
-                products: &mut self.products,
+                products: &self.products,
+                placement: &self.placement,
                 variables: homes.into_iter().map(|home| Variable { home, offset: None, descriptor: None }).collect(),
                 behaviour,
                 scratch_bytes,
@@ -270,7 +274,7 @@ impl Lowering<'_, '_, '_> {
     /// Lowers the shader's own code.
     fn body(&mut self) -> Result<(), Error> {
         self.prepare_descriptors()?;
-        Rebuilder::new(self.b, self.cx.source).run(self.cx)
+        Rebuilder::new(self.b, self.cx.source).moving(&self.cx.placement.moves).run(self.cx)
     }
 
     fn lower(&mut self, source: Value, args: &[Value]) -> Result<Value, Error> {

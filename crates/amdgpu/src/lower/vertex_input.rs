@@ -60,6 +60,25 @@ impl Lowering<'_, '_, '_> {
         Ok(())
     }
 
+    /// Starts on the descriptors of the first attributes that are read, for the fetches to find.
+    pub fn load_attribute_descriptors(&mut self) {
+        /// Each keeps four scalar registers.
+        const MOST: usize = 8;
+        let (source, survey) = (self.cx.source, self.cx.survey);
+        for &read in survey.interface.iter().filter(|&&read| source[read].op == Op::Input).take(MOST) {
+            let slot = self.b.entry.inputs[source[read].imm() as usize].slot;
+            let is_read = |own: &Attribute| matches!(slot, Slot::Location { location, .. } if location == own.location);
+            if let Some(index) = self.cx.layout.attributes.iter().position(is_read) {
+                self.attribute_descriptor(index as u32);
+            }
+        }
+    }
+
+    fn attribute_descriptor(&mut self, index: u32) -> Value {
+        let table = self.user_pointer(UserSgpr::VertexBuffers);
+        self.load_table(BUFFER_DESCRIPTOR, table, None, 16 * index)
+    }
+
     fn given_format(&self, location: u32) -> Option<&Format> {
         let given = self.cx.options.state.attributes.iter().find(|attribute| attribute.location == location)?;
         given.format.as_ref().filter(|format| format.widest() < 64)
@@ -117,8 +136,7 @@ impl Lowering<'_, '_, '_> {
             Some(divisor) => self.instance_index(divisor),
             None => self.vertex_index(),
         };
-        let table = self.user_pointer(UserSgpr::VertexBuffers);
-        let descriptor = self.load_table(BUFFER_DESCRIPTOR, table, None, 16 * slot);
+        let descriptor = self.attribute_descriptor(slot);
         let op = FORMAT_LOADS[count as usize - 1];
         let load = Intrinsic::Buffer { op, offset: offset as u16, format: 0, flags: MemoryFlags::empty() };
         let loaded = self.record_access(load, Type::vector(scalar, count), [descriptor, index], None, Flags::READ_ONLY);

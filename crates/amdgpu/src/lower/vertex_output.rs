@@ -32,6 +32,7 @@ impl Lowering<'_, '_, '_> {
             if !self.has(Features::IMPLICIT_EXPORT_SPACE) {
                 self.request_export_space(Self::group_counts);
             }
+            self.load_attribute_descriptors();
             self.enable_all_lanes();
             self.begin_lanes_below(8);
             self.pass_primitive_through();

@@ -5,6 +5,9 @@
 //! a constant condition leaves one arm, and a rewrite may build a loop's body any number of times.
 
 mod early_exits;
+mod moves;
+
+pub use moves::Moves;
 
 use crate::{Body, Builder, Draft, Error, Label, Op, Value, Var};
 
@@ -52,12 +55,25 @@ pub struct Rebuilder<'a, 'b> {
     args: Vec<Value>,
     /// The source instructions that the builder's current location covers.
     located: std::ops::Range<Value>,
+    moves: Option<&'b Moves>,
 }
 
 impl<'a, 'b> Rebuilder<'a, 'b> {
     pub fn new(b: &'b mut Builder<'a>, source: &'b Body) -> Self {
         let located = Value(0)..if source.locations.is_empty() { Value::NONE } else { Value(0) };
-        Self { b, source, map: vec![Value::NONE; source.len()], open: Vec::new(), args: Vec::new(), located }
+        Self {
+            b,
+            source,
+            map: vec![Value::NONE; source.len()],
+            open: Vec::new(),
+            args: Vec::new(),
+            located,
+            moves: None,
+        }
+    }
+
+    pub fn moving(self, moves: &'b Moves) -> Self {
+        Self { moves: Some(moves), ..self }
     }
 
     /// Copies the whole body.
@@ -111,15 +127,17 @@ impl<'a, 'b> Rebuilder<'a, 'b> {
     /// Copies the whole constructs and instructions in `start..end`, as far as they can be reached.
     pub fn copy_range(&mut self, rewrite: &mut impl Rewrite, start: Value, end: Value) -> Result<(), Error> {
         let mut at = start;
+        self.copy_moved(rewrite, Value(start.0.wrapping_sub(1)))?;
         while at < end && self.b.is_reachable() {
             let inst = &self.source[at];
             match inst.op {
                 Op::Nop | Op::Param | Op::Result => {}
-                _ if inst.floats() => {}
+                _ if inst.floats() || self.moves.is_some_and(|moves| moves.is_moved(at)) => {}
                 Op::Block | Op::If | Op::Loop => {
                     self.locate(at);
                     self.copy_construct(rewrite, at)?;
                     at = inst.end();
+                    self.copy_moved(rewrite, at)?;
                 }
                 Op::Exit => {
                     let target = self.open.iter().rposition(|open| open.opener == inst.opener());
@@ -128,13 +146,30 @@ impl<'a, 'b> Rebuilder<'a, 'b> {
                     self.b.exit(self.open[target].label.expect("a block or a loop"));
                 }
                 _ => {
-                    self.locate(at);
-                    let replacement = rewrite.instruction(self, at);
-                    let replacement = replacement.map_err(|error| error.at(self.b.decls, self.source.location(at)))?;
-                    self.map[at.index()] = replacement.unwrap_or_else(|| self.copy(at));
+                    self.copy_instruction(rewrite, at)?;
+                    self.copy_moved(rewrite, at)?;
                 }
             }
             at = at.next();
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn copy_instruction(&mut self, rewrite: &mut impl Rewrite, at: Value) -> Result<(), Error> {
+        self.locate(at);
+        let replacement = rewrite.instruction(self, at);
+        let replacement = replacement.map_err(|error| error.at(self.b.decls, self.source.location(at)))?;
+        self.map[at.index()] = replacement.unwrap_or_else(|| self.copy(at));
+        Ok(())
+    }
+
+    /// Copies what was moved to just after an instruction.
+    #[inline]
+    fn copy_moved(&mut self, rewrite: &mut impl Rewrite, mut after: Value) -> Result<(), Error> {
+        while let Some(moved) = self.moves.and_then(|moves| moves.next(after)).filter(|_| self.b.is_reachable()) {
+            self.copy_instruction(rewrite, moved)?;
+            after = moved;
         }
         Ok(())
     }
@@ -155,7 +190,7 @@ impl<'a, 'b> Rebuilder<'a, 'b> {
         match inst.op {
             Op::If => self.copy_if(rewrite, opener)?,
             Op::Loop if rewrite.whole_loop(self, opener)? => {}
-            Op::Loop => self.copy_loop(rewrite, opener)?,
+            Op::Loop => self.copy_loop(rewrite, opener, false)?,
             _ if self.copy_as_chain(rewrite, opener)? => {}
             _ => {
                 let label = self.b.begin_block();
@@ -207,16 +242,15 @@ impl<'a, 'b> Rebuilder<'a, 'b> {
         Ok(())
     }
 
-    fn copy_loop(&mut self, rewrite: &mut impl Rewrite, opener: Value) -> Result<(), Error> {
+    /// Copies the innermost source construct, a loop. If it `resumes`, its first iterations have just been copied.
+    pub fn copy_loop(&mut self, rewrite: &mut impl Rewrite, opener: Value, resumes: bool) -> Result<(), Error> {
         let (source, inst) = (self.source, &self.source[opener]);
         let changes = |&param: &Value| ![param, source[param].arg(0)].contains(&source[param].arg(1));
         let mut vars = Vec::new();
-        for param in source.merges(opener) {
-            let first = self.get(source[param].arg(0));
-            self.set(param, first);
-            if changes(&param) {
-                vars.push(self.b.declare_var(first));
-            }
+        self.set_params(opener, resumes);
+        for param in source.merges(opener).filter(changes) {
+            let first = self.get(param);
+            vars.push(self.b.declare_var(first));
         }
         rewrite.carried(self, opener, &mut vars);
         let repeats = source[inst.end()].edge().is_some();
@@ -242,6 +276,16 @@ impl<'a, 'b> Rebuilder<'a, 'b> {
         }
         self.b.end();
         Ok(())
+    }
+
+    /// Gives a loop's parameters their first values, or those that the iteration which was just copied leaves.
+    pub fn set_params(&mut self, opener: Value, repeats: bool) {
+        let (source, start) = (self.source, self.args.len());
+        for param in source.merges(opener) {
+            let value = self.get(source[param].arg(repeats.into()));
+            self.args.push(value);
+        }
+        source.merges(opener).zip(self.args.drain(start..)).for_each(|(param, value)| self.map[param.index()] = value);
     }
 
     /// Copies what lies between two marks of the innermost construct.

@@ -228,6 +228,12 @@ pub(super) fn fma(b: &mut Builder, draft: Draft, x: Value, y: Value, z: Value) -
         let factor = b.float(draft.ty, factor);
         return Some(b.emit(Op::Fma, draft.ty, &[base, factor, z]));
     }
+    if let Some((_, other)) = loose_constant_of(b, z, Op::FMul).filter(|&(base, _)| base == x && is_loose)
+        && is_normal(draft.ty, factor + other)
+        && (factor + other).abs() >= other.abs() / 2.0
+    {
+        return Some(b.with_float(Op::FMul, x, factor + other));
+    }
     match factor {
         1.0 => Some(b.binary(Op::FAdd, x, z)),
         -1.0 if draft.ty != Type::F64 => Some(b.binary(Op::FSub, z, x)),

@@ -22,7 +22,7 @@ enum Status {
 impl Hoisting {
     pub fn plan(decls: &Declarations, body: &Body, loops: &[Loop], unrolling: &Unrolling) -> Self {
         let (mut plan, mut statuses) = (Vec::new(), Vec::new());
-        for found in loops.iter().filter(|found| found.has_slow_operation && unrolling.trips(found.opener).is_none()) {
+        for found in loops.iter().filter(|found| found.has_slow_operation && unrolling.copies(found.opener).is_none()) {
             statuses.resize(body.len(), Status::Varies);
             let opener = found.opener;
             let invariants = find_invariants(decls, body, opener, &mut statuses);

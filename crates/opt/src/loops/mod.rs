@@ -29,6 +29,12 @@ pub struct Loop {
     pub size: u32,
     /// It picks from private memory by an index that is not constant, in an inner loop or not.
     pub indexes_private_memory: bool,
+    /// A parameter by which it picks from a private array, and that array's length.
+    pub array_index: Option<(Value, u32)>,
+    /// It stores to private memory, in an inner loop or not.
+    pub stores_privately: bool,
+    /// It has any other effect, in an inner loop or not.
+    pub has_other_effects: bool,
     has_slow_operation: bool,
     /// Some iterations may skip the code before this place.
     skippable_until: Value,
@@ -55,6 +61,9 @@ pub fn find_loops(decls: &Declarations, body: &Body) -> Vec<Loop> {
                 tests,
                 size: 0,
                 indexes_private_memory: false,
+                array_index: None,
+                stores_privately: false,
+                has_other_effects: false,
                 has_slow_operation: false,
                 skippable_until: value,
             });
@@ -81,15 +90,24 @@ pub fn find_loops(decls: &Declarations, body: &Body) -> Vec<Loop> {
                 }
             }
             Op::Element if body.constant(inst.arg(1)).is_none() => {
-                let space = decls.types.pointee(inst.ty).map(|(space, _)| space);
-                innermost.indexes_private_memory |= matches!(space, Some(Space::Private | Space::Constant));
+                let Some((space, array)) = decls.types.pointee(body.ty(inst.arg(0))) else { continue };
+                innermost.indexes_private_memory |= matches!(space, Space::Private | Space::Constant);
+                if space == Space::Private && body[inst.arg(1)].op == Op::Param && inst.arg(1) > innermost.opener {
+                    innermost.array_index = decls.types.part_count(array).map(|length| (inst.arg(1), length));
+                }
             }
+            Op::Store if matches!(decls.types.pointee(body.ty(inst.arg(0))), Some((Space::Private, _))) => {
+                innermost.stores_privately = true;
+            }
+            _ if inst.has_effect() => innermost.has_other_effects = true,
             op => innermost.has_slow_operation |= hoist::is_slow(op),
         }
     }
     for index in (0..loops.len()).rev() {
         if let Some(parent) = loops[index].parent {
             loops[parent].indexes_private_memory |= loops[index].indexes_private_memory;
+            loops[parent].stores_privately |= loops[index].stores_privately;
+            loops[parent].has_other_effects |= loops[index].has_other_effects;
         }
     }
     loops

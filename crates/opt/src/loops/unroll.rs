@@ -1,8 +1,11 @@
-//! Full unrolling. The copies go through the builder, so the counter and its tests fold as they are made.
+//! Unrolling. The copies go through the builder, so the counter and its tests fold as they are made.
+//!
+//! A loop that fills a private array up to a count that is not known gets a copy for each element. The loop stays behind
+//! them for a count that is too high, but its stores then miss the array, which mostly leaves it dead.
 
 use super::Loop;
 use super::trips;
-use wavesmith_ir::{Error, Function, Rebuilder, Rewrite, Target, Unroll, Value};
+use wavesmith_ir::{Error, Function, Op, Rebuilder, Rewrite, Target, Unroll, Value};
 
 /// The most iterations and instructions that a loop may unroll to.
 struct Limits {
@@ -14,20 +17,30 @@ struct Limits {
 
 const PLAIN: Limits = Limits { trips: 32, size: 800, in_doubt: 1 };
 /// A few copies of a long body let its loads start together.
-const FEW: Limits = Limits { trips: 3, size: 1500, in_doubt: 1 };
+const FEW: Limits = Limits { trips: 3, size: 1300, in_doubt: 1 };
 /// Copies of an inner loop save next to nothing.
 const NESTED: Limits = Limits { trips: 32, size: 160, in_doubt: 1 };
 /// Constant indices let an array live in registers.
 const INDEXING: Limits = Limits { trips: 64, size: 3000, in_doubt: 16 };
+/// Each copy keeps its test.
+const FILLING: Limits = Limits { trips: 8, size: 3000, in_doubt: 8 };
 const REQUESTED: Limits = Limits { trips: 1024, size: 20_000, in_doubt: 16 };
 /// A driver unrolls for itself, knowing its registers.
 const ONCE: Limits = Limits { trips: 1, size: u32::MAX, in_doubt: 1 };
 /// No function grows past this many instructions.
 const FUNCTION_SIZE: u32 = 50_000;
 
-/// The loops to unroll, in order, each with the most iterations that reach its end.
+#[derive(Clone, Copy)]
+pub enum Copies {
+    /// The loop is sure to leave once this many iterations have reached its end.
+    All(u32),
+    /// This many iterations go ahead of the loop.
+    First(u32),
+}
+
+/// The loops to unroll, in order.
 #[derive(Default)]
-pub struct Unrolling(Vec<(Value, u32)>);
+pub struct Unrolling(Vec<(Value, Copies)>);
 
 impl Unrolling {
     /// Decides for inner loops first, since they make the outer ones larger.
@@ -45,7 +58,13 @@ impl Unrolling {
             {
                 room = room.saturating_sub(size * copies.saturating_sub(1));
                 size *= copies.max(1);
-                plan.push((found.opener, most));
+                plan.push((found.opener, Copies::All(most)));
+            } else if let Some(copies) = elements(function, found).filter(|_| target.scalar && !holds_loop[index])
+                && copies <= FILLING.trips.min(FILLING.size.min(room) / size)
+            {
+                room -= size * copies;
+                size *= copies;
+                plan.push((found.opener, Copies::First(copies)));
             } else {
                 holds_loop[index] = true;
             }
@@ -62,7 +81,7 @@ impl Unrolling {
         self.0.is_empty()
     }
 
-    pub fn trips(&self, opener: Value) -> Option<u32> {
+    pub fn copies(&self, opener: Value) -> Option<Copies> {
         self.0.binary_search_by_key(&opener, |&(opener, _)| opener).ok().map(|index| self.0[index].1)
     }
 }
@@ -79,22 +98,30 @@ fn limits(function: &Function, found: &Loop, target: Target, size: u32, holds_lo
     }
 }
 
-/// Replaces a loop that is sure to leave once `trips` iterations have reached its end.
-pub fn unroll(r: &mut Rebuilder, rewrite: &mut impl Rewrite, opener: Value, trips: u32) -> Result<(), Error> {
-    let source = r.source;
+/// How many elements of a private array a loop counts through, if it has no effect but to store to private memory.
+fn elements(function: &Function, found: &Loop) -> Option<u32> {
+    let (body, (counter, length)) = (&function.body, found.array_index?);
+    let steps_by_one = body.constant_operand_of(body[counter].arg(1), Op::IAdd) == Some((counter, 1));
+    let may_unroll = body[found.opener].unroll() != Unroll::Never && found.stores_privately && !found.has_other_effects;
+    let first = body.constant(body[counter].arg(0)).filter(|_| steps_by_one && may_unroll)?;
+    length.checked_sub(first.try_into().ok()?).filter(|&count| count > 0)
+}
+
+pub fn unroll(r: &mut Rebuilder, rewrite: &mut impl Rewrite, opener: Value, copies: Copies) -> Result<(), Error> {
     let label = r.b.begin_block();
     r.redirect_exits(label);
-    let mut values = Vec::new();
-    for iteration in 0..=trips {
-        values.clear();
-        values.extend(source.merges(opener).map(|param| r.get(source[param].arg(usize::from(iteration > 0)))));
-        for (param, &value) in source.merges(opener).zip(&values) {
-            r.set(param, value);
+    let iterations = match copies {
+        Copies::All(trips) => trips + 1,
+        Copies::First(count) => count,
+    };
+    for iteration in 0..iterations {
+        if r.b.is_reachable() {
+            r.set_params(opener, iteration > 0);
+            r.copy_range(rewrite, opener.next(), r.source[opener].end())?;
         }
-        r.copy_range(rewrite, opener.next(), source[opener].end())?;
-        if !r.b.is_reachable() {
-            break;
-        }
+    }
+    if matches!(copies, Copies::First(_)) && r.b.is_reachable() {
+        r.copy_loop(rewrite, opener, true)?;
     }
     r.b.end();
     Ok(())

@@ -8,6 +8,7 @@
 //! | `verify` | lists what the verifier says of each function |
 //! | `copy` | rebuilds with simplification off |
 //! | `simplify` | rebuilds, and removes dead code |
+//! | `place` | the same, and rebuilds with values moved towards their uses |
 //! | `optimize` | rebuilds, and runs the optimiser |
 //! | `position` | optimises, and makes the position-only variant |
 //! | `depth` | optimises, and keeps what decides depth; `coverage` asks for alpha to coverage |
@@ -24,7 +25,7 @@ mod splitting;
 use libtest_mimic::{Arguments, Failed, Trial};
 use std::path::Path;
 use wavesmith_ir::{Builder, Function, Module, Rebuilder, Target, Workspace, verify};
-use wavesmith_opt::Optimizer;
+use wavesmith_opt::{Optimizer, Placement};
 
 const DIVIDER: &str = "\n---\n";
 
@@ -109,6 +110,14 @@ fn transform(pass: &str, module: &mut Module, function: Function, target: Target
     match pass {
         "copy" => {}
         "simplify" => Optimizer::default().remove_dead_code(decls, &mut function.body),
+        "place" => {
+            Optimizer::default().remove_dead_code(decls, &mut function.body);
+            let mut placement = Placement::default();
+            placement.plan(decls, &function);
+            let mut b = Builder::new(workspace, decls, function.entry, target);
+            Rebuilder::new(&mut b, &function.body).moving(&placement.moves).run(&mut ())?;
+            function = b.finish();
+        }
         "optimize" | "position" | "depth" | "link" | "rates" | "coarse" | "pixel" => {
             function = Optimizer::default().optimize(workspace, decls, function, target)
         }

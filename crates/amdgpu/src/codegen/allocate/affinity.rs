@@ -4,8 +4,8 @@
 //! gets a register first leaves it as a wish for the rest, and for the other members of their groups.
 
 use super::file::{NOWHERE, RegisterFile};
-use crate::codegen::mir::{Inst, Kind, Program, Temp, Traits, reset};
-use wavesmith_amdgpu_isa::Op;
+use crate::codegen::mir::{Bank, Inst, Kind, Place, Program, Temp, Traits, reset};
+use wavesmith_amdgpu_isa::{Fields, Flags, Op};
 
 #[derive(Clone, Copy)]
 struct Entry {
@@ -29,16 +29,20 @@ pub struct Affinities {
 pub fn accumulator(program: &Program, inst: &Inst) -> Option<usize> {
     match inst.kind {
         _ if inst.traits.contains(Traits::TIED) => Some(program.tied_slot(inst)),
-        Kind::Machine(Op::v_fma_f32 | Op::v_fma_f16) => Some(inst.uses().end - 1),
+        Kind::Machine(Op::v_fma_f32 | Op::v_fma_f16 | Op::v_dot4_i32_i8) => Some(inst.uses().end - 1),
         _ => None,
     }
 }
 
 impl Affinities {
-    pub fn collect(&mut self, program: &Program) {
+    pub fn collect(&mut self, program: &mut Program) {
         reset(&mut self.entries, program.temps.len(), Entry { heir: Temp::NONE, defined_at: 0, wish: NOWHERE });
         self.masks.reset(program);
-        for (index, inst) in program.insts.iter().enumerate().rev() {
+        for index in (0..program.insts.len()).rev() {
+            if matches!(program.insts[index].fields, Fields::Image { .. }) {
+                self.line_up_addresses(program, index);
+            }
+            let inst = &program.insts[index];
             self.masks.note(program, inst);
             let dying = |slot: usize| program.slots[slot].temp().filter(|_| program.slots[slot].dies);
             if inst.kind == Kind::Copy {
@@ -57,6 +61,26 @@ impl Affinities {
             {
                 self.entries[source.index()].heir = self.entries[result.index()].heir;
             }
+        }
+    }
+
+    /// An image instruction is shorter if its addresses are side by side. They get heirs in a group that is never made.
+    fn line_up_addresses(&mut self, program: &mut Program, index: usize) {
+        let inst = program.insts[index];
+        let is_single = |temp: Temp| temp.bank() == Bank::Vector && program.temps[temp.index()].dwords == 1;
+        let singles =
+            program.slots[inst.uses()].iter().rev().map_while(|slot| slot.temp().filter(|&temp| is_single(temp)));
+        let count = singles.clone().count();
+        if count < 2
+            || inst.has(Flags::STORES | Flags::ATOMIC)
+            || singles.into_iter().any(|temp| self.entries[temp.index()].heir != Temp::NONE)
+        {
+            return;
+        }
+        let Place::Temps(group, _) = program.new_temps(Bank::Vector, count as u8) else { return };
+        self.entries.resize(program.temps.len(), Entry { heir: Temp::NONE, defined_at: index as u32, wish: NOWHERE });
+        for (position, slot) in (0..).zip(&program.slots[inst.uses().end - count..inst.uses().end]) {
+            slot.temp().into_iter().for_each(|address| self.entries[address.index()].heir = group.offset(position));
         }
     }
 

@@ -71,8 +71,8 @@ impl Allocator {
         settings: &Settings,
     ) -> Result<&Allocation, Error> {
         self.spares_masks = settings.wave == Wave::W64 && settings.chip.has(Features::MASK_WRITE_HAZARD);
-        self.file.reset(program.temps.len(), limits);
         self.affinities.collect(program);
+        self.file.reset(program.temps.len(), limits);
         self.allocation.moves.clear();
         self.allocation.before.clear();
         self.snapshots.clear();

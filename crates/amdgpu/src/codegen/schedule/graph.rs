@@ -3,8 +3,8 @@
 //! Only pure instructions that leave a live SCC alone ever pass the head. So all others stay in their order, and the
 //! graph needs just three kinds of edge: from a definition, from the last fence, and from the last write to memory.
 
+use super::is_comparison;
 use super::loads::Queue;
-use super::{is_comparison, results};
 use crate::codegen::mir::{Bank, Inst, Kind, Program, SlotKind, Traits, reset};
 use std::ops::Range;
 use wavesmith_amdgpu_isa::{Family, Flags, Operand};
@@ -200,14 +200,14 @@ impl Graph {
         }
     }
 
-    /// By bank: how many more registers are in use after the instruction than before, if it is issued now.
+    /// By bank: how many operands die at the instruction, if it is issued now.
     #[inline]
-    pub fn growth(&self, program: &Program, inst: &Inst) -> [i16; 2] {
-        let mut growth = results(program, inst);
+    pub fn freed(&self, program: &Program, inst: &Inst) -> [i16; 2] {
+        let mut freed = [0; 2];
         for temp in program.uses(inst) {
             let life = &self.lives[temp.index()];
-            growth[temp.bank() as usize] -= i16::from(life.uses_left == 1 && life.dies_before == self.end);
+            freed[temp.bank() as usize] += i16::from(life.uses_left == 1 && life.dies_before == self.end);
         }
-        growth
+        freed
     }
 }

@@ -31,9 +31,9 @@ impl Queue {
     const fn reach(self) -> usize {
         match self {
             Self::Vector => 320,
-            Self::Scalar => 96,
+            Self::Scalar => 192,
             Self::Lds => 48,
-            Self::Attribute => 24,
+            Self::Attribute => 32,
         }
     }
 }
@@ -81,11 +81,17 @@ impl Schedule<'_> {
             if due <= head {
                 let outcome = if is_full[queue as usize] { Err(Obstacle::Registers) } else { self.hurry(load, effort) };
                 due = match outcome {
-                    Ok(()) => continue,
+                    Ok(()) => {
+                        self.starving.take_if(|starving| *starving == load);
+                        continue;
+                    }
                     Err(Obstacle::Instruction(index)) => index + 1,
                     Err(Obstacle::Length) => head + 2 * PAUSE,
                     Err(Obstacle::Registers) => {
                         is_full[queue as usize] = true;
+                        if queue == Queue::Vector {
+                            self.starving.get_or_insert(load);
+                        }
                         head + PAUSE
                     }
                 };
@@ -101,23 +107,27 @@ impl Schedule<'_> {
         let most = if effort == Effort::Usual { MOST_URGENT } else { 2 * MOST_URGENT };
         let outcome = self.gather_slice(load, most.saturating_sub(self.kept.urgent.len()).min(most * 2 / 3));
         let kept = &mut *self.kept;
-        let Ok(growth) = outcome else {
+        if outcome.is_err() {
             kept.slice.iter().for_each(|&index| kept.graph.nodes[index as usize].status = Status::Waiting);
-            return outcome.map(drop);
-        };
-        kept.pressure.promise(growth);
+            return outcome;
+        }
         kept.slice.sort_unstable();
-        kept.slice.iter().for_each(|&index| kept.graph.offer(index as usize));
+        for index in kept.slice.iter().map(|&index| index as usize) {
+            kept.graph.offer(index);
+            if kept.graph.nodes[index].queue.is_some() {
+                kept.pressure.add(self.head..index, results(self.program, &self.program.insts[index]));
+            }
+        }
         kept.urgent.extend_from_slice(&kept.slice);
         Ok(())
     }
 
-    /// Lists what must be issued for a load, marking it as urgent, and gives the registers that the loads in it take.
-    fn gather_slice(&mut self, load: usize, most: usize) -> Result<[i16; 2], Obstacle> {
+    /// Lists what must be issued for a load, marking it as urgent.
+    fn gather_slice(&mut self, load: usize, most: usize) -> Result<(), Obstacle> {
         let super::Scheduler { graph, slice, pressure, .. } = &mut *self.kept;
         slice.clear();
         let mut growth = results(self.program, &self.program.insts[load]);
-        if !pressure.has_room(self.head..load, growth, true) {
+        if !pressure.has_room(self.head..load, growth) {
             return Err(Obstacle::Registers);
         }
         graph.nodes[load].status = Status::Urgent;
@@ -143,6 +153,6 @@ impl Schedule<'_> {
             }
             done += 1;
         }
-        if pressure.has_room(self.head..load, growth, true) { Ok(growth) } else { Err(Obstacle::Registers) }
+        if pressure.has_room(self.head..load, growth) { Ok(()) } else { Err(Obstacle::Registers) }
     }
 }

@@ -1,8 +1,11 @@
-//! Orders each block's instructions to hide latency, as far as that costs no wave.
+//! Orders each block's instructions to hide latency.
 //!
 //! It is a list scheduler that keeps to the given order while that runs without a stall. The first instruction not yet
 //! issued is the head. Loads ahead of it are made urgent, together with what computes their operands, and go as soon
 //! as they can. Where the head would stall, the first instruction that would not takes its turn.
+//!
+//! It first keeps to the registers that cost no wave. If loads then stall for want of registers, it tries again with
+//! more, and keeps that order if the time saved outweighs the waves lost.
 
 mod graph;
 mod loads;
@@ -18,9 +21,13 @@ use std::ops::Range;
 use wavesmith_amdgpu_isa::{Family, Timing};
 
 /// How far beyond the head an instruction is looked for that fills a stall.
-const WINDOW: usize = 48;
+const WINDOW: usize = 96;
 /// A stall of more cycles than this is worth a harder look for loads.
 const LONG_STALL: u32 = 48;
+/// How many times the budget may grow by the registers of a wave.
+const MOST_WAVES_GIVEN: usize = 2;
+/// Giving up a share of the waves must save this many times that share of a wave's time.
+const WAVE_PRICE: f32 = 1.2;
 
 /// The buffers of a [`Schedule`].
 #[derive(Default)]
@@ -28,6 +35,8 @@ pub struct Scheduler {
     graph: Graph,
     pressure: Pressure,
     order: Vec<Inst>,
+    /// The order of the best attempt.
+    best: Vec<Inst>,
     /// Not yet issued, in the order in which they became urgent.
     urgent: Vec<u32>,
     /// A load and what it needs.
@@ -50,11 +59,46 @@ struct Schedule<'a> {
     next_survey: usize,
     /// Where the head was when a thorough look last found nothing.
     exhausted_at: usize,
+    /// The first vector load that found no registers when it was last looked at.
+    starving: Option<usize>,
+    /// The cycles of this block's long stalls while there was one.
+    starved: u32,
+}
+
+/// In cycles, with those in loops counting for more.
+#[derive(Clone, Copy, Default)]
+struct Outcome {
+    time: f32,
+    /// Stalls while a vector load waited for registers.
+    starved: f32,
 }
 
 impl Scheduler {
+    pub fn run(&mut self, program: &mut Program, liveness: &mut Liveness, settings: &Settings) {
+        let set_aside = program.reserved_vgprs;
+        let waves = |budget: [u32; 2]| settings.waves(budget[Bank::Vector as usize] + set_aside) as f32;
+        let mut budget = settings.budget(liveness.peak(Bank::Vector), set_aside);
+        let mut outcome = self.attempt(program, liveness, settings, budget);
+        std::mem::swap(&mut self.best, &mut self.order);
+        for _ in 0..MOST_WAVES_GIVEN {
+            let wider = settings.budget(budget[Bank::Vector as usize] + 1, set_aside);
+            let goal = outcome.time * (1.0 - WAVE_PRICE * (1.0 - waves(wider) / waves(budget)));
+            if wider == budget || outcome.time - outcome.starved >= goal {
+                break;
+            }
+            let next = self.attempt(program, liveness, settings, wider);
+            if next.time >= goal {
+                break;
+            }
+            (budget, outcome) = (wider, next);
+            std::mem::swap(&mut self.best, &mut self.order);
+        }
+        std::mem::swap(&mut program.insts, &mut self.best);
+        liveness.mark_deaths(program);
+    }
+
     /// `budget` is by bank.
-    pub fn run(&mut self, program: &mut Program, liveness: &mut Liveness, settings: &Settings, budget: [u32; 2]) {
+    fn attempt(&mut self, program: &Program, liveness: &Liveness, settings: &Settings, budget: [u32; 2]) -> Outcome {
         self.graph.reset(program);
         self.pressure.reset(&liveness.pressure, budget);
         self.order.clear();
@@ -70,10 +114,17 @@ impl Scheduler {
             settled_loads: 0,
             next_survey: 0,
             exhausted_at: usize::MAX,
+            starving: None,
+            starved: 0,
         };
-        program.blocks.iter().for_each(|block| schedule.block(block.insts.clone()));
-        std::mem::swap(&mut program.insts, &mut self.order);
-        liveness.mark_deaths(program);
+        let mut outcome = Outcome::default();
+        for block in &program.blocks {
+            let (start, weight) = (schedule.clock, (1 << (3 * block.loop_depth.min(2))) as f32);
+            schedule.block(block.insts.clone());
+            outcome.time += weight * (schedule.clock - start) as f32;
+            outcome.starved += weight * std::mem::take(&mut schedule.starved) as f32;
+        }
+        outcome
     }
 }
 
@@ -85,7 +136,7 @@ impl Schedule<'_> {
     fn block(&mut self, block: Range<usize>) {
         self.kept.graph.build(self.program, block.clone());
         (self.head, self.next_survey, self.settled_loads) = (block.start, block.start, 0);
-        self.block = block;
+        (self.block, self.starving) = (block, None);
         while self.head < self.block.end {
             let next =
                 if self.program.insts[self.head].traits.contains(Traits::FENCE) { self.head } else { self.pick() };
@@ -129,7 +180,7 @@ impl Schedule<'_> {
                 && self.kept.graph.nodes[index].status == Status::Waiting
                 && let start = self.start_time(index, available)
                 && start < best.0
-                && self.may_pass_head(index, true)
+                && self.may_pass_head(index)
             {
                 best = (start, index);
                 if start <= self.clock {
@@ -155,7 +206,7 @@ impl Schedule<'_> {
                 None => 2,
             };
             let candidate = (self.start_time(index, available), rank, index);
-            if (candidate.0, candidate.1) < (best.0, best.1) && self.may_pass_head(index, false) {
+            if (candidate.0, candidate.1) < (best.0, best.1) && self.may_pass_head(index) {
                 best = candidate;
             }
         }
@@ -168,16 +219,23 @@ impl Schedule<'_> {
         operands_ready.max(unit_free).max(self.clock)
     }
 
-    /// `is_filler` leaves alone the registers that urgent loads are yet to take.
     #[inline]
-    fn may_pass_head(&self, index: usize, is_filler: bool) -> bool {
+    fn may_pass_head(&self, index: usize) -> bool {
         let (inst, head) = (&self.program.insts[index], self.head);
         if index == head {
             return true;
         }
         let scc_live = head > self.block.start && self.program.insts[head - 1].traits.contains(Traits::SCC_LIVE);
-        !(scc_live && inst.writes_scc())
-            && self.kept.pressure.has_room(head..index, self.kept.graph.growth(self.program, inst), is_filler)
+        !(scc_live && inst.writes_scc()) && self.kept.pressure.has_room(head..index, self.growth(index))
+    }
+
+    /// By bank: how many more registers are taken if an instruction passes the head. An urgent load has its own already.
+    #[inline]
+    fn growth(&self, index: usize) -> [i16; 2] {
+        let inst = &self.program.insts[index];
+        let taken = if self.kept.graph.nodes[index].queue.is_some() { [0; 2] } else { results(self.program, inst) };
+        let freed = self.kept.graph.freed(self.program, inst);
+        [0, 1].map(|bank| taken[bank] - freed[bank])
     }
 
     #[inline]
@@ -197,16 +255,17 @@ impl Schedule<'_> {
     fn issue(&mut self, index: usize) {
         let (inst, node) = (&self.program.insts[index], self.kept.graph.nodes[index]);
         if index != self.head {
-            self.kept.pressure.add(self.head..index, self.kept.graph.growth(self.program, inst));
+            self.kept.pressure.add(self.head..index, self.growth(index));
         }
         if node.status == Status::Urgent {
             self.kept.urgent.retain(|&other| other as usize != index);
-            if node.queue.is_some() {
-                self.kept.pressure.promise(results(self.program, inst).map(|count| -count));
-            }
         }
         let Timing { issue, latency } = self.timing(inst);
         let mut start = self.clock.max(node.earliest);
+        if self.starving.is_some() && start > self.clock + LONG_STALL {
+            self.starved += start - self.clock;
+        }
+        self.starving.take_if(|load| *load == index);
         self.clock = start + u32::from(issue);
         if node.is_transcendental {
             start = start.max(self.transcendental_free);

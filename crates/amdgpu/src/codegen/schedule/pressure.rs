@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 /// Left free by bank, so that the allocator seldom has to move values to make room for a group.
-const SLACK: [u32; 2] = [12, 2];
+const SLACK: [u32; 2] = [8, 0];
 /// Far more than any budget, and far from overflow.
 const CEILING: u32 = 1 << 12;
 
@@ -12,8 +12,6 @@ const CEILING: u32 = 1 << 12;
 pub struct Pressure {
     needed: [Vec<i16>; 2],
     budget: [i16; 2],
-    /// What the urgent loads will take.
-    promised: [i16; 2],
 }
 
 impl Pressure {
@@ -23,15 +21,14 @@ impl Pressure {
             own.extend(needed.iter().map(|needed| needed[bank].min(CEILING) as i16));
         }
         self.budget = [0, 1].map(|bank| budget[bank].saturating_sub(SLACK[bank]) as i16);
-        self.promised = [0; 2];
     }
 
-    /// Whether `growth` more registers fit all through `span`, perhaps beside those that are promised.
+    /// Whether `growth` more registers fit all through `span`.
     #[inline]
-    pub fn has_room(&self, span: Range<usize>, growth: [i16; 2], keeps_promises: bool) -> bool {
+    pub fn has_room(&self, span: Range<usize>, growth: [i16; 2]) -> bool {
         (0..2).filter(|&bank| growth[bank] > 0).all(|bank| {
             let peak = self.needed[bank][span.clone()].iter().fold(0, |peak, &needed| needed.max(peak));
-            peak + growth[bank] + if keeps_promises { self.promised[bank] } else { 0 } <= self.budget[bank]
+            peak + growth[bank] <= self.budget[bank]
         })
     }
 
@@ -40,9 +37,5 @@ impl Pressure {
         for (needed, growth) in self.needed.iter_mut().zip(growth).filter(|&(_, growth)| growth != 0) {
             needed[span.clone()].iter_mut().for_each(|needed| *needed = needed.wrapping_add(growth));
         }
-    }
-
-    pub fn promise(&mut self, growth: [i16; 2]) {
-        self.promised = [0, 1].map(|bank| self.promised[bank] + growth[bank]);
     }
 }

@@ -32,12 +32,14 @@ pub struct Frame {
     /// Some block goes on at `end`.
     reached: bool,
     made: usize,
+    /// Of the code inside it.
+    loop_depth: u32,
     in_m0: Option<Value>,
 }
 
 impl Selector<'_> {
     pub(super) fn begin_block(&mut self, label: Label) {
-        self.program.begin_block(label);
+        self.program.begin_block(label, self.state.frames.last().map_or(0, |frame| frame.loop_depth));
         self.state.recent.clear();
         (self.scc, self.scc_result) = (None, None);
         (self.in_block, self.exec_since) = (true, self.program.insts.len() as u32);
@@ -124,6 +126,8 @@ impl Selector<'_> {
             preset_edge: None,
             reached: false,
             made: 0,
+            loop_depth: self.state.frames.last().map_or(0, |outer| outer.loop_depth)
+                + u32::from(self.code[opener].op == Op::Loop),
             in_m0: self.fragment.in_m0,
         }
     }
@@ -156,12 +160,12 @@ impl Selector<'_> {
             frame.mask =
                 Some(self.known_lanes().unwrap_or_else(|| self.salu(self.sized(M::s_mov_b32), &[self.exec()])));
         }
-        if self.code[opener].op == Op::Loop {
-            let header = *frame.other.insert(self.program.new_label());
+        frame.other = (self.code[opener].op == Op::Loop).then(|| self.program.new_label());
+        self.open(frame);
+        if let Some(header) = frame.other {
             self.end_block(Some(header), None, [Some(header), None]);
             self.begin_block(header);
         }
-        self.open(frame);
     }
 
     fn begin_if(&mut self, opener: Value) {

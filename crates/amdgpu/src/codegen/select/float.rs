@@ -397,10 +397,25 @@ impl Selector<'_> {
         Some(self.valu(op, [word]))
     }
 
+    /// Whether to make a multiply-add again with its terms negated, which changes the sign of a sum that is zero. For
+    /// position that must not depend on its other uses.
+    fn may_negate_terms(&self, value: Value) -> bool {
+        let (inst, uses) = (&self.code[value], self.analysis.demand[value]);
+        let strict = FloatControls::SIGNED_ZERO_INF_NAN_PRESERVE | FloatControls::ROUND_TO_ZERO;
+        (inst.op, inst.ty) == (Op::Fma, Type::F32)
+            && !inst.flags.contains(Flags::EXACT)
+            && !self.code.function.entry.controls(Scalar::F32).intersects(strict)
+            && (uses.feeds_position || (uses.count == 1 && self.is_from_this_block(value)))
+    }
+
     /// A negation or absolute value that no instruction absorbed.
     pub(super) fn change_sign(&mut self, value: Value) -> Place {
         let (inner, neg, abs) = self.peel(value);
         let (ty, bank) = (self.code.ty(value), self.bank(value));
+        if neg && !abs && !self.code[value].flags.contains(Flags::EXACT) && self.may_negate_terms(inner) {
+            let inst = self.code[inner];
+            return self.multiply_add(ty, Some((inst.arg(0), true)), inst.arg(1), Some((inst.arg(2), true)));
+        }
         let sign = 1 << ((ty.bits() - 1) % 32);
         let (op, mask) = match (neg, abs) {
             (true, true) => (Op::Or, sign),

@@ -169,9 +169,21 @@ impl Selector<'_> {
             Op::UMulHigh if self.fits_24_bits([a, b]) => return Some(self.valu_on(M::v_mul_hi_u32_u24, [a, b])),
             Op::Shl => return self.sole(a, Op::IAdd).map(|[x, y]| self.valu_on(M::v_add_lshl_u32, [x, y, b])),
             Op::Not => return self.sole(a, Op::Xor).map(|args| self.valu_on(M::v_xnor_b32, args)),
+            Op::IAdd if let Some(sum) = self.add_to_dot(b, a).or_else(|| self.add_to_dot(a, b)) => return Some(sum),
             _ => {}
         }
         self.orders(value).find_map(|[inner, other]| self.combine_pair(inst.op, inner, other))
+    }
+
+    /// A dot product of bytes that adds to zero can add to something else.
+    fn add_to_dot(&mut self, dot: Value, addend: Value) -> Option<Place> {
+        let Intrinsic::Alu { vector, clamp: false, neg, .. } = self.code.intrinsic(dot)? else { return None };
+        let &[a, b, zero] = self.code.args(dot) else { return None };
+        let is_dot = matches!(vector, M::v_dot4_u32_u8 | M::v_dot4_i32_i8 | M::v_dot4_i32_iu8);
+        (is_dot && self.code.constant(zero) == Some(0) && self.analysis.demand[dot].count == 1).then(|| {
+            let sources = [a, b, addend].map(|arg| self.place(arg).into());
+            self.valu_with(vector, &sources, Modifiers { neg, opsel_hi: 7, ..Modifiers::default() })
+        })
     }
 
     fn combine_pair(&mut self, outer: Op, inner: Value, c: Value) -> Option<Place> {

@@ -104,8 +104,12 @@ impl Selector<'_> {
 
     pub(super) fn program_control(&mut self, args: &[Value], op: M, imm: u16) -> Place {
         if let [message] = *args {
-            let message = self.place(message);
-            self.salu_to(M::s_mov_b32, &[Place::Fixed(Operand::M0)], &[message], Traits::FENCE);
+            let m0 = [Place::Fixed(Operand::M0)];
+            let (op, sources) = match self.sole(message, Op::IAdd) {
+                Some(terms) => (M::s_add_i32, &terms.map(|term| self.place(term))[..]),
+                None => (M::s_mov_b32, &[self.place(message)][..]),
+            };
+            self.salu_to(op, &m0, sources, Traits::FENCE);
             self.fragment.in_m0 = None;
         }
         let (uses, fields): (&[Place], _) = match op.family() {
