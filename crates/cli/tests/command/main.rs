@@ -3,6 +3,7 @@
 mod baseline;
 mod cases;
 mod compile;
+mod hardware_stages;
 mod opt;
 mod outputs;
 mod run;

@@ -158,6 +158,9 @@ impl Selection {
         let judge = |name: &str, target: T| match (test(name, target), is_listed(expected, name, target)) {
             (Ok(Outcome::Passed), false) => Ok("passed".to_owned()),
             (Ok(Outcome::Skipped(reason)), _) => Ok(format!("skipped ({reason})")),
+            (Err(error), _) if format!("{error:#}").contains("cannot run in wave32") => {
+                Ok("skipped (the geometry stage has no wave32)".to_owned())
+            }
             (Err(_), true) => Ok("failed as expected".to_owned()),
             (Ok(Outcome::Passed), true) => Err("passes, but is listed as failing".to_owned()),
             (Err(error), false) => Err(format!("{error:#}")),

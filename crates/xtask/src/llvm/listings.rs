@@ -21,6 +21,9 @@ pub struct Args {
     /// Accept, and count, a refusal whose message contains this text
     #[arg(long, value_name = "TEXT")]
     refusal: Option<String>,
+    /// Links the files of each name that has a vertex shader, and leaves out the others
+    #[arg(long)]
+    link: bool,
     /// Checks only the targets whose names contain one of these, such as gfx900,gfx1030 or wave64
     #[arg(long, default_value = "")]
     target: String,
@@ -44,8 +47,17 @@ pub fn run(args: &Args) -> Result<()> {
     let modules: Vec<_> =
         args.shaders.paths()?.par_iter().map(|path| shaders::Shader::load(path)).collect::<Result<_>>()?;
     let toolchains = super::toolchains(&args.target);
+    let has_vertex_shader =
+        |files: &&[shaders::Shader]| files.iter().any(|file| file.path.extension() == Some("vert".as_ref()));
+    let units: Vec<&[shaders::Shader]> = match args.link {
+        true => {
+            let named = modules.chunk_by(|a, b| a.path.with_extension("") == b.path.with_extension(""));
+            named.filter(|files| files.len() > 1).filter(has_vertex_shader).collect()
+        }
+        false => modules.chunks(1).collect(),
+    };
     let jobs: Vec<_> =
-        modules.chunks(BATCH).flat_map(|batch| toolchains.iter().map(move |&tools| (batch, tools))).collect();
+        units.chunks(BATCH).flat_map(|batch| toolchains.iter().map(move |&tools| (batch, tools))).collect();
     let tallies: Vec<Tally> = jobs
         .par_iter()
         .map(|&(batch, toolchain)| check(batch, toolchain, args.refusal.as_deref()))
@@ -59,12 +71,18 @@ pub fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
-fn check(modules: &[shaders::Shader], toolchain: Toolchain, refusal: Option<&str>) -> Result<Tally> {
+/// Each unit is one module, or those of a pipeline.
+fn check(units: &[&[shaders::Shader]], toolchain: Toolchain, refusal: Option<&str>) -> Result<Tally> {
     let options = Options { gpu: toolchain.chip, wave: Some(toolchain.wave), ..Options::default() };
     let (mut compiler, mut tally, mut batch) = (Compiler::new(), Tally::default(), Vec::new());
     let mut fail = |path: &Path, fault: &str| tally.faults.push(format!("{}, {toolchain}: {fault}", path.display()));
-    for shaders::Shader { path, words } in modules {
-        match compiler.compile(words, &options) {
+    for unit in units {
+        let (path, words) = (&unit[0].path, Vec::from_iter(unit.iter().map(|module| &*module.words)));
+        let compiled = match words[..] {
+            [alone] => compiler.compile(alone, &options),
+            _ => compiler.compile_linked(&words, &options).map(|each| each.concat()).map_err(|link| link.error),
+        };
+        match compiled {
             Ok(shaders) => {
                 batch.extend(shaders.into_iter().map(|shader| Compiled { path, listing: shader.listing(), shader }))
             }

@@ -1,5 +1,6 @@
 //! Whole jobs, with shaders in GLSL: the emulator must leave in memory what the unoptimised interpreter does.
 
+mod between;
 mod images;
 mod memory;
 mod stages;
