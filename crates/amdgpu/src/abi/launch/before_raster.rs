@@ -73,7 +73,6 @@ impl LaunchRegisters {
             Preloaded::VertexOffsets(index) if self.is_merged() => [0, 1, 4][index as usize],
             Preloaded::VertexOffsets(index) => index + u32::from(index >= 2),
             Preloaded::PrimitiveId => 2 - u32::from(is_short),
-            Preloaded::GeometryInvocation if is_short => 0,
             Preloaded::GeometryInvocation if self.is_merged() => 3,
             Preloaded::GeometryInvocation => 7,
             Preloaded::PatchId if is_hull => 0,

@@ -173,6 +173,8 @@ impl LaunchRegisters {
     pub fn name(&mut self, register: Preloaded) -> Argument {
         let register = match register {
             Preloaded::RingTable(half) if !self.is_merged() => Preloaded::User(UserSgpr::RingTable(half)),
+            // A register can have only one name.
+            Preloaded::GeometryInvocation if self.chip.has(Features::SHORT_PRIMITIVES) => Preloaded::VertexOffsets(0),
             other => other,
         };
         let id = self.named.iter().position(|&named| named == register).unwrap_or_else(|| {

@@ -122,10 +122,12 @@ impl Hull {
             lds = Lds::new(stage.field(RSRC2_HS, if generation.is_gcn() { 16 } else { 18 }, 9) * 512);
             let counts = [vertices.len(), invocations.len()];
             waves = stage.merged_waves("hull", rings, counts[0].max(counts[1]), counts)?;
+            let total = waves.len();
             for (index, wave) in (0..).zip(&mut waves) {
                 (wave.sgprs[2], wave.sgprs[4]) = (Rings::PATCH_OFFSET, Rings::FACTOR_OFFSET);
                 if generation >= Generation::Gfx11 {
-                    wave.sgprs[5] = junk(5) << 3 | index;
+                    let group = (patches.len() | total << 8) as u32 | u32::from(index == 0) << 15;
+                    (wave.sgprs[3], wave.sgprs[5]) = (wave.sgprs[3] & 0xffff | group << 16, index);
                 }
             }
             deal(&mut waves, 2, stage.field(RSRC1_HS, 28, 2), vertices)?;

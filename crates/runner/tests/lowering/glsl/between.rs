@@ -143,7 +143,7 @@ fn the_emulator_goes_by_the_registers() {
     for (chip, stage, field, value, fault) in [
         (Chip::GFX600, 0, spi_shader_pgm_rsrc2_ls::LDS_SIZE, 1u32, "LDS"),
         (Chip::GFX600, 1, vgt_ls_hs_config::NUM_PATCHES, 22, "cannot have 22 patches"),
-        (Chip::GFX803, 1, spi_shader_pgm_rsrc2_hs::OC_LDS_EN, 0, "control word"),
+        (Chip::GFX803, 1, spi_shader_pgm_rsrc2_hs::OC_LDS_EN, 0, "outside every allocation"),
         (Chip::GFX803, 3, vgt_gs_max_vert_out::MAX_VERT_OUT, 2, "emits 3 vertices"),
         (Chip::GFX803, 4, vgt_shader_stages_en::VS_EN, 0, "VGT_SHADER_STAGES_EN"),
         (Chip::GFX900, 0, vgt_ls_hs_config::HS_NUM_INPUT_CP, 4, "patches of 4 vertices"),
