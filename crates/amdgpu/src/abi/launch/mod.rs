@@ -279,6 +279,11 @@ impl Launch for LaunchRegisters {
         let sets_up_scratch = uses_scratch && !self.chip.has(Features::ARCHITECTED_SCRATCH);
         self.enable(&used, sets_up_scratch);
         self.write_prologue(&used, sets_up_scratch, prologue);
-        used.iter().map(|&register| self.register(register)).collect()
+        let places: Vec<Operand> = used.iter().map(|&register| self.register(register)).collect();
+        debug_assert!(
+            (0..places.len()).all(|at| !places[..at].contains(&places[at])),
+            "two arguments share a register"
+        );
+        places
     }
 }
