@@ -7,7 +7,7 @@ use wavesmith_emu::graphics::{ColorTarget, Topology};
 use wavesmith_emu::texture::{Dimension, Image, Sampler};
 
 use super::*;
-use crate::{Attribute, Binding, Buffer, Resource};
+use crate::{Attribute, Binding, Buffer, Resource, Shader};
 
 const COMPUTE: &str = "
     block $data { [? x f32 stride 4] offset 0 }
