@@ -64,13 +64,18 @@ impl FragmentStage for FragmentShader<'_, '_> {
             inst.op == Op::Builtin
                 && matches!(Builtin::from_imm(inst.imm()), Builtin::SampleId | Builtin::SamplePosition)
         };
+        let knows_samples = |(_, inst): (_, &wavesmith::ir::Inst)| match inst.op {
+            Op::Builtin => inst.imm() == Builtin::SampleMask as u32,
+            Op::Output => function.entry.outputs[inst.imm() as usize].slot == Slot::SampleMask,
+            op => op == Op::InterpolateAtSample,
+        };
+        let asks_for_samples = modes.contains(Modes::SAMPLE_SHADING)
+            || function.entry.inputs.iter().any(|input| input.sampling == Sampling::Sample)
+            || function.body.iter().any(asks_for_sample);
         FragmentMode {
-            full_rate: false,
+            full_rate: asks_for_samples || function.body.iter().any(knows_samples),
             quads: self.shader.subgroup_size / 4,
-            per_sample: self.draw.samples > 1
-                && (modes.contains(Modes::SAMPLE_SHADING)
-                    || function.entry.inputs.iter().any(|input| input.sampling == Sampling::Sample)
-                    || function.body.iter().any(asks_for_sample)),
+            per_sample: self.draw.samples > 1 && asks_for_samples,
             early_tests: modes.contains(Modes::EARLY_FRAGMENT_TESTS),
         }
     }
@@ -142,6 +147,7 @@ impl Fragments<'_> {
                 return [0, 1, 0, 1].map(|axis| sample_position(quad.draw.samples, sample)[axis].to_bits());
             }
             Builtin::FrontFacing => quad.front_facing().into(),
+            Builtin::ShadingRate => quad.shading_rate(),
             Builtin::SampleId => sample,
             Builtin::SampleMask => quad.sample_mask(corner),
             Builtin::ViewIndex => quad.draw.layer,

@@ -175,7 +175,12 @@ pub(super) fn draw_meshes(mesh: &mut Loaded, fragment: &mut FragmentShader, grid
                 return Err(Error::Interpreted(wavesmith::Error::new(problem)));
             }
             let primitive = Primitive::new(corners.map(|corner| corner as usize), read(&outputs, Slot::PrimitiveId, 0));
-            primitives.push(Primitive { layer: outputs.layer, attributes: outputs.attributes, ..primitive });
+            primitives.push(Primitive {
+                layer: outputs.layer,
+                is_coarse: outputs.is_coarse,
+                attributes: outputs.attributes,
+                ..primitive
+            });
         }
         fragment.rasterise(count, &vertices, &primitives)?;
     }

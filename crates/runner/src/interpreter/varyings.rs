@@ -42,6 +42,9 @@ pub(super) fn read(vertex: &Vertex, slot: Slot, word: usize) -> u32 {
 
 pub(super) fn write(vertex: &mut Vertex, slot: Slot, word: usize, bits: u32) {
     let float = f32::from_bits(bits);
+    if slot == Slot::ShadingRate {
+        vertex.is_coarse = [bits & 0b1100 != 0, bits & 0b0011 != 0];
+    }
     match (slot, locate(slot, word)) {
         (_, Some((location, component))) => grown(&mut vertex.attributes, location)[component] = bits,
         (Slot::Position, _) => vertex.position[word % 4] = float,

@@ -3,10 +3,12 @@
 mod between;
 mod images;
 mod memory;
+mod mesh;
+mod rates;
 mod stages;
 
-use super::{TARGETS, storage_buffer};
-use wavesmith::{Language, Options, Source};
+use super::{TARGETS, Target, storage_buffer};
+use wavesmith::{Chip, Compiler, Language, Options, Source};
 use wavesmith_runner::emu::Memory;
 use wavesmith_runner::emu::format::Format;
 use wavesmith_runner::emu::graphics::{Draw, Topology};
@@ -40,6 +42,11 @@ fn shader(stage: &str, code: &str) -> Shader {
     Shader::new(words.iter().flat_map(|word| word.to_le_bytes()).collect())
 }
 
+fn compile(stage: &str, code: &str, gpu: &'static Chip) -> Result<Vec<wavesmith::Shader>, wavesmith::Error> {
+    let spirv = shader(stage, code).spirv;
+    Compiler::new().compile(&wavesmith::spirv::words_from_bytes(&spirv)?, &Options { gpu, ..Options::default() })
+}
+
 fn noise(bytes: usize) -> Vec<u8> {
     (1..=bytes as u64).map(|index| (index.pow(2).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as u8).collect()
 }
@@ -60,6 +67,8 @@ struct Scene {
     push_constants: Vec<u8>,
     /// The memory that is compared.
     watched: Vec<(u64, usize)>,
+    /// In place of the usual ones.
+    targets: Vec<Target>,
 }
 
 impl Scene {
@@ -115,6 +124,7 @@ impl Scene {
     fn check(mut self, work: Work, name: &str, same: fn(u32, u32) -> bool) {
         let job = Job { work, bindings: self.bindings.clone(), push_constants: self.push_constants.clone() };
         let before = self.contents();
+        let targets = if self.targets.is_empty() { TARGETS.to_vec() } else { self.targets.clone() };
         let mut run = |device: &dyn Device| {
             self.watched
                 .iter()
@@ -125,7 +135,7 @@ impl Scene {
         };
         let expected = [32, 64].map(|lanes| run(&Interpreter::new(lanes)));
         assert_ne!(expected[0], before, "nothing is written by\n{name}");
-        for (chip, wave, abi) in TARGETS {
+        for (chip, wave, abi) in targets {
             let found = run(&Emulator::new(chip, wave, abi));
             for (index, (expected, found)) in expected[wave as usize].iter().zip(&found).enumerate() {
                 let words =
