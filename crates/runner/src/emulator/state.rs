@@ -54,6 +54,8 @@ pub(super) fn describe(job: &Job, modules: &[Module], state: &mut PipelineState)
     }
     let blend = draw.colors.first().and_then(|target| target.as_ref()?.blend);
     state.dual_source = blend.is_some_and(|blend| blend.is_dual_source());
+    // Where a mesh shader exports a viewport or a shading rate, it exports a layer too.
+    state.multiview |= draw.layer != 0 && matches!(job.work, Work::DrawMesh { .. });
     state.patch_size = (draw.topology == Topology::Patches).then_some(draw.patch_size);
     (state.samples, state.sample_shading) = (draw.samples, draw.sample_shading);
     Ok(())

@@ -55,6 +55,15 @@ fn the_shaders_of_the_mesh_folder() {
     }
 }
 
+#[test]
+fn spills_survive_the_frame() {
+    for name in ["barriers", "payload-atomics"] {
+        let mut scene = Scene { targets: TARGETS[..4].into(), force_spills: true, ..Scene::default() };
+        let work = pipeline(name, &mut scene);
+        scene.check(work, name, close);
+    }
+}
+
 /// A strip of `count` triangles across the picture, each with vertices of its own. `code` runs for each, as `index`.
 fn strip(invocations: u32, count: u32, declarations: &str, code: &str) -> String {
     format!(
@@ -115,6 +124,21 @@ fn both_stages_reach_buffers_and_push_constants() {
 #[test]
 fn outputs_can_be_read_back() {
     check(Scene::default(), None, &strip(16, 48, "", "colour[3 * index + 1].xy *= colour[3 * index + 2].y;"));
+}
+
+#[test]
+fn a_view_goes_to_its_layer() {
+    let mesh = strip(8, 8, "", "gl_MeshPrimitivesEXT[index].gl_ViewportIndex = 0; colour[3 * index].z = gl_ViewIndex;");
+    let mut scene = Scene { targets: TARGETS[..4].into(), ..Scene::default() };
+    let target = Image { layers: 6, arrayed: true, ..image("R32G32B32A32_SFLOAT", Dimension::D2, [8, 8, 1]) };
+    let colors = vec![Some(scene.image(target, &[]).into())];
+    let draw = Draw { colors, layer: 5, ..Draw::new([8; 2], Topology::Triangles, []) }.into();
+    let fragment = shader("frag", COLOUR);
+    scene.check(
+        Work::DrawMesh { task: None, mesh: shader("mesh", &mesh), fragment, groups: [1; 3], draw },
+        &mesh,
+        close,
+    );
 }
 
 #[test]

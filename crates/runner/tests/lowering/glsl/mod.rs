@@ -69,6 +69,7 @@ struct Scene {
     watched: Vec<(u64, usize)>,
     /// In place of the usual ones.
     targets: Vec<Target>,
+    force_spills: bool,
 }
 
 impl Scene {
@@ -125,6 +126,7 @@ impl Scene {
         let job = Job { work, bindings: self.bindings.clone(), push_constants: self.push_constants.clone() };
         let before = self.contents();
         let targets = if self.targets.is_empty() { TARGETS.to_vec() } else { self.targets.clone() };
+        let force_spills = self.force_spills;
         let mut run = |device: &dyn Device| {
             self.watched
                 .iter()
@@ -136,7 +138,9 @@ impl Scene {
         let expected = [32, 64].map(|lanes| run(&Interpreter::new(lanes)));
         assert_ne!(expected[0], before, "nothing is written by\n{name}");
         for (chip, wave, abi) in targets {
-            let found = run(&Emulator::new(chip, wave, abi));
+            let mut emulator = Emulator::new(chip, wave, abi);
+            emulator.compiler.force_spills = force_spills;
+            let found = run(&emulator);
             for (index, (expected, found)) in expected[wave as usize].iter().zip(&found).enumerate() {
                 let words =
                     |bytes: &[u8]| Vec::from_iter(bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)));

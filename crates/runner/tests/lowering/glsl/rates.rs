@@ -18,17 +18,17 @@ const VERTEX: &str = "layout(location = 0) out vec2 pixel;
 
 const MESH: &str = "#extension GL_EXT_mesh_shader : require
     layout(local_size_x = 3) in;
-    layout(triangles, max_vertices = 3, max_primitives = 1) out;
+    layout(triangles, max_vertices = 3, max_primitives = 3) out;
     layout(location = 0) out vec2 pixel[];
     perprimitiveEXT out gl_MeshPerPrimitiveEXT { int gl_PrimitiveShadingRateEXT; } gl_MeshPrimitivesEXT[];
     void main() {
         uint index = gl_LocalInvocationIndex;
         vec2 corner = vec2(index == 1, index == 2) * 32;
-        SetMeshOutputsEXT(3, 1);
+        SetMeshOutputsEXT(3, 3);
         pixel[index] = corner;
         gl_MeshVerticesEXT[index].gl_Position = vec4(corner / 4 - 1, 0.5, 1);
-        gl_PrimitiveTriangleIndicesEXT[0] = uvec3(0, 1, 2);
-        gl_MeshPrimitivesEXT[0].gl_PrimitiveShadingRateEXT = rate;
+        gl_PrimitiveTriangleIndicesEXT[index] = uvec3(0, 1, 2);
+        gl_MeshPrimitivesEXT[index].gl_PrimitiveShadingRateEXT = rate;
     }";
 
 const RATE: &str =
@@ -141,6 +141,26 @@ fn a_shader_that_reads_the_sample_mask_keeps_the_full_rate() {
     let vertex = RATE.to_owned() + &VERTEX.replace("MORE", "gl_PrimitiveShadingRateEXT = rate;");
     let fragment = coarse_shader().replace("pixel.y, ", "pixel.y * gl_SampleMaskIn[0] / 15, ");
     check(Features::SHADING_RATES, 4, 5, |draw| with_vertex(&vertex, &fragment, draw), coarse_fragment(0));
+}
+
+/// The emulator was written from the same reading as the compiler, so these are the words that RADV's code exports.
+#[test]
+fn two_pixels_across_are_exported_as_other_compilers_export_them() {
+    let vertex = RATE.to_owned() + &VERTEX.replace("MORE", "gl_PrimitiveShadingRateEXT = 4;");
+    let mesh = format!("{RATE}{}", MESH.replace("= rate", "= 4"));
+    // The last two are 0x10000000, with its bits reversed, and 0x40000000.
+    for (stage, code, chip, export, word) in [
+        ("vert", &vertex, Chip::GFX1030, "exp pos1 off, ", ", 4"),
+        ("vert", &vertex, Chip::GFX1100, "exp pos1 off, ", ", 16"),
+        ("mesh", &mesh, Chip::GFX1030, "exp prim ", ", 8"),
+        ("mesh", &mesh, Chip::GFX1100, "exp prim ", ", 2.0"),
+    ] {
+        let listing = super::compile(stage, code, chip).unwrap()[0].listing();
+        let (before, after) = listing.split_once(export).unwrap();
+        let register = after.split(", ").nth(usize::from(stage == "mesh")).unwrap();
+        let (_, last_write) = before.rsplit_once(&format!(" {register},")).unwrap();
+        assert!(format!(",{last_write}").starts_with(&format!("{word} ")), "{listing}");
+    }
 }
 
 #[test]
