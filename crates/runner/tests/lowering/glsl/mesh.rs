@@ -211,6 +211,28 @@ fn the_emulator_refuses_registers_that_do_not_suit_the_code() {
     }
 }
 
+#[test]
+fn the_emulator_refuses_code_that_breaks_the_protocol() {
+    /// `s_movk_i32 m0, 0x2004`, which asks for two primitives and four vertices.
+    const REQUEST: u32 = 0xb07d_2004;
+    /// The first word of `buffer_store_b8 ... offset:12`.
+    const READY: u32 = 0xe060_000c;
+    let mut scene = Scene::default();
+    let job = Job { work: pipeline("payload", &mut scene), bindings: Vec::new(), push_constants: Vec::new() };
+    let emulator = Emulator::new(Chip::GFX1100, Wave::W32, Abi::Vulkan);
+    let shaders = emulator.compile(&job).unwrap();
+    for (stage, word, change, fault) in [
+        (1, REQUEST, 0x3000, "asks for 1 primitives, and exports 2"),
+        (1, REQUEST, 0x2000, "of which only one is none"),
+        (0, READY, 1, "does not mark its entry of the draw ring as ready"),
+    ] {
+        let mut shaders = shaders.clone();
+        *shaders[stage].code.iter_mut().find(|found| **found == word).unwrap() ^= change;
+        let error = emulator.launch(&job, &shaders, &mut scene.memory).unwrap_err().to_string();
+        assert!(error.contains(fault), "{error}");
+    }
+}
+
 /// The emulator has no caches and runs one workgroup at a time, so it cannot see these go wrong.
 #[test]
 fn a_task_shader_finishes_its_stores_before_it_is_ready() {

@@ -137,6 +137,30 @@ fn a_mesh_shader_sets_the_rate_of_its_primitive() {
 }
 
 #[test]
+fn a_geometry_shader_sets_the_rate_of_its_primitive() {
+    let geometry = "layout(triangles) in; layout(triangle_strip, max_vertices = 3) out;
+        layout(location = 0) in vec2 given[]; layout(location = 0) out vec2 pixel;
+        void main() {
+            for (int corner = 0; corner < 3; corner++) {
+                gl_Position = gl_in[corner].gl_Position;
+                pixel = given[corner];
+                gl_PrimitiveShadingRateEXT = corner == 0 ? rate : 0;
+                EmitVertex();
+            }
+        }";
+    for rate in [1, 4] {
+        let work = |draw| {
+            let mut work = with_vertex(&VERTEX.replace("MORE", ""), &coarse_shader(), draw);
+            if let Work::Draw { between, .. } = &mut work {
+                between.geometry = Some(shader("geom", &format!("{RATE}{geometry}")).into());
+            }
+            work
+        };
+        check(Features::SHADING_RATES, 1, rate, work, coarse_fragment(rate));
+    }
+}
+
+#[test]
 fn a_shader_that_reads_the_sample_mask_keeps_the_full_rate() {
     let vertex = RATE.to_owned() + &VERTEX.replace("MORE", "gl_PrimitiveShadingRateEXT = rate;");
     let fragment = coarse_shader().replace("pixel.y, ", "pixel.y * gl_SampleMaskIn[0] / 15, ");
