@@ -9,6 +9,7 @@ mod outputs;
 mod run;
 mod sources;
 mod split;
+mod stages;
 mod stats;
 mod test;
 mod variants;

@@ -1,0 +1,7 @@
+// draw: LinesAdjacency 19
+#version 460
+#extension GL_GOOGLE_include_directive : require
+#include "tile.glsl"
+
+layout(lines_adjacency) in;
+#include "marks.glsl"
