@@ -8,7 +8,7 @@ void main() {
     vec2 pixel = gl_TessCoord.xy * 28.0;
 #ifdef POINTS
     // Away from the edges of pixels, where the last bit of a coordinate would decide.
-    pixel = floor(pixel + 0.437) + 0.5;
+    pixel = floor(pixel + 0.59) + 0.5;
     gl_PointSize = 1.0;
 #endif
     gl_Position = at_pixel(gl_PrimitiveID, pixel + 2.0, 0.5 + 0.25 * corner[0].r * gl_TessCoord.x);

@@ -13,7 +13,12 @@ layout(location = 0) in int number[];
 layout(location = 1) in vec4 tint[];
 layout(location = 0) out vec4 own[];
 layout(location = 1) out Pair pair[];
-layout(location = 4) patch out vec4 parts;
+#ifdef ON_LAVAPIPE
+// It writes a whole vector to change a component, and so loses what other invocations write.
+layout(location = 11) patch out float parts[4];
+#else
+layout(location = 11) patch out vec4 parts;
+#endif
 layout(location = 5) patch out int table[5];
 layout(location = 10) out float kept[];
 

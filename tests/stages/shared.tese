@@ -10,7 +10,11 @@ struct Pair {
 
 layout(quads) in;
 layout(location = 1) in Pair pair[];
-layout(location = 4) patch in vec4 parts;
+#ifdef ON_LAVAPIPE
+layout(location = 11) patch in float parts[4];
+#else
+layout(location = 11) patch in vec4 parts;
+#endif
 layout(location = 5) patch in int table[5];
 layout(location = 0) out vec4 colour;
 

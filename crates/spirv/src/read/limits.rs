@@ -36,10 +36,11 @@ impl Work {
 /// Refuses an enumerant by its name, and by the feature that it belongs to if that is a well-known one.
 #[cold]
 pub fn unsupported(what: &str, known: Option<impl std::fmt::Debug>, number: u32) -> Box<Fault> {
-    const FEATURES: [(&str, &[&str]); 4] = [
+    const FEATURES: [(&str, &[&str]); 5] = [
         ("cooperative matrices are", &["CooperativeMatrix"]),
         ("cooperative vectors are", &["CooperativeVector"]),
         ("ray tracing is", &["Ray", "AccelerationStructure", "Hit", "Intersection", "Callable", "MissK"]),
+        ("transform feedback is", &["Xfb"]),
         ("sparse images are", &["Sparse"]),
     ];
     let Some(known) = known else { return refusal!("{} {number} is unknown", what.trim().replace("Op", "opcode")) };

@@ -7,8 +7,8 @@ mod compute;
 mod corpus;
 mod device;
 mod fragment;
-mod mesh;
 mod opencl;
+mod pictures;
 mod piglit;
 mod rewrite;
 mod speed;
@@ -35,8 +35,8 @@ pub enum Suite {
     Compute(compute::Args),
     /// Draws scenes of ours, against lavapipe's results
     Fragment(fragment::Args),
-    /// Draws with the task and mesh shaders of a folder, against lavapipe's pictures
-    Mesh(mesh::Args),
+    /// Draws with the tessellation, geometry, task and mesh shaders of a folder, against lavapipe's pictures
+    Pictures(pictures::Args),
     /// Runs piglit's shader tests, those that pass on lavapipe
     Piglit(piglit::Args),
     /// Measures the emulator's speed on an arithmetic kernel built by clang
@@ -50,7 +50,7 @@ pub fn run(suite: &Suite) -> Result<()> {
         Suite::Opencl(selection) => opencl::run(selection),
         Suite::Compute(args) => compute::run(args),
         Suite::Fragment(args) => fragment::run(args),
-        Suite::Mesh(args) => mesh::run(args),
+        Suite::Pictures(args) => pictures::run(args),
         Suite::Piglit(args) => piglit::run(args),
         Suite::Speed => speed::run(),
     }

@@ -157,6 +157,7 @@ impl Test {
         // What is core in GLSL 4.60 may be unknown to glslang as an extension.
         let text = pattern!(r"(#\s*extension[^\n]*:\s*)require").replace_all(&text, "${1}enable");
         let text = pattern!(r"(layout\s*\([^)]*)\b(shared|packed)\b").replace_all(&text, "${1}std140");
+        let text = pattern!(r"\buniform\s+(struct\s+(\w+)\s*\{[^}]*\})").replace_all(&text, "$1; uniform $2");
         let text = text.replace("ftransform()", "(gl_ModelViewProjectionMatrix * gl_Vertex)");
         let mut declarations = BTreeMap::new();
         let text = pattern!(r"\b([A-Za-z_]\w*)(\s*\()?").replace_all(&text, |found: &Captures| {
