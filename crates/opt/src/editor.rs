@@ -7,6 +7,9 @@ use wavesmith_ir::{
     Workspace,
 };
 
+/// Of outputs that are each computed from the one before, the most that are dropped together.
+const LONGEST_CHAIN: usize = 8;
+
 /// An optimised function, with all that changing it takes.
 pub struct Editor<'a> {
     pub optimizer: &'a mut Optimizer,
@@ -49,14 +52,23 @@ impl Editor<'_> {
         }
     }
 
-    /// Drops the outputs that are not `kept`, unless the shader loads them. The values that they had stay until the next
-    /// [`prune`](Self::prune).
+    /// Drops the outputs that are not `kept`, unless the shader loads them. If it loads none, the values that they had
+    /// stay until the next [`prune`](Self::prune).
     pub(crate) fn retain_outputs(&mut self, kept: &[bool]) {
-        let mut kept = kept.to_vec();
-        let loads = self.function.body.iter().filter(|(_, inst)| inst.op == Op::LoadOutput);
-        loads.for_each(|(_, inst)| kept[inst.imm() as usize] = true);
-        let numbers = retain(&mut self.function.entry.outputs, &kept);
-        self.renumber(|op| matches!(op, Op::Output | Op::LoadOutput | Op::StoreOutput), &numbers);
+        let mut wanted = kept.to_vec();
+        for _ in 0..LONGEST_CHAIN {
+            let mut kept = wanted.clone();
+            let loads = self.function.body.iter().filter(|(_, inst)| inst.op == Op::LoadOutput);
+            loads.for_each(|(_, inst)| kept[inst.imm() as usize] = true);
+            let numbers = retain(&mut self.function.entry.outputs, &kept);
+            self.renumber(|op| matches!(op, Op::Output | Op::LoadOutput | Op::StoreOutput), &numbers);
+            if kept == wanted || !kept.contains(&false) {
+                return;
+            }
+            // A load may have fed only what has just gone.
+            self.optimizer.remove_dead_code(self.decls, &mut self.function.body);
+            retain(&mut wanted, &kept);
+        }
     }
 
     /// Drops the inputs at locations that nothing reads. Those of one variable stay or go together.
@@ -119,7 +131,7 @@ pub(crate) fn output_values(function: &Function) -> Vec<Option<Value>> {
 }
 
 /// Gives each item's new index.
-fn retain(varyings: &mut Vec<Varying>, kept: &[bool]) -> Vec<Option<u32>> {
+fn retain<T>(varyings: &mut Vec<T>, kept: &[bool]) -> Vec<Option<u32>> {
     let (mut is_kept, mut numbers) = (kept.iter(), 0..);
     varyings.retain(|_| is_kept.next() == Some(&true));
     kept.iter().map(|&is_kept| if is_kept { numbers.next() } else { None }).collect()

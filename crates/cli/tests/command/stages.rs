@@ -2,16 +2,23 @@
 
 use crate::Folder;
 
-const DEVICES: [&str; 1] = ["ir"];
+const DEVICES: [&str; 3] = ["ir", "gfx1030", "gfx1100"];
 
-/// The files of one of the repository's folders of tests.
-fn copy_of(name: &str) -> Folder {
+/// Shaders from one of the repository's folders of tests, as SPIR-V too, since glslang is slow to start.
+fn translated(tests: &str, names: &str) -> Folder {
     let folder = Folder::with(&[]);
-    for file in std::fs::read_dir(format!("{}/../../tests/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap() {
+    for file in std::fs::read_dir(format!("{}/../../tests/{tests}", env!("CARGO_MANIFEST_DIR"))).unwrap() {
         let path = file.unwrap().path();
         folder.write(path.file_name().unwrap().to_str().unwrap(), std::fs::read(&path).unwrap());
     }
+    folder.output(&format!("opt {names} -o spirv"));
     folder
+}
+
+/// The same arguments, with each shader's SPIR-V in its place.
+fn spirv(arguments: &str) -> String {
+    let word = |word: &str| if word.contains('.') { format!("spirv/{word}.spv ") } else { format!("{word} ") };
+    arguments.split_whitespace().map(word).collect()
 }
 
 #[test]
@@ -29,13 +36,13 @@ fn variants_keep_the_picture_and_the_depth() {
         ("stages", "numbered.vert shared.tesc shared.tese", "--vertex-count 14 --patch-size 7"),
         ("mesh", "payload.task payload.mesh", "--groups 2,1"),
     ] {
-        let folder = copy_of(tests);
+        let folder = translated(tests, &format!("{stages} colour.frag"));
         for gpu in DEVICES {
             let draw = |rest: &str| {
-                let outcome =
-                    folder.run(&format!("run {stages} {rest} {draw} --size 64x64 --gpu {gpu} -o out --depth z"));
+                let outcome = folder
+                    .run(&spirv(&format!("run {stages} {rest} {draw} --size 64x64 --gpu {gpu} -o png --depth z")));
                 assert_eq!(outcome.code, 0, "{stages} {rest}: {outcome:?}");
-                (folder.read("out"), folder.read("z"))
+                (folder.read("png"), folder.read("z"))
             };
             let full = draw("colour.frag");
             assert!(full.1.as_chunks().0.iter().any(|&depth| f32::from_le_bytes(depth) < 1.0));
@@ -48,10 +55,10 @@ fn variants_keep_the_picture_and_the_depth() {
 
 #[test]
 fn linking_for_a_machine_drops_what_later_stages_do_not_read() {
-    let folder = copy_of("stages");
+    let stages = "numbered.vert shared.tesc shared.tese colour.frag";
+    let folder = translated("stages", stages);
     let outputs = |options: &str, file: &str| {
-        let stages = "numbered.vert shared.tesc shared.tese colour.frag";
-        assert_eq!(folder.run(&format!("compile {stages} {options} --emit ir --verify -o out")).code, 0);
+        assert_eq!(folder.run(&spirv(&format!("compile {stages} {options} --emit ir --verify -o out"))).code, 0);
         let text = String::from_utf8(folder.read(&format!("out/{file}.ir"))).unwrap();
         text.lines().filter(|line| line.trim_start().starts_with("out ")).count()
     };
@@ -63,17 +70,17 @@ fn linking_for_a_machine_drops_what_later_stages_do_not_read() {
 
 #[test]
 fn stages_that_do_not_fit_together_are_named() {
-    let folder = copy_of("stages");
+    let folder = translated("stages", "numbered.vert levels.tesc shared.tese strips.geom routing.geom colour.frag");
     for (arguments, message) in [
         ("numbered.vert strips.geom colour.frag --topology lines", "takes points, and is given lines"),
         ("numbered.vert levels.tesc shared.tese colour.frag --topology triangles", "tessellation shaders need patches"),
         ("numbered.vert strips.geom colour.frag --topology patches", "patches need tessellation shaders"),
         ("numbered.vert shared.tese colour.frag", "needs both its control and its evaluation shader"),
-        ("strips.geom colour.frag", "strips.geom: no vertex or mesh shader"),
-        ("numbered.vert strips.geom routing.geom colour.frag", "routing.geom: the draw has no use for it"),
+        ("strips.geom colour.frag", "strips.geom.spv: no vertex or mesh shader"),
+        ("numbered.vert strips.geom routing.geom colour.frag", "routing.geom.spv: the draw has no use for it"),
     ] {
         for gpu in DEVICES {
-            let error = folder.error(&format!("run {arguments} --gpu {gpu} -o out.png"));
+            let error = folder.error(&spirv(&format!("run {arguments} --gpu {gpu} -o png")));
             assert!(error.contains(message), "{arguments}: {error}");
         }
     }

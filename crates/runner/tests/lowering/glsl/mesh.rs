@@ -1,4 +1,4 @@
-//! Task and mesh shaders. `cargo xtask conformance mesh` draws those in `tests/mesh` on lavapipe too.
+//! Task and mesh shaders. `cargo xtask conformance pictures tests/mesh` compares others with lavapipe.
 
 use std::path::Path;
 
