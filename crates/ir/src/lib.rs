@@ -37,7 +37,7 @@ mod types;
 mod typing;
 mod verify;
 
-pub use builder::{Builder, Draft, Label, Var, Workspace};
+pub use builder::{Builder, Draft, Label, Var, Watch, Workspace};
 pub use declarations::*;
 pub use entry::*;
 pub use error::Error;

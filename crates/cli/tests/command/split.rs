@@ -206,6 +206,24 @@ fn a_request_that_cannot_be_met_names_what_is_in_the_way() {
     assert_eq!(folder.list("phases"), ["phases.json", "sample.frag.spv"]);
 }
 
+#[test]
+fn only_the_variables_that_a_call_changes_are_coarse() {
+    let folder = cards(
+        "#version 450
+        layout(location = 1) in vec2 uv; layout(location = 0) out vec4 colour; float total;
+        void light(vec2 p, inout float glow) { if (p.x > 0.5) glow = sin(p.y); total += cos(p.x); }
+        void main() {
+            float before = exp(uv.x), glow = 0.25; total = 0.5;
+            if (uv.y > 0.1) before *= uv.y;
+            light(uv, glow);
+            colour = vec4(before, glow, total, 1);
+        }",
+    );
+    folder.phases("--coarse light");
+    let manifest: Value = serde_json::from_slice(&folder.read("phases/phases.json")).unwrap();
+    assert_eq!(manifest["attachments"][0]["format"], "R32G32_SFLOAT");
+}
+
 /// The command's images have one level, so this draws through the library.
 #[test]
 fn a_coarse_phase_samples_the_level_that_a_pixel_would() {

@@ -12,7 +12,7 @@ mod numbering;
 mod variables;
 
 pub use control::Label;
-pub use variables::Var;
+pub use variables::{Var, Watch};
 
 use crate::{
     Body, Class, Declarations, EntryPoint, Facts, Flags, Function, Inst, Location, Op, Scalar, Target, Type, Value,

@@ -43,6 +43,12 @@ pub(super) struct Checkpoint {
     vars: u32,
 }
 
+/// From [`Builder::watch`].
+pub struct Watch {
+    start: Checkpoint,
+    arm_start: Checkpoint,
+}
+
 #[derive(Default)]
 pub(super) struct Variables {
     slots: Vec<Slot>,
@@ -138,9 +144,21 @@ impl Builder<'_> {
         self.state.variables.slots[var.0 as usize].value
     }
 
-    /// Each variable that has been declared, with its value. Those of constructs that have ended must not be used.
-    pub fn variables(&self) -> impl Iterator<Item = (Var, Value)> {
-        (0..).map(Var).zip(self.state.variables.slots.iter().map(|slot| slot.value))
+    /// Begins to note the writes to the variables declared so far. The watch must end in the same arm of a construct.
+    pub fn watch(&mut self) -> Watch {
+        let start = self.state.variables.checkpoint();
+        Watch { start, arm_start: std::mem::replace(&mut self.state.variables.arm_start, start) }
+    }
+
+    /// The watched variables that have another value now, in the order of their declarations.
+    pub fn end_watch(&mut self, Watch { start, arm_start }: Watch) -> Vec<Var> {
+        let vars = &mut self.state.variables;
+        vars.arm_start = arm_start;
+        let mut writes = vars.log[start.log as usize..].to_vec();
+        writes.sort_by_key(|&(var, _)| var);
+        writes.dedup_by_key(|&mut (var, _)| var);
+        let has_changed = |&(var, old): &(Var, Value)| var.0 < start.vars && vars.slots[var.0 as usize].value != old;
+        writes.into_iter().filter(has_changed).map(|(var, _)| var).collect()
     }
 
     /// Promises that nothing reads the variable after the next `end`, so that it needs no more results.

@@ -1,4 +1,4 @@
-//! A minimum cut, by Dinic's maximum flow.
+//! A minimum cut, by a maximum flow: rounds of Dinic's shortest paths, and of any paths.
 
 use super::dependence::{Adjacency, Node};
 
@@ -23,11 +23,13 @@ impl Network {
     pub fn cut(mut self, nodes: usize) -> Vec<bool> {
         let leaving = Adjacency::new(nodes, (0..self.heads.len()).map(|edge| (self.heads[edge ^ 1], edge as u32)));
         loop {
+            // Nearly every node has a thin edge to the sink, so shortest paths alone would take a round for each step deeper.
+            self.flood(&leaving, |_, _| true);
             let distances = self.distances_to_sink(&leaving);
             if distances[SOURCE] == u32::MAX {
                 return distances.iter().map(|&distance| distance == u32::MAX).collect();
             }
-            self.fill_shortest_paths(&leaving, &distances);
+            self.flood(&leaving, |node, head| distances[head] < distances[node]);
         }
     }
 
@@ -47,31 +49,42 @@ impl Network {
         distances
     }
 
-    fn fill_shortest_paths(&mut self, leaving: &Adjacency, distances: &[u32]) {
-        let (mut tried, mut path) = (vec![0; leaving.len()], Vec::<usize>::new());
+    /// Sends what it can along the steps that `allows` accepts, in one depth-first walk that never returns to a spent edge.
+    fn flood(&mut self, leaving: &Adjacency, allows: impl Fn(Node, Node) -> bool) {
+        let mut untried: Vec<usize> = (0..leaving.len()).map(|node| leaving.slice(node).len()).collect();
+        let mut is_on_path = vec![false; leaving.len()];
+        let (mut path, mut visit) = (Vec::new(), Visit { node: SOURCE, offered: u64::MAX, taken: 0 });
         loop {
-            let node = path.last().map_or(SOURCE, |&edge| self.heads[edge] as usize);
-            if node == SINK {
-                let flow = path.iter().map(|&edge| self.room[edge]).min().expect("the source is not the sink");
-                for &edge in &path {
-                    self.room[edge] -= flow;
-                    self.room[edge ^ 1] += flow;
+            let Visit { node, offered, taken } = visit;
+            is_on_path[node] = true;
+            if node != SINK && taken < offered && untried[node] > 0 {
+                let edge = leaving.slice(node)[untried[node] - 1] as usize;
+                let head = self.heads[edge] as usize;
+                if self.room[edge] > 0 && !is_on_path[head] && allows(node, head) {
+                    path.push((visit, edge));
+                    visit = Visit { node: head, offered: self.room[edge].min(offered - taken), taken: 0 };
+                } else {
+                    untried[node] -= 1;
                 }
-                path.truncate(path.iter().position(|&edge| self.room[edge] == 0).expect("one edge is now full"));
                 continue;
             }
-            match leaving.slice(node).get(tried[node]).map(|&edge| edge as usize) {
-                Some(edge) if self.room[edge] > 0 && distances[self.heads[edge] as usize] == distances[node] - 1 => {
-                    path.push(edge);
-                }
-                Some(_) => tried[node] += 1,
-                None => match path.pop() {
-                    Some(edge) => tried[self.heads[edge ^ 1] as usize] += 1,
-                    None => return,
-                },
-            }
+            let Some((before, edge)) = path.pop() else { return };
+            let flow = if node == SINK { offered } else { taken };
+            is_on_path[node] = false;
+            self.room[edge] -= flow;
+            self.room[edge ^ 1] += flow;
+            untried[before.node] -= usize::from(flow < offered);
+            visit = Visit { taken: before.taken + flow, ..before };
         }
     }
+}
+
+/// A node on the path of a flood, with the flow that can reach it and the part of that which has found the sink.
+#[derive(Clone, Copy)]
+struct Visit {
+    node: Node,
+    offered: u64,
+    taken: u64,
 }
 
 #[cfg(test)]

@@ -9,9 +9,7 @@ impl Translator<'_, '_> {
     /// Inlines a call, and marks its result and each variable of the caller's that it has changed.
     #[cold]
     pub(super) fn inline_coarse(&mut self, function: u32, call: Call) -> Result<Operand> {
-        let (before, start, (at, location)) =
-            (Vec::from_iter(self.b.variables()), self.b.position(), (self.at, self.location));
-        self.index.work.charge(before.len())?;
+        let (watch, start, (at, location)) = (self.b.watch(), self.b.position(), (self.at, self.location));
         let result = self.inline(function, call)?;
         (self.at, self.location) = (at, location);
         self.b.set_location(location);
@@ -27,8 +25,8 @@ impl Translator<'_, '_> {
             let line = b.location(effect).map(|at| format!(" on line {}", at.line)).unwrap_or_default();
             bail!("this call cannot be made coarse: its `{name}`{line} must happen as often as before");
         }
-        for (var, old) in before {
-            if b.is_reachable() && b.get(var) != old {
+        for var in b.end_watch(watch) {
+            if b.is_reachable() {
                 let marked = mark(b, b.get(var));
                 b.set(var, marked);
             }
