@@ -14,6 +14,7 @@ mod lds;
 mod machine;
 mod memory;
 mod program;
+pub mod r600;
 mod setup;
 pub mod texture;
 mod wave;

@@ -3,7 +3,7 @@
 //! An instruction is prepared once, into a closure that has its operands resolved. Meaning is looked up by
 //! mnemonic, as the manuals list it, and not taken from the operand types in the compiler's tables.
 
-mod atomic;
+pub(crate) mod atomic;
 mod buffer;
 mod control;
 mod export;
