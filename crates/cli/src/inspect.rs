@@ -11,7 +11,7 @@ use crate::output::{Console, describe};
 
 #[derive(clap::Args)]
 pub struct DisasmArgs {
-    /// An ELF file from `wavesmith compile`, or an HSA code object from any compiler
+    /// An ELF file from `wavesmith compile`, or an HSA code object or R600 object from any compiler
     object: PathBuf,
 }
 

@@ -8,7 +8,10 @@ use crate::{AluOp, Chip, Generation, Problem};
 pub enum Operand {
     Gpr(u8),
     /// One of the 32 vectors that a lock of the clause holds.
-    Cached { lock: u8, index: u8 },
+    Cached {
+        lock: u8,
+        index: u8,
+    },
     Zero,
     OneFloat,
     OneInteger,

@@ -57,7 +57,8 @@ impl Object {
         let mut text = section.data()?.to_vec();
         for (offset, relocation) in section.relocations() {
             let RelocationTarget::Symbol(symbol) = relocation.target() else { continue };
-            let word = text.get_mut(offset as usize..).and_then(<[u8]>::first_chunk_mut).ok_or(ObjectError::OutOfPlace)?;
+            let word =
+                text.get_mut(offset as usize..).and_then(<[u8]>::first_chunk_mut).ok_or(ObjectError::OutOfPlace)?;
             *word = u32::from_le_bytes(*word).wrapping_add(elf.symbol_by_index(symbol)?.address() as u32).to_le_bytes();
         }
 
@@ -86,7 +87,8 @@ impl Object {
         let mut text = format!("; {}\n", self.chip);
         for Function { name, code, registers } in &self.functions {
             let program = Program::decode(self.chip, code).map_err(|error| ObjectError::Code(name.clone(), error))?;
-            let broken = program.check(self.chip).err().map(|error| format!("; illegal: {error}\n")).unwrap_or_default();
+            let broken =
+                program.check(self.chip).err().map(|error| format!("; illegal: {error}\n")).unwrap_or_default();
             let statistics = Statistics::of(self.chip, &program);
             let _ = write!(text, "\n; {name:?}\n{registers}; {statistics}\n{broken}{}", program.listing());
         }

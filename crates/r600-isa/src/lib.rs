@@ -46,6 +46,6 @@ pub use elf::{Function, Object, ObjectError};
 pub use error::{Error, Problem};
 pub use fetch::{Fetch, ScratchFields, Select, TextureFields, VertexFields};
 pub use program::Program;
-pub use rules::{ALU_CLAUSE_SLOTS, CLAUSE_TEMPORARIES, Depth, Locks};
+pub use rules::{ALU_CLAUSE_SLOTS, CLAUSE_TEMPORARIES, DISCARD, Depth, Locks};
 pub use statistics::Statistics;
 pub use table::{AluOp, Class, ControlForm, ControlOp, FetchForm, FetchOp, RatOp, Units};

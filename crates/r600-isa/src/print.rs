@@ -187,7 +187,10 @@ impl Transfer {
         if self.kind & Self::INDEXED != 0 {
             write!(f, ", R{}", self.index_gpr)?;
         }
-        numbers(f, &[("BURST", self.burst.into()), ("ES", self.element_size.into()), ("SIZE", self.array_size.into())])?;
+        numbers(
+            f,
+            &[("BURST", self.burst.into()), ("ES", self.element_size.into()), ("SIZE", self.array_size.into())],
+        )?;
         flags(f, &[(self.kind & Self::ACKNOWLEDGED != 0, "ACK")])
     }
 }
@@ -208,16 +211,23 @@ impl Display for Control {
         for (index, lock) in self.locks.iter().enumerate() {
             if lock.lines > 0 {
                 let first = 16 * u32::from(lock.line);
-                let (end, moved) = (first + 16 * u32::from(lock.lines.min(2)), if lock.lines == 3 { "+AL" } else { "" });
+                let (end, moved) =
+                    (first + 16 * u32::from(lock.lines.min(2)), if lock.lines == 3 { "+AL" } else { "" });
                 write!(f, " KC{index}[CB{}:{first}-{end}{moved}]", lock.buffer)?;
             }
             if lock.buffer_index > 0 {
                 write!(f, " KC{index}+IDX{}", lock.buffer_index - 1)?;
             }
         }
-        numbers(f, &[("POP", self.pop_count.into()), ("COND", self.condition.into()), ("CONST", self.constant.into())])?;
+        numbers(
+            f,
+            &[("POP", self.pop_count.into()), ("COND", self.condition.into()), ("CONST", self.constant.into())],
+        )?;
         let named = [
-            (self.whole_quad, if matches!(form, ControlForm::Memory | ControlForm::Rat) { "MARK" } else { "WHOLE_QUAD" }),
+            (
+                self.whole_quad,
+                if matches!(form, ControlForm::Memory | ControlForm::Rat) { "MARK" } else { "WHOLE_QUAD" },
+            ),
             (self.valid_pixels, "VALID_PIXELS"),
             (self.alternate, "ALT_CONST"),
             (!self.barrier, "NO_BARRIER"),

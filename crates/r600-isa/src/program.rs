@@ -136,16 +136,23 @@ impl Program {
         Ok(())
     }
 
-    /// Reads up to the first end that no branch passes, and the clauses that those instructions start.
+    /// Reads up to the first end that no branch passes, and the clauses that those instructions start. LLVM puts a
+    /// second end after the first, so whatever else lies before the clauses is read too, unless it is zero.
     pub fn decode(chip: &Chip, code: &[u64]) -> Result<Self, Error> {
         let unreadable = |address: usize, problem: Problem| problem.at(address, format!("{:#018x}", code[address]));
-        let (mut program, mut farthest) = (Self::default(), 0);
+        let (mut program, mut farthest, mut first_clause) = (Self::default(), 0, None::<usize>);
         while program.control.last().is_none_or(|last| !last.is_final()) || program.control.len() <= farthest {
             let address = program.control.len();
             let &word = code.get(address).ok_or_else(|| Problem::NoEnd.at(address, "the end of the code"))?;
             let control = Control::decode(chip, word).map_err(|problem| unreadable(address, problem))?;
             if control.op.form() == ControlForm::Branch {
                 farthest = farthest.max(control.address as usize);
+            }
+            if control.clause_size() > 0 {
+                first_clause = Some(first_clause.unwrap_or(usize::MAX).min(control.address as usize));
+            }
+            if first_clause > Some(address + 1) && code.get(address + 1).is_some_and(|&next| next != 0) {
+                farthest = farthest.max(address + 1);
             }
             program.control.push(control);
         }
@@ -158,12 +165,13 @@ impl Program {
             control.items = Range { start, end: start };
             while next < end {
                 if is_alu {
-                    let bundle = Bundle::decode(chip, &clause[next..]).map_err(|(offset, problem)| {
-                        match Alu::decode(chip, code[next + offset]) {
-                            Ok((alu, _)) => problem.at(next + offset, alu),
-                            Err(_) => unreadable(next + offset, problem),
-                        }
-                    })?;
+                    let bundle =
+                        Bundle::decode(chip, &clause[next..]).map_err(|(offset, problem)| {
+                            match Alu::decode(chip, code[next + offset]) {
+                                Ok((alu, _)) => problem.at(next + offset, alu),
+                                Err(_) => unreadable(next + offset, problem),
+                            }
+                        })?;
                     next += bundle.size();
                     program.bundles.push(bundle);
                 } else {

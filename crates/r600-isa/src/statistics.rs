@@ -33,7 +33,10 @@ impl Statistics {
             let if_used = |gpr, selects: [Select; 4]| (selects != [Select::Masked; 4]).then_some(gpr);
             [if_used(fetch.source, fetch.source_select), if_used(fetch.gpr, fetch.select)].into_iter().flatten()
         });
-        let sent = program.control.iter().map(|at| at.transfer.index_gpr.max(at.transfer.gpr.saturating_add(at.transfer.burst)));
+        let sent = program
+            .control
+            .iter()
+            .map(|at| at.transfer.index_gpr.max(at.transfer.gpr.saturating_add(at.transfer.burst)));
         let highest = read.chain(fetched).chain(sent).filter(|gpr| !CLAUSE_TEMPORARIES.contains(gpr)).max();
         Self {
             control_instructions: program.control.len() as u32,

@@ -53,7 +53,7 @@ pub use split::{Attachment, DepthBuffer, Pass, Split, SplitOptions};
 pub use variant::{Findings, LinkError, can_precede_rasterisation};
 
 pub use wavesmith_amdgpu::abi::{Abi, Layout, PipelineState};
-pub use wavesmith_amdgpu::{Annotations, NextWave, Shader, Statistics, disassemble};
+pub use wavesmith_amdgpu::{Annotations, NextWave, Shader, Statistics};
 pub use wavesmith_amdgpu_isa::{Chip, Wave};
 pub use wavesmith_ir::{Error, Stage};
 pub use wavesmith_opt::{Warning, WarningKind};
@@ -64,3 +64,12 @@ pub use wavesmith_amdgpu_isa as isa;
 pub use wavesmith_ir as ir;
 pub use wavesmith_opt as opt;
 pub use wavesmith_spirv as spirv;
+
+/// The listing of an ELF file for any supported GPU, or for one of the R600 family.
+pub fn disassemble(bytes: &[u8]) -> Result<String, Error> {
+    use wavesmith_r600_isa::Object;
+    if !Object::is_one(bytes) {
+        return wavesmith_amdgpu::disassemble(bytes);
+    }
+    Object::parse(bytes).and_then(|object| object.listing()).map_err(|error| Error::new(error.to_string()))
+}

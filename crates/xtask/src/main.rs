@@ -35,6 +35,8 @@ enum Task {
     Pipelines(shaders::Args),
     #[command(hide = true)]
     RadvWorker,
+    #[command(hide = true)]
+    R600Worker,
     /// Compiles shaders for every target, with the IR verifier and the allocation checker on
     Verify(verify::Args),
     /// Compares random programs before and after optimisation, and as machine code
@@ -70,6 +72,7 @@ fn main() -> anyhow::Result<()> {
         Task::Optimized(args) => optimized::run(&args),
         Task::Pipelines(args) => pipelines::run(&args),
         Task::RadvWorker => bench::radv::serve(),
+        Task::R600Worker => conformance::r600::serve(),
         Task::Verify(args) => verify::run(&args),
         Task::Generated(args) => generated::run(&args),
         Task::RoundTrip(args) => round_trip::run(&args),

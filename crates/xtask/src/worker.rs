@@ -55,17 +55,24 @@ impl Drop for Worker {
     }
 }
 
-/// This program, started by the loader of a Debian suite's tree so that it finds that tree's RADV.
-pub fn with_radv(suite: &str, preload: Option<&Path>, lanes: u32) -> Result<Command> {
+/// This program, started by the loader of a Debian suite's tree so that it finds that tree's Mesa.
+pub fn with_mesa(suite: &str, preload: Option<&Path>) -> Result<Command> {
     let root = crate::tools::home().join(suite);
     let libraries = root.join("usr/lib/x86_64-linux-gnu");
-    ensure!(libraries.is_dir(), "RADV is not in {}; `.ci/run radv` installs it", root.display());
+    ensure!(libraries.is_dir(), "Mesa is not in {}; `.ci/run radv` installs it", root.display());
     let mut command = Command::new(libraries.join("ld-linux-x86-64.so.2"));
     command
         .args(["--inhibit-cache", "--library-path"])
         .arg(libraries)
         .args(preload.into_iter().flat_map(|library| ["--preload".as_ref(), library]))
-        .arg(std::env::current_exe()?)
+        .arg(std::env::current_exe()?);
+    Ok(command)
+}
+
+/// The same, set up for RADV.
+pub fn with_radv(suite: &str, preload: Option<&Path>, lanes: u32) -> Result<Command> {
+    let (root, mut command) = (crate::tools::home().join(suite), with_mesa(suite, preload)?);
+    command
         .env("VK_DRIVER_FILES", root.join("usr/share/vulkan/icd.d/radeon_icd.json"))
         .env("VK_LOADER_LAYERS_DISABLE", "~all~")
         .env("RADV_DEBUG", format!("nocache,nonggc,{}", std::env::var("RADV_DEBUG").unwrap_or_default()))

@@ -4,7 +4,9 @@ use std::array::from_fn;
 use std::collections::VecDeque;
 
 use wavesmith_r600_isa::register::{DB_SHADER_CONTROL, DX10_CLAMP, KILL_ENABLE};
-use wavesmith_r600_isa::{Alu, AluOp, Bundle, Class, Generation, Locks, Operand, Predicate, Scale, Source, TRANSCENDENTAL};
+use wavesmith_r600_isa::{
+    Alu, AluOp, Bundle, Class, Generation, Locks, Operand, Predicate, Scale, Source, TRANSCENDENTAL,
+};
 
 use super::arithmetic::{bits, clamp, comparison, float, function};
 use super::bindings::bound;
@@ -112,7 +114,8 @@ impl Issue<'_, '_> {
                     return unsupported("an index into the constant cache");
                 }
                 let number = self.wave.indexed(lock.buffer, lock.buffer_index)?;
-                let (offset, mut bytes) = (256 * u64::from(lock.line) + 16 * u64::from(index) + 4 * channel as u64, [0; 4]);
+                let (offset, mut bytes) =
+                    (256 * u64::from(lock.line) + 16 * u64::from(index) + 4 * channel as u64, [0; 4]);
                 let buffer = bound(&self.code.bindings.constants, "constant buffer", number)?;
                 buffer.read(self.context.machine.memory, offset, &mut bytes)?;
                 [u32::from_le_bytes(bytes); 64]
@@ -141,7 +144,14 @@ impl Issue<'_, '_> {
         }
     }
 
-    fn compute(&self, slot: usize, alu: &Alu, lanes: u64, inputs: &Inputs, results: &[Lanes; 5]) -> Result<Lanes, Cause> {
+    fn compute(
+        &self,
+        slot: usize,
+        alu: &Alu,
+        lanes: u64,
+        inputs: &Inputs,
+        results: &[Lanes; 5],
+    ) -> Result<Lanes, Cause> {
         use AluOp::*;
         let each = |value: &dyn Fn(usize) -> u32| {
             let mut result = results[slot];

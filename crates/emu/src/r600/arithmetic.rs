@@ -144,7 +144,9 @@ fn integer_function(op: AluOp) -> Option<Function> {
         MULLO_INT | MULLO_UINT => |a, b, _| a.wrapping_mul(b),
         MULHI_INT => signed!(|a, b| (i64::from(a) * i64::from(b)) >> 32),
         MULHI_UINT => |a, b, _| ((u64::from(a) * u64::from(b)) >> 32) as u32,
-        RECIP_UINT => |a, _, _| (1u64 << 32).checked_div(a.into()).and_then(|exact| exact.try_into().ok()).unwrap_or(!0),
+        RECIP_UINT => {
+            |a, _, _| (1u64 << 32).checked_div(a.into()).and_then(|exact| exact.try_into().ok()).unwrap_or(!0)
+        }
         MUL_UINT24 => |a, b, _| (low_24(a) * low_24(b)) as u32,
         MULHI_UINT24 => |a, b, _| ((low_24(a) * low_24(b)) >> 32) as u32,
         MULADD_UINT24 => |a, b, c| c.wrapping_add((low_24(a) * low_24(b)) as u32),

@@ -39,7 +39,8 @@ pub enum Resource {
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Target {
     pub image: Image,
-    /// The address of the buffer where atomics leave old texels, at the index that the shader gives.
+    /// The address of the buffer where atomics leave old texels, at the index that the shader gives. Without one
+    /// they are dropped.
     pub returns: Option<u64>,
 }
 

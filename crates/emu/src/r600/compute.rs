@@ -25,7 +25,9 @@ impl Bound<'_> {
         let refusal = match () {
             () if !chip.is_evergreen_or_later() => Some(format!("{chip} has no compute shaders")),
             () if shader.stage != Stage::Compute => Some("this is not a compute shader".into()),
-            () if count > WORKGROUP_LIMIT => Some(format!("a workgroup of {count} is above the limit of {WORKGROUP_LIMIT}")),
+            () if count > WORKGROUP_LIMIT => {
+                Some(format!("a workgroup of {count} is above the limit of {WORKGROUP_LIMIT}"))
+            }
             () if lds_bytes > chip.lds_bytes() => Some(format!("{lds_bytes} bytes of LDS are more than {chip} has")),
             () => None,
         };

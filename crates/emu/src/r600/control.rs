@@ -58,7 +58,9 @@ impl Wave {
                 illegal("a fetch shader must end in RETURN, and no other program may")
             }
             ControlOp::ALU_PUSH_BEFORE => self.stack.push(),
-            ControlOp::CALL_FS if context.fetch_shader.is_none() || !is_main => illegal("there is no fetch shader to call"),
+            ControlOp::CALL_FS if context.fetch_shader.is_none() || !is_main => {
+                illegal("there is no fetch shader to call")
+            }
             ControlOp::CALL_FS if control.ends_program => illegal("a program that ends on CALL_FS hangs the chip"),
             ControlOp::CALL_FS => self.stack.check_room(1),
             _ => Ok(()),

@@ -61,14 +61,22 @@ impl Wave {
         Ok(())
     }
 
-    fn fetch(&mut self, memory: &Memory, code: Bound, fetch: &Fetch, lanes: u64, pending: &mut Pending) -> Result<(), Cause> {
+    fn fetch(
+        &mut self,
+        memory: &Memory,
+        code: Bound,
+        fetch: &Fetch,
+        lanes: u64,
+        pending: &mut Pending,
+    ) -> Result<(), Cause> {
         if fetch.relative || fetch.source_relative || fetch.alternate || fetch.vertex.endian_swap != 0 {
             return unsupported("a fetch with a loop index, ALT_CONST or an endian swap");
         }
         let (texels, one) = match fetch.op.form() {
             FetchForm::Scratch => self.read_scratch(fetch, lanes)?,
             form => {
-                let resource = || bound(&code.bindings.resources, "resource", self.indexed(fetch.resource, fetch.resource_index)?);
+                let resource =
+                    || bound(&code.bindings.resources, "resource", self.indexed(fetch.resource, fetch.resource_index)?);
                 match form {
                     FetchForm::Texture => self.fetch_texture(memory, code, fetch, lanes, pending)?,
                     _ => match resource()? {
@@ -103,7 +111,8 @@ impl Wave {
         let stride = if fields.ignores_stride { 0 } else { buffer.stride };
         let alignment = u64::from(format.widths[0].next_power_of_two() / 8).min(4);
         for lane in set_bits(lanes) {
-            let offset = indices[lane].wrapping_add(first).wrapping_mul(stride).wrapping_add(fields.offset.into()).into();
+            let offset =
+                indices[lane].wrapping_add(first).wrapping_mul(stride).wrapping_add(fields.offset.into()).into();
             if offset < u64::from(buffer.size) && !u64::is_multiple_of(offset, alignment) {
                 return Err(Cause::Misaligned { address: buffer.address + offset, alignment: alignment as u32 });
             }
@@ -121,7 +130,8 @@ impl Wave {
         }
         let indices = if fields.indexed { self.gpr(fetch.source)?[fetch.source_select[0] as usize] } else { [0; 64] };
         for lane in set_bits(lanes) {
-            let element = self.scratch_element(fields.base, indices[lane].min(fields.array_size.into()), fields.element_size)?;
+            let element =
+                self.scratch_element(fields.base, indices[lane].min(fields.array_size.into()), fields.element_size)?;
             texels[lane].iter_mut().zip(&self.scratch[element]).for_each(|(value, stored)| *value = stored[lane]);
         }
         Ok((texels, ONE))

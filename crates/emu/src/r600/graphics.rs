@@ -13,7 +13,7 @@ use super::control::Stop;
 use super::transfer::from_lane;
 use super::wave::{Context, ONE, Wave};
 use super::{Bound, illegal};
-use crate::graphics::{Batch, Draw, DrawError, Fragment, FragmentMode, Location, Quad, Shaders, Vertex};
+use crate::graphics::{Batch, Draw, DrawError, Fragment, FragmentMode, FragmentStage, Location, Quad, Shaders, Vertex};
 use crate::{Cause, Lds, Machine, set_bits};
 
 #[derive(Clone, Copy)]
@@ -63,9 +63,12 @@ impl Launcher<'_> {
             }
         };
         let (clip, extras) = (position(true)?, position(control(VS_OUT_MISC_VEC_ENA) == 1)?);
-        let distances = [position(control(VS_OUT_CCDIST0_VEC_ENA) == 1)?, position(control(VS_OUT_CCDIST1_VEC_ENA) == 1)?];
-        let picked = |field| set_bits(control(field).into()).map(|at| f32::from_bits(distances[at / 4][at % 4])).collect();
-        let parameter = |base| wave.exports.values.get(&(Transfer::PARAMETER, base)).map(|export| from_lane(&export.0, lane));
+        let distances =
+            [position(control(VS_OUT_CCDIST0_VEC_ENA) == 1)?, position(control(VS_OUT_CCDIST1_VEC_ENA) == 1)?];
+        let picked =
+            |field| set_bits(control(field).into()).map(|at| f32::from_bits(distances[at / 4][at % 4])).collect();
+        let parameter =
+            |base| wave.exports.values.get(&(Transfer::PARAMETER, base)).map(|export| from_lane(&export.0, lane));
         let parameters = (0..=registers.get(SPI_VS_OUT_CONFIG, VS_EXPORT_COUNT) as u16).map(parameter);
         let Some(attributes) = parameters.collect() else { return illegal("a parameter is declared, and never comes") };
         Ok(Vertex {
@@ -83,7 +86,8 @@ impl Launcher<'_> {
     fn corners(&self, quad: &Quad, input: u32) -> [[u32; 4]; 3] {
         let (exported, wanted) = (&self.pipeline.vertex.shader.registers, &self.pipeline.pixel.shader.registers);
         let (control, corners) = (|field| wanted.get(SPI_PS_INPUT_CNTL.at(input), field), quad.vertices());
-        let semantic = |parameter: usize| exported.get(SPI_VS_OUT_ID.at(parameter as u32 / 4), SEMANTIC.nth(parameter as u32 % 4));
+        let semantic =
+            |parameter: usize| exported.get(SPI_VS_OUT_ID.at(parameter as u32 / 4), SEMANTIC.nth(parameter as u32 % 4));
         match (0..corners[0].attributes.len()).find(|&parameter| semantic(parameter) == control(SEMANTIC)) {
             // A point's perspective weights are its coordinates.
             _ if control(PT_SPRITE_TEX) == 1 => [[0, 0, 0, ONE], [ONE, 0, 0, ONE], [0, ONE, 0, ONE]],
@@ -117,7 +121,9 @@ impl Launcher<'_> {
                     let has = |field| registers.is_set(SPI_PS_INPUT_CNTL.at(input), field);
                     let location = locations[if has(SEL_SAMPLE) { 0 } else { 1 + usize::from(has(SEL_CENTROID)) }];
                     let weights = weights(location, has(SEL_LINEAR));
-                    let smooth = |at: usize| Quad::interpolate(corners.map(|corner| f32::from_bits(corner[at])), weights).to_bits();
+                    let smooth = |at: usize| {
+                        Quad::interpolate(corners.map(|corner| f32::from_bits(corner[at])), weights).to_bits()
+                    };
                     wave.set_input(input, 0, lane, &if has(FLAT_SHADE) { corners[0] } else { from_fn(smooth) })?;
                 }
             }
@@ -126,22 +132,31 @@ impl Launcher<'_> {
             let extras = [
                 (SPI_PS_IN_CONTROL_0, POSITION_ENA, POSITION_ADDR, [x, y, z, 1.0 / over_w].map(f32::to_bits)),
                 (SPI_PS_IN_CONTROL_1, FRONT_FACE_ENA, FRONT_FACE_ADDR, [face, 0, quad.coverage[corner], 0]),
-                (SPI_PS_IN_CONTROL_1, FIXED_PT_POSITION_ENA, FIXED_PT_POSITION_ADDR, [column, row, 0, quad.sample.unwrap_or(0)]),
+                (
+                    SPI_PS_IN_CONTROL_1,
+                    FIXED_PT_POSITION_ENA,
+                    FIXED_PT_POSITION_ADDR,
+                    [column, row, 0, quad.sample.unwrap_or(0)],
+                ),
             ];
             for (register, _, gpr, values) in extras.into_iter().filter(|extra| registers.is_set(extra.0, extra.1)) {
                 wave.set_input(registers.get(register, gpr), 0, lane, &values)?;
             }
             wave.valid &= !(u64::from(quad.sample_mask(corner) == 0) << lane);
         }
-        let change = |from: [u32; 4], to: [u32; 4]| from_fn(|at| (f32::from_bits(to[at]) - f32::from_bits(from[at])).to_bits());
-        wave.parameters.push(inputs.iter().map(|&[first, second, third]| [first, change(first, second), change(first, third)]).collect());
+        let change =
+            |from: [u32; 4], to: [u32; 4]| from_fn(|at| (f32::from_bits(to[at]) - f32::from_bits(from[at])).to_bits());
+        wave.parameters.push(
+            inputs.iter().map(|&[first, second, third]| [first, change(first, second), change(first, third)]).collect(),
+        );
         Ok(())
     }
 
     fn fragment(&self, wave: &Wave, lane: usize, fragment: &mut Fragment) -> Result<(), Cause> {
         let registers = &self.pipeline.pixel.shader.registers;
         for (&(_, base), (values, mask)) in wave.exports.values.range(..(Transfer::PIXEL, Transfer::DEPTH)) {
-            (fragment.colors[usize::from(base)], fragment.written[usize::from(base)]) = (from_lane(values, lane), *mask);
+            (fragment.colors[usize::from(base)], fragment.written[usize::from(base)]) =
+                (from_lane(values, lane), *mask);
         }
         let extra = |field, channel: usize| match wave.exports.values.get(&(Transfer::PIXEL, Transfer::DEPTH)) {
             _ if !registers.is_set(DB_SHADER_CONTROL, field) => Ok(None),
@@ -149,14 +164,13 @@ impl Launcher<'_> {
             _ => illegal("the registers declare a depth or mask export, and it never comes"),
         };
         fragment.depth = extra(Z_EXPORT_ENABLE, 0)?.map(f32::from_bits);
-        fragment.sample_mask = if wave.valid >> lane & 1 == 1 { extra(MASK_EXPORT_ENABLE, 2)?.unwrap_or(!0) } else { 0 };
+        fragment.sample_mask =
+            if wave.valid >> lane & 1 == 1 { extra(MASK_EXPORT_ENABLE, 2)?.unwrap_or(!0) } else { 0 };
         Ok(())
     }
 }
 
 impl Shaders for Launcher<'_> {
-    type Error = DrawError;
-
     /// A lane starts with its vertex's index in R0.x, and in R0.w how many instances came before.
     fn shade_vertices(&mut self, batch: &mut Batch) -> Result<Vec<Vertex>, DrawError> {
         let (main, mut vertices) = (self.pipeline.vertex, Vec::new());
@@ -175,11 +189,15 @@ impl Shaders for Launcher<'_> {
         }
         Ok(vertices)
     }
+}
+
+impl FragmentStage for Launcher<'_> {
+    type Error = DrawError;
 
     fn fragment_mode(&self) -> FragmentMode {
         let registers = &self.pipeline.pixel.shader.registers;
         let early_tests = registers.is_set(DB_SHADER_CONTROL, DEPTH_BEFORE_SHADER);
-        FragmentMode { quads: registers.chip.lanes as usize / 4, per_sample: false, early_tests }
+        FragmentMode { quads: registers.chip.lanes as usize / 4, per_sample: false, early_tests, full_rate: true }
     }
 
     fn shade_fragments(&mut self, quads: &[Quad], fragments: &mut [Fragment]) -> Result<(), DrawError> {

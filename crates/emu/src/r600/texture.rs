@@ -30,7 +30,11 @@ const IDENTITY_MAP: u32 = 0x7654_3210;
 /// The texel that integer coordinates name, in level 0.
 pub(super) fn place(image: &Image, [x, y, z, _]: [u32; 4]) -> Place {
     let position = from_fn(|axis| if axis < image.dimension.axes() { [x, y, z][axis] } else { 0 });
-    Place { position, layer: if image.arrayed || image.dimension == Dimension::Cube { z } else { 0 }, ..Place::default() }
+    Place {
+        position,
+        layer: if image.arrayed || image.dimension == Dimension::Cube { z } else { 0 },
+        ..Place::default()
+    }
 }
 
 /// The change in a register across a lane's quad, along x or y.
@@ -138,7 +142,13 @@ fn lookup(image: &Image, fetch: &Fetch, source: &[Lanes; 4], pending: &Pending, 
     };
     Ok(Lookup {
         coordinates: face.map_or_else(|| scaled([x, y, z, w]), |face| face.direction([x - 1.0, y - 1.0])),
-        layer: if face.is_some() { (z / 8.0).floor() } else if image.arrayed { z } else { 0.0 },
+        layer: if face.is_some() {
+            (z / 8.0).floor()
+        } else if image.arrayed {
+            z
+        } else {
+            0.0
+        },
         face: face.map(|face| face.0),
         lod,
         bias: f32::from(fields.bias) / 16.0 + if matches!(op, SAMPLE_LB | SAMPLE_C_LB) { w } else { 0.0 },

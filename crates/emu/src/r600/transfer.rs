@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use wavesmith_r600_isa::register::{EXPORT_COLORS, EXPORT_Z, SPI_VS_OUT_CONFIG, SQ_PGM_EXPORTS_PS, Stage, VS_EXPORT_COUNT};
+use wavesmith_r600_isa::register::{
+    EXPORT_COLORS, EXPORT_Z, SPI_VS_OUT_CONFIG, SQ_PGM_EXPORTS_PS, Stage, VS_EXPORT_COUNT,
+};
 use wavesmith_r600_isa::{Control, ControlOp, Generation, RatOp, Select, Transfer};
 
 use super::bindings::bound;
@@ -25,7 +27,9 @@ pub(super) struct Exports {
 pub(super) fn atomic(name: &str) -> Result<impl Fn(u32, u32, u32) -> u32 + use<>, Cause> {
     let (operation, ty) = name.split_once('_').unwrap_or((name, "UINT"));
     let operation = operation.to_lowercase().replace("xchg", "swap");
-    let Some(atomic) = Atomic::new(&operation, if ty == "INT" { "i32" } else { "u32" }) else { return unsupported(name) };
+    let Some(atomic) = Atomic::new(&operation, if ty == "INT" { "i32" } else { "u32" }) else {
+        return unsupported(name);
+    };
     Ok(move |old: u32, data: u32, second: u32| atomic.apply(old.into(), data.into(), second.into(), Mode(0)) as u32)
 }
 
@@ -39,9 +43,13 @@ impl Wave {
             let base = transfer.base + u16::from(step);
             let is_declared = match (shader.stage, transfer.kind, base) {
                 (Stage::Pixel, Transfer::PIXEL, Transfer::DEPTH) => registers.is_set(SQ_PGM_EXPORTS_PS, EXPORT_Z),
-                (Stage::Pixel, Transfer::PIXEL, ..8) => u32::from(base) < registers.get(SQ_PGM_EXPORTS_PS, EXPORT_COLORS),
+                (Stage::Pixel, Transfer::PIXEL, ..8) => {
+                    u32::from(base) < registers.get(SQ_PGM_EXPORTS_PS, EXPORT_COLORS)
+                }
                 (Stage::Vertex, Transfer::POSITION, Transfer::FIRST_POSITION..64) => true,
-                (Stage::Vertex, Transfer::PARAMETER, _) => u32::from(base) <= registers.get(SPI_VS_OUT_CONFIG, VS_EXPORT_COUNT),
+                (Stage::Vertex, Transfer::PARAMETER, _) => {
+                    u32::from(base) <= registers.get(SPI_VS_OUT_CONFIG, VS_EXPORT_COUNT)
+                }
                 _ => false,
             };
             if !is_declared {
@@ -64,7 +72,9 @@ impl Wave {
 
     /// The hardware waits for ever for an `EXPORT_DONE` of each kind that the stage has.
     pub fn check_end(&self, shader: &Shader) -> Result<(), Cause> {
-        if self.exports.done != [shader.stage == Stage::Pixel, shader.stage == Stage::Vertex, shader.stage == Stage::Vertex] {
+        if self.exports.done
+            != [shader.stage == Stage::Pixel, shader.stage == Stage::Vertex, shader.stage == Stage::Vertex]
+        {
             return Err(Cause::NoFinalExport);
         }
         if self.stack.is_empty() { Ok(()) } else { illegal("the program ends with entries on the stack") }
@@ -88,7 +98,11 @@ impl Wave {
         let indices = if transfer.kind & Transfer::INDEXED == 0 { [0; 64] } else { self.gpr(transfer.index_gpr)?[0] };
         let mut data = *self.gpr(transfer.gpr)?;
         for lane in set_bits(lanes) {
-            let element = self.scratch_element(transfer.base, indices[lane].min(transfer.array_size.into()), transfer.element_size)?;
+            let element = self.scratch_element(
+                transfer.base,
+                indices[lane].min(transfer.array_size.into()),
+                transfer.element_size,
+            )?;
             for (channel, dword) in element.enumerate().filter(|(channel, _)| transfer.mask >> channel & 1 == 1) {
                 let (register, stored) = (&mut data[channel][lane], &mut self.scratch[dword][lane]);
                 if reads { *register = *stored } else { *stored = *register }
@@ -122,18 +136,20 @@ impl Wave {
                 (RatOp::NOP, _) | (_, None) => {}
                 (RatOp::STORE_TYPED, _) => image.store(memory, place, texel)?,
                 (RatOp::NOP_RTN, Some(address)) => memory.read(address, &mut old[..image.format.bytes()])?,
-                (_, Some(_)) if image.format.bytes() != 4 => return illegal("an atomic's target is not of 32-bit texels"),
+                (_, Some(_)) if image.format.bytes() != 4 => {
+                    return illegal("an atomic's target is not of 32-bit texels");
+                }
                 (_, Some(address)) => {
                     let change = atomic(op.name().trim_end_matches("_RTN"))?;
                     let [first, second] = match op {
                         RatOp::MSKOR | RatOp::MSKOR_RTN => [texel[3], texel[0]],
                         _ => [texel[0], texel[if is_cayman { 2 } else { 3 }]],
                     };
-                    old = u128::from(memory.atomic(address, 4, |old| change(old as u32, first, second).into())?).to_le_bytes();
+                    old = u128::from(memory.atomic(address, 4, |old| change(old as u32, first, second).into())?)
+                        .to_le_bytes();
                 }
             }
-            if op.returns() {
-                let Some(returns) = target.returns else { return illegal("the target has no return buffer") };
+            if let Some(returns) = target.returns.filter(|_| op.returns()) {
                 let size = image.format.bytes();
                 memory.write(returns + u64::from(texel[1]) * size as u64, &old[..size])?;
             }

@@ -108,7 +108,9 @@ impl Wave {
             None if CLAUSE_TEMPORARIES.contains(&gpr) && self.clause.is_none() => {
                 illegal(format!("R{gpr} is a clause temporary, and this is no ALU clause"))
             }
-            None if CLAUSE_TEMPORARIES.contains(&gpr) => Ok(&self.temporaries[usize::from(gpr - CLAUSE_TEMPORARIES.start)]),
+            None if CLAUSE_TEMPORARIES.contains(&gpr) => {
+                Ok(&self.temporaries[usize::from(gpr - CLAUSE_TEMPORARIES.start)])
+            }
             None => self.beyond(gpr),
         }
     }
@@ -116,7 +118,11 @@ impl Wave {
     pub fn gpr_mut(&mut self, gpr: u8) -> Result<&mut [Lanes; 4], Cause> {
         self.gpr(gpr)?;
         let temporary = usize::from(gpr.wrapping_sub(CLAUSE_TEMPORARIES.start));
-        Ok(if let Some(register) = self.gprs.get_mut(usize::from(gpr)) { register } else { &mut self.temporaries[temporary] })
+        Ok(if let Some(register) = self.gprs.get_mut(usize::from(gpr)) {
+            register
+        } else {
+            &mut self.temporaries[temporary]
+        })
     }
 
     /// The register at an index from another. Shaders may compute an index that is out of range and not use what

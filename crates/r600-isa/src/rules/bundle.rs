@@ -2,6 +2,10 @@
 
 use crate::{Bundle, Chip, Class, Predicate, Problem, TRANSCENDENTAL, Units};
 
+/// Where Mesa sends a result that only the next bundle reads, when the instruction cannot leave out its write. It lies
+/// beyond the registers that a program declares, so the write is dropped.
+pub const DISCARD: u8 = 123;
+
 impl Bundle {
     /// Checks every rule of a bundle, with the bank swizzles that it has.
     pub fn check(&self, chip: &Chip) -> Result<(), Problem> {
@@ -30,10 +34,11 @@ impl Bundle {
         if sets_address && self.instructions().any(|(_, alu)| alu.is_relative()) {
             return Err(Problem::AddressInUse);
         }
-        if let Some(scalar) = self.slots[TRANSCENDENTAL]
+        if let Some(scalar) = self.slots[TRANSCENDENTAL].filter(|scalar| scalar.gpr != DISCARD)
             && let Some(vector) = self.slots[usize::from(scalar.channel % 4)]
             && (vector.writes && scalar.writes && (vector.gpr, vector.relative) == (scalar.gpr, scalar.relative))
-            && (vector.predicate == scalar.predicate || [vector, scalar].iter().any(|alu| alu.predicate == Predicate::Always))
+            && (vector.predicate == scalar.predicate
+                || [vector, scalar].iter().any(|alu| alu.predicate == Predicate::Always))
         {
             return Err(Problem::DoubleWrite(scalar.gpr));
         }

@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use super::Locks;
-use crate::{AluOp, Bundle, Chip, Class, Error, Features, Generation, Operand, Predicate, Problem, Program, TRANSCENDENTAL};
+use crate::{
+    AluOp, Bundle, Chip, Class, Error, Features, Generation, Operand, Predicate, Problem, Program, TRANSCENDENTAL,
+};
 
 /// The most slots in an ALU clause, literals included.
 pub const ALU_CLAUSE_SLOTS: usize = 128;
@@ -41,7 +43,8 @@ impl<'a> State<'a> {
                 Operand::Gpr(gpr) if chip.has(Features::LATE_RELATIVE_WRITE_BUG) => {
                     let mut writes = self.previous.into_iter().flat_map(Bundle::instructions).map(|(_, alu)| alu);
                     // Where else an index leads is known only when the code runs.
-                    if !writes.any(|alu| alu.writes && alu.relative && (alu.gpr, alu.channel) == (gpr, source.channel)) {
+                    if !writes.any(|alu| alu.writes && alu.relative && (alu.gpr, alu.channel) == (gpr, source.channel))
+                    {
                         continue;
                     }
                     Problem::LateRelativeWrite
@@ -64,7 +67,8 @@ impl<'a> State<'a> {
     fn advance(&mut self, chip: &Chip, bundle: &'a Bundle) {
         self.queued -= usize::from(bundle.sources().any(|source| source.operand == Operand::QueuePop));
         for (_, alu) in bundle.instructions() {
-            self.has_address |= alu.op.class() == Class::Address && (chip.generation != Generation::Cayman || alu.gpr == 0);
+            self.has_address |=
+                alu.op.class() == Class::Address && (chip.generation != Generation::Cayman || alu.gpr == 0);
             self.has_predicate |= alu.sets_predicate;
             self.queued += usize::from(alu.op.class() == Class::LdsReturn);
             self.temporaries |= if alu.writes { temporary(alu.gpr, alu.channel) } else { 0 };

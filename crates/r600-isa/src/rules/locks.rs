@@ -12,7 +12,9 @@ impl Locks {
     pub fn reach(&mut self, chip: &Chip, buffer: u8, vector: u16) -> Option<Operand> {
         let line = u8::try_from(vector / 16).ok()?;
         let locks = &mut self.0[..if chip.is_evergreen_or_later() { 4 } else { 2 }];
-        let is_near = |lock: &Lock| (lock.buffer, lock.buffer_index) == (buffer, 0) && matches!(line.checked_sub(lock.line), Some(0 | 1));
+        let is_near = |lock: &Lock| {
+            (lock.buffer, lock.buffer_index) == (buffer, 0) && matches!(line.checked_sub(lock.line), Some(0 | 1))
+        };
         let index = locks.iter().position(|lock| lock.lines == 0 || is_near(lock))?;
         let lock = &mut locks[index];
         if lock.lines == 0 {

@@ -9,6 +9,7 @@ mod locks;
 mod ports;
 mod stack;
 
+pub use bundle::DISCARD;
 pub use clause::{ALU_CLAUSE_SLOTS, CLAUSE_TEMPORARIES};
 pub use locks::Locks;
 pub use stack::Depth;

@@ -34,7 +34,8 @@ impl Ports {
         let cycles = if is_scalar { SCALAR_CYCLES } else { VECTOR_CYCLES }[usize::from(swizzle)];
         let constants = if is_scalar { sources.iter().filter(|source| is_constant(source.operand)).count() } else { 0 };
         for (index, (source, cycle)) in sources.iter().zip(cycles).enumerate() {
-            let takes_cycle = matches!(source.operand, Operand::Gpr(_) | Operand::PreviousVector | Operand::PreviousScalar);
+            let takes_cycle =
+                matches!(source.operand, Operand::Gpr(_) | Operand::PreviousVector | Operand::PreviousScalar);
             if constants > 2 || takes_cycle && cycle < constants {
                 return Err(Problem::TranscendentalConstants);
             }

@@ -46,7 +46,8 @@ impl Program {
         use ControlOp::*;
         let (mut depth, mut most) = (Depth::default(), 0);
         for (index, control) in self.control.iter().enumerate() {
-            let less = |count: u32, by: u32| count.checked_sub(by).ok_or_else(|| Problem::Unbalanced.at(index, control));
+            let less =
+                |count: u32, by: u32| count.checked_sub(by).ok_or_else(|| Problem::Unbalanced.at(index, control));
             match control.op {
                 PUSH | ALU_PUSH_BEFORE => depth.pushes += 1,
                 POP => depth.pushes = less(depth.pushes, control.pop_count.into())?,

@@ -10,6 +10,7 @@ mod fragment;
 mod opencl;
 mod pictures;
 mod piglit;
+pub mod r600;
 mod rewrite;
 mod speed;
 
@@ -39,6 +40,8 @@ pub enum Suite {
     Pictures(pictures::Args),
     /// Runs piglit's shader tests, those that pass on lavapipe
     Piglit(piglit::Args),
+    /// Runs clang's and Mesa's code for R600 to Cayman, and checks our encoder and printer against it
+    R600(r600::Args),
     /// Measures the emulator's speed on an arithmetic kernel built by clang
     Speed,
 }
@@ -52,6 +55,7 @@ pub fn run(suite: &Suite) -> Result<()> {
         Suite::Fragment(args) => fragment::run(args),
         Suite::Pictures(args) => pictures::run(args),
         Suite::Piglit(args) => piglit::run(args),
+        Suite::R600(args) => r600::run(args),
         Suite::Speed => speed::run(),
     }
 }
@@ -113,6 +117,18 @@ pub enum Outcome {
     Skipped(&'static str),
 }
 
+/// An error from deep in a test that makes it [`Outcome::Skipped`].
+#[derive(Debug)]
+pub struct Skip(pub &'static str);
+
+impl fmt::Display for Skip {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.0)
+    }
+}
+
+impl std::error::Error for Skip {}
+
 impl Selection {
     /// A larger sample with the same seed contains the smaller one.
     pub fn pick(&self, mut names: Vec<String>) -> Vec<String> {
@@ -161,6 +177,7 @@ impl Selection {
             (Err(error), _) if format!("{error:#}").contains("cannot run in wave32") => {
                 Ok("skipped (the geometry stage has no wave32)".to_owned())
             }
+            (Err(ref error), _) if let Some(reason) = error.downcast_ref::<Skip>() => Ok(format!("skipped ({reason})")),
             (Err(_), true) => Ok("failed as expected".to_owned()),
             (Ok(Outcome::Passed), true) => Err("passes, but is listed as failing".to_owned()),
             (Err(error), false) => Err(format!("{error:#}")),

@@ -12,7 +12,7 @@ use wavesmith_emu::texture::Image;
 use wavesmith_runner::Shader;
 
 use super::cache::{Cache, Stage};
-use super::{Compiler, Outcome, Selection, cases};
+use super::{Compiler, Outcome, RunJob, Selection, cases};
 use crate::driver::Vulkan;
 use scene::Scene;
 
@@ -41,6 +41,16 @@ fn sources(name: &str, is_reference: bool) -> [(Stage, String); 2] {
 }
 
 pub fn run(Args { selection, with }: &Args) -> Result<()> {
+    check_on(selection, &selection.targets(), with.expected_failures(), |target| with.device(target))
+}
+
+/// The same, on targets of any kind.
+pub fn check_on<T: Copy + Sync + std::fmt::Display>(
+    selection: &Selection,
+    targets: &[T],
+    expected_failures: &str,
+    device: impl Fn(T) -> Result<Box<RunJob<'static>>> + Sync,
+) -> Result<()> {
     let (cases, cache, lavapipe) = (cases::list(CASES), Cache::open()?, Vulkan::lavapipe()?);
     let names = selection.pick(cases.keys().cloned().collect());
     let all: Vec<_> =
@@ -59,9 +69,9 @@ pub fn run(Args { selection, with }: &Args) -> Result<()> {
         ensure!(compare(&scene(name, true)?, &reference, LOOSE_TOLERANCE).is_err(), "{name} draws nothing");
         references.insert(name.clone(), reference);
     }
-    selection.check(names, with.expected_failures(), |name, target| {
+    selection.check_on(targets, names, expected_failures, |name, target| {
         let mut scene = scene(name, false)?;
-        with.device(target)?(&scene.job, &mut scene.memory)?;
+        device(target)?(&scene.job, &mut scene.memory)?;
         compare(&scene, &references[name], if cases[name].contains(&"loose") { LOOSE_TOLERANCE } else { TOLERANCE })?;
         Ok(Outcome::Passed)
     })

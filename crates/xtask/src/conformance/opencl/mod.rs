@@ -1,6 +1,6 @@
 //! piglit's OpenCL tests. LLVM compiles them and piglit knows the answers, so they try the emulator alone.
 
-mod script;
+pub mod script;
 mod values;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -18,20 +18,25 @@ use script::{Script, Test};
 const FOLDERS: [&str; 2] = ["tests/cl/program/execute", "generated_tests/cl"];
 const LIBRARY: &str = "/usr/lib/clc/amdgcn-amd-amdhsa.bc";
 /// Some tests go a little past their buffers.
-const PADDING: usize = 64;
-const STEP_LIMIT: u64 = 200_000_000;
+pub const PADDING: usize = 64;
+pub const STEP_LIMIT: u64 = 200_000_000;
 const PRELUDE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/conformance/opencl/prelude.cl");
 
-pub fn run(selection: &Selection) -> Result<()> {
-    let root = super::piglit()?;
+/// The tests, by their paths below piglit's folder.
+pub fn names(root: &Path) -> Result<Vec<String>> {
     let mut names = Vec::new();
     for entry in FOLDERS.iter().flat_map(|folder| WalkDir::new(root.join(folder))) {
         let path = entry?.into_path();
         if path.extension().is_some_and(|extension| extension == "cl" || extension == "program_test") {
-            names.push(path.strip_prefix(&root)?.display().to_string());
+            names.push(path.strip_prefix(root)?.display().to_string());
         }
     }
-    selection.check(names, include_str!("expected-failures.txt"), |name, target| {
+    Ok(names)
+}
+
+pub fn run(selection: &Selection) -> Result<()> {
+    let root = super::piglit()?;
+    selection.check(names(&root)?, include_str!("expected-failures.txt"), |name, target| {
         let script = Script::read(&root.join(name))?;
         if script.needs_images {
             return Ok(Outcome::Skipped("libclc has no images"));

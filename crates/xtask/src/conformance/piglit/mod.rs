@@ -18,12 +18,13 @@ use wavesmith_emu::Memory;
 use wavesmith_runner::Job;
 
 use super::cache::{Cache, Stage};
-use super::{Compiler, Outcome, Selection, rewrite};
+use super::{Compiler, Outcome, RunJob, Selection, Skip, rewrite};
 use crate::driver::Vulkan;
 use crate::shaders::{contain, spirv_val};
 use rewrite::Rewrite;
 use script::Script;
-use source::{Kind, Test};
+pub use source::Kind;
+use source::Test;
 
 /// Raise it when commands change their meaning, so that lavapipe is asked again.
 const REVISION: u32 = 1;
@@ -54,27 +55,31 @@ struct Converted {
     shaders: Vec<(Stage, String)>,
 }
 
-pub fn run(args: &Args) -> Result<()> {
+fn convert(selection: &Selection, only: &[Kind], cache: &Cache) -> Result<BTreeMap<String, Converted>> {
     let root = super::piglit()?;
     let mut texts = BTreeMap::new();
     // The `vs_in` folders repeat one test of vertex attributes some 18,000 times.
     for entry in WalkDir::new(&root).into_iter().filter_entry(|entry| entry.file_name() != "vs_in") {
         let path = entry?.into_path();
         let name = path.strip_prefix(&root)?.with_extension("").to_string_lossy().into_owned();
-        if path.extension().is_some_and(|found| found == "shader_test") && name.contains(&args.selection.filter) {
+        if path.extension().is_some_and(|found| found == "shader_test") && name.contains(&selection.filter) {
             let text = String::from_utf8_lossy(&std::fs::read(&path)?).into_owned();
-            let is_wanted = |test: &Test| args.only.is_empty() || args.only.contains(&test.kind());
+            let is_wanted = |test: &Test| only.is_empty() || only.contains(&test.kind());
             texts.extend(Test::parse(&text).filter(is_wanted).map(|test| (name, (text, test))));
         }
     }
-    let picked = args.selection.pick(texts.keys().cloned().collect());
+    let picked = selection.pick(texts.keys().cloned().collect());
     let picked: Vec<_> = picked.iter().filter_map(|name| texts.remove_entry(name)).collect();
     let convert =
         |(name, (text, test)): (String, (String, Test))| (name, Converted { shaders: test.shaders(), text, test });
     let tests: BTreeMap<String, Converted> = picked.into_par_iter().map(convert).collect();
-    let cache = Cache::open()?;
     cache.compile(tests.values().flat_map(|test| &test.shaders))?;
+    Ok(tests)
+}
 
+pub fn run(args: &Args) -> Result<()> {
+    let cache = Cache::open()?;
+    let tests = convert(&args.selection, &args.only, &cache)?;
     let judge = Judge { cache: &cache, driver: args.rewrite.driver()? };
     if args.count {
         return count(&tests, &judge);
@@ -83,13 +88,40 @@ pub fn run(args: &Args) -> Result<()> {
         return check_rewritten(&tests, &judge, rewrite, &args.selection);
     }
     let expected = if args.with == Compiler::Aco { "" } else { EXPECTED_FAILURES };
-    args.selection.check(tests.keys().cloned().collect(), expected, |name, target| {
+    check(&tests, &judge, &args.selection, &args.selection.targets(), expected, |target| args.with.device(target))
+}
+
+/// Runs the tests of some kinds on targets of any kind.
+pub fn check_on<T: Copy + Sync + std::fmt::Display>(
+    selection: &Selection,
+    only: &[Kind],
+    targets: &[T],
+    expected_failures: &str,
+    device: impl Fn(T) -> Result<Box<RunJob<'static>>> + Sync,
+) -> Result<()> {
+    let cache = Cache::open()?;
+    let judge = Judge { cache: &cache, driver: Vulkan::lavapipe()? };
+    check(&convert(selection, only, &cache)?, &judge, selection, targets, expected_failures, device)
+}
+
+fn check<T: Copy + Sync + std::fmt::Display>(
+    tests: &BTreeMap<String, Converted>,
+    judge: &Judge,
+    selection: &Selection,
+    targets: &[T],
+    expected: &str,
+    device: impl Fn(T) -> Result<Box<RunJob<'static>>> + Sync,
+) -> Result<()> {
+    selection.check_on(targets, tests.keys().cloned().collect(), expected, |name, target| {
         let converted = &tests[name];
-        let Some(spirv) = converted.spirv(&cache) else { return Ok(Outcome::Skipped("glslang refuses it")) };
-        let run = || Script::new(&converted.test, &spirv)?.run(&mut args.with.device(target)?);
+        let Some(spirv) = converted.spirv(judge.cache) else { return Ok(Outcome::Skipped("glslang refuses it")) };
+        let run = || Script::new(&converted.test, &spirv)?.run(&mut device(target)?);
         match contain(|| Ok(run()))? {
             Ok(()) => Ok(Outcome::Passed),
-            Err(error) if judge.verdict(converted, &spirv)? == PASSES => Err(error.context(converted.files(&cache))),
+            Err(error) if error.is::<Skip>() => Err(error),
+            Err(error) if judge.verdict(converted, &spirv)? == PASSES => {
+                Err(error.context(converted.files(judge.cache)))
+            }
             Err(_) => Ok(Outcome::Skipped("fails on lavapipe too")),
         }
     })
