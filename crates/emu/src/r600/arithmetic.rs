@@ -174,9 +174,9 @@ fn integer_function(op: AluOp) -> Option<Function> {
 fn conversion(chip: &Chip, op: AluOp) -> Option<Function> {
     use AluOp::*;
     Some(match op {
-        // From Evergreen on these follow the rounding mode, so compilers put `TRUNC` first.
-        FLT_TO_INT if chip.is_evergreen_or_later() => |a, _, _| float(a).round_ties_even() as i32 as u32,
-        FLT_TO_UINT if chip.is_evergreen_or_later() => |a, _, _| float(a).round_ties_even() as u32,
+        // On Evergreen these follow the rounding mode, so compilers put `TRUNC` first.
+        FLT_TO_INT if chip.generation == Generation::Evergreen => |a, _, _| float(a).round_ties_even() as i32 as u32,
+        FLT_TO_UINT if chip.generation == Generation::Evergreen => |a, _, _| float(a).round_ties_even() as u32,
         FLT_TO_INT => |a, _, _| float(a) as i32 as u32,
         FLT_TO_UINT => |a, _, _| float(a) as u32,
         FLT_TO_INT_FLOOR | MOVA_FLOOR => |a, _, _| float(a).floor() as i32 as u32,

@@ -103,7 +103,12 @@ impl Wave {
                 Ok([unclamped, level, 0.0, 0.0].map(bits))
             }
             GATHER4 | GATHER4_O | GATHER4_C | GATHER4_C_O => {
-                let [a, b, c, d] = sampler()?.gather(memory, &image, &look_up(lane)?, fields.mode.into())?;
+                let mut lookup = look_up(lane)?;
+                // Integers are never filtered, so their footprint starts at the nearest texel.
+                for axis in (0..2).filter(|_| image.format.is_integer() && image.dimension != Dimension::Cube) {
+                    lookup.coordinates[axis] += 0.5 / image.size[axis] as f32;
+                }
+                let [a, b, c, d] = sampler()?.gather(memory, &image, &lookup, fields.mode.into())?;
                 Ok(if code.shader.chip.generation == Generation::Cayman { [a, b, c, d] } else { [c, a, b, d] })
             }
             _ => sampler()?.sample(memory, &image, &look_up(lane)?),

@@ -197,7 +197,7 @@ rows! {
     MBCNT_32LO_ACCUM_PREV_INT 1 Integer       NO   0xb7 b"--VV"
 
     // Conversions.
-    FLT_TO_INT                1 Integer       0x6b 0x50 b"TTVV"
+    FLT_TO_INT                1 Integer       0x6b 0x50 b"TTAV"
     FLT_TO_UINT               1 Integer       0x79 0x9a b"TTTV"
     FLT_TO_INT_RPI            1 Integer       NO   0xb0 b"--VV"
     FLT_TO_INT_FLOOR          1 Integer       NO   0xb1 b"--VV"

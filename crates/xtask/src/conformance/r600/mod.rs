@@ -36,8 +36,8 @@ pub fn run(Args { suite, selection }: &Args) -> Result<()> {
     let named = |name| Chip::from_name(name).with_context(|| format!("there is no chip {name}"));
     let chips = match suite {
         _ if !selection.target.is_empty() => selection.target.split(',').map(named).collect::<Result<_>>()?,
-        Suite::Opencl => vec![Chip::CYPRESS, Chip::CAYMAN],
-        Suite::Piglit | Suite::Fragment => Chip::REPRESENTATIVES.to_vec(),
+        Suite::Opencl | Suite::Fragment => vec![Chip::CYPRESS, Chip::CAYMAN],
+        Suite::Piglit => Chip::REPRESENTATIVES.to_vec(),
     };
     match suite {
         Suite::Opencl => opencl::run(selection, &chips),

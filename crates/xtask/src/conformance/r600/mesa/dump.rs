@@ -61,7 +61,8 @@ impl Dump {
         let members =
             tail.lines().filter_map(|line| line.trim().strip_prefix("shader->")?.strip_suffix(';')?.split_once('='));
         let facts = members.chain(head.lines().filter_map(|line| line.split_once(": ")));
-        let facts = facts.filter_map(|(name, value)| Some((name.trim().to_owned(), value.parse().ok()?)));
+        let facts =
+            facts.filter_map(|(name, value)| Some((name.trim().to_owned(), value.replace("true", "1").parse().ok()?)));
         Ok(Self {
             code: code.as_chunks().0.iter().map(|&[low, high]| u64::from(high) << 32 | u64::from(low)).collect(),
             claims,
@@ -155,6 +156,7 @@ impl Dump {
         let writes_depth =
             (0..self.fact("noutput")).any(|output| self.fact(&format!("output[{output}].frag_result")) == DEPTH);
         registers.set(SPI_PS_IN_CONTROL_0, NUM_INTERP, count);
+        registers.set(DB_SHADER_CONTROL, DEPTH_BEFORE_SHADER, self.fact("early_fragment_tests"));
         registers.set(DB_SHADER_CONTROL, KILL_ENABLE, self.fact("uses_kill"));
         registers.set(DB_SHADER_CONTROL, Z_EXPORT_ENABLE, writes_depth.into());
         registers.set(SQ_PGM_EXPORTS_PS, EXPORT_Z, writes_depth.into());
@@ -192,9 +194,8 @@ fn alu(line: &str) -> Option<Claim> {
     let (before, rest) = line.split_once(':')?;
     let (marks, rest) = rest.split_at_checked(4)?;
     let words = words(rest);
-    let (name, scale) = words[0].trim_end_matches("_sat").split_at(
-        words[0].trim_end_matches("_sat").find(['*', '/']).unwrap_or(words[0].trim_end_matches("_sat").len()),
-    );
+    let mnemonic = words[0].trim_end_matches("_sat");
+    let (name, scale) = mnemonic.split_at(mnemonic.find(['*', '/']).unwrap_or(mnemonic.len()));
     let flags = [
         (marks.contains('M'), "UPDATE_EXEC_MASK"),
         (marks.contains('P'), "UPDATE_PRED"),
@@ -227,6 +228,10 @@ fn fetch(words: &[String]) -> Claim {
     if start[0] == "READ_SCRATCH" {
         start[2].pop();
         return Claim { start, ..Claim::default() };
+    }
+    if start[0] == "GET_BUFFER_RESINFO" {
+        // It reads no register, and Mesa prints a select that the field cannot hold.
+        start[2] = "?".into();
     }
     let mut flags = Vec::new();
     for word in &words[3..] {

@@ -97,9 +97,6 @@ fn load(chip: &'static Chip, dump: &Dump, stage: Stage, registers: Registers) ->
 
 fn stage(chip: &'static Chip, log: &str, stage: Stage) -> Result<(Shader, Dump)> {
     let text = section(log, &format!("name: SPIRV:{}", ["VS", "FS", "CS"][stage as usize])).ok_or(REFUSED)?;
-    if std::env::var_os("R600_SHOW").is_some() {
-        println!("{text}");
-    }
     let dump = Dump::parse(text)?;
     Ok((load(chip, &dump, stage, dump.registers(chip, stage))?, dump))
 }
@@ -242,7 +239,7 @@ fn run(chip: &'static Chip, logs: &mut HashMap<gl::Request, String>, job: &Job, 
     let fetch = load(chip, &Dump::parse(elements)?, Stage::Vertex, Registers::new(chip))?;
     let mut parameters = [0; 12];
     parameters[9] = draw.instances.start;
-    let own = [unflipped, (DRAW_PARAMETERS, allocate(memory, &parameters, 16))];
+    let own = [unflipped, (SIZES, allocate(memory, &[0; 4], 16)), (DRAW_PARAMETERS, allocate(memory, &parameters, 16))];
     let bindings = [
         vertex_buffers(chip, elements, attributes)?,
         bind(job, &vertex.1, &own, memory)?,
