@@ -45,6 +45,9 @@ pub fn run(selection: &Selection, chips: &[&'static Chip]) -> Result<()> {
             listing::check(chip, &function.code, &claims)
                 .with_context(|| format!("the listing of {}", function.name))?;
         }
+        if built.assembly.contains("MEM_RAT ATOMIC_") {
+            return Ok(Outcome::Skipped("LLVM gives a global atomic an address in bytes, not dwords"));
+        }
         script.tests.iter().try_for_each(|test| run_test(&built, test).with_context(|| test.name.clone()))?;
         Ok(Outcome::Passed)
     })
