@@ -29,7 +29,7 @@ pub struct Dump {
 /// The last part of the log that starts with `heading`, up to the next shader.
 pub fn section<'a>(log: &'a str, heading: &str) -> Option<&'a str> {
     let text = &log[log.rfind(heading)?..];
-    Some(text.split("\n-- NIR").next()?.split("\nVertex elements state").next()?)
+    text.split("\n-- NIR").next()?.split("\nVertex elements state").next()
 }
 
 impl Dump {

@@ -112,6 +112,8 @@ fn control_or_fetch(line: &str) -> Result<Claim> {
                 .map_or(op.into(), |atomic| format!("{atomic}_RTN"))[..];
             // It names the two channels that `MSKOR` uses, and encodes all four.
             let data = masked(if op == "MSKOR" { data.trim_end_matches(".XW") } else { data });
+            // On Cayman it prints two channels and four alike.
+            let data = if op == "STORE_DWORD" && data.ends_with(".xyzw") { "?" } else { &data };
             (format!("{name} {op} RAT0 {data} R{}", index[1..].trim_end_matches(".X")), Vec::new())
         }
         [name, count, address, ref locks @ ..] if name.starts_with("ALU") || name == "TEX" => {
