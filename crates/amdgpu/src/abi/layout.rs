@@ -57,6 +57,7 @@ pub struct Layout {
     pub color_exports: Vec<ColorExport>,
     /// The fragment shader must run once for each sample.
     pub sample_shading: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub mesh: Option<MeshLayout>,
     /// What a task or mesh shader needs of an entry in the payload ring.
     pub payload_bytes: u32,
