@@ -31,7 +31,9 @@ impl Args {
         };
         // Each gets memory of its own, since a shader may write to it.
         let (mut whole, mut parts) = (self.set_up(console)?, self.set_up(console)?);
-        let Work::Draw { fragment, draw, .. } = &whole.job.work else { bail!("only a draw is split") };
+        let Work::Draw { fragment, draw, .. } = &whole.job.work else {
+            bail!("a draw with a mesh shader cannot be split")
+        };
         let mut phases = self.phases.options(draw.samples)?;
         phases.set = phases.set.or(whole.job.bindings.iter().map(|bound| bound.set.saturating_add(1)).max());
         let options = Options { entry: fragment.entry.clone(), ..whole.options.clone() };

@@ -55,6 +55,13 @@ pub fn write(module: &Module) -> Result<Vec<u32>, Error> {
 /// Like [`write()`], and gives the module's memory to `workspace`.
 pub fn write_with(module: Module, options: WriteOptions, workspace: &mut Workspace) -> Result<Vec<u32>, Error> {
     let Module { mut decls, functions } = module;
+    let mut stages = functions.iter().map(|function| function.entry.stage);
+    if let Some(stage) = stages.find(|stage| decls.origin.is_none() && !stage.is_written_from_varyings()) {
+        return Err(Error::new(format!(
+            "a {} shader can be written only if it was read with its origin",
+            stage.name()
+        )));
+    }
     let legalize = |function| legalize::legalize(workspace, &mut decls, function);
     let functions: Vec<Function> = functions.into_iter().map(legalize).collect::<Result<_, _>>()?;
     let captures = |entry: &wavesmith_ir::EntryPoint| entry.modes.contains(Modes::TRANSFORM_FEEDBACK);

@@ -19,6 +19,7 @@ mod places;
 mod primitives;
 mod subgroup;
 mod variables;
+mod varyings;
 
 use super::index::{Index, Operand};
 use super::plan::Plan;
