@@ -88,10 +88,12 @@ fn snap(coordinate: f64) -> f64 {
 
 /// The points that a level puts on the way from 0 to 1, ends included. They are symmetric.
 fn divide(spacing: Spacing, level: f32) -> Vec<f64> {
+    // Unlike `clamp`, this makes NaN the least.
+    let within = |least: f32, most: f32| if level > least { level.min(most) } else { least };
     let level = f64::from(match spacing {
-        Spacing::Equal => level.max(1.0).ceil().min(MAX_LEVEL),
-        Spacing::FractionalOdd => level.max(1.0).min(MAX_LEVEL - 1.0),
-        Spacing::FractionalEven => level.max(2.0).min(MAX_LEVEL),
+        Spacing::Equal => within(1.0, MAX_LEVEL).ceil(),
+        Spacing::FractionalOdd => within(1.0, MAX_LEVEL - 1.0),
+        Spacing::FractionalEven => within(2.0, MAX_LEVEL),
     });
     let odd = u32::from(spacing == Spacing::FractionalOdd || (spacing == Spacing::Equal && level % 2.0 == 1.0));
     // A fractional level blends two whole ones, of which the finer has one more segment in each half.
