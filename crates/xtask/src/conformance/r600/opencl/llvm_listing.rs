@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
+use wavesmith_r600_isa::ALU_CLAUSE_SLOTS;
 
+use crate::conformance::Skip;
 use crate::conformance::r600::listing::{Claim, words};
 
 const SPELLINGS: [(&str, &str); 10] = [
@@ -117,6 +119,9 @@ fn control_or_fetch(line: &str) -> Result<Claim> {
             (format!("{name} {op} RAT0 {data} R{}", index[1..].trim_end_matches(".X")), Vec::new())
         }
         [name, count, address, ref locks @ ..] if name.starts_with("ALU") || name == "TEX" => {
+            if count.parse::<usize>()? >= ALU_CLAUSE_SLOTS {
+                bail!(Skip("LLVM makes a clause too long for its encoding"));
+            }
             let locks = locks.iter().filter(|lock| !lock.ends_with("[]")).map(|&lock| lock.to_owned());
             (format!("{name} {address} {}", count.parse::<u32>()? + 1), locks.collect())
         }
