@@ -49,10 +49,12 @@ pub(crate) fn check_operands(inst: &Inst, setup: &Setup) -> Result<(), Cause> {
     if inst.op.family().is_valu() && scalar_values(inst) > scalar_value_limit(inst.op, generation) {
         return illegal("a vector instruction reads too many SGPRs and literals");
     }
-    if let Fields::Dual(_) = inst.fields {
+    if let Fields::Dual(second) = inst.fields {
+        // From gfx12 the second of two moves reads through a port of its own.
+        let is_excused = generation >= Generation::Gfx12 && [inst.op, second] == [Op::v_mov_b32; 2];
         let same_bank = |index: usize| {
             let [x, y] = [index, index + 3].map(|index| inst.source(index));
-            x.is_vgpr() && y.is_vgpr() && x.code() % 4 == y.code() % 4
+            x.is_vgpr() && y.is_vgpr() && x.code() % 4 == y.code() % 4 && !is_excused
         };
         if setup.wave_size == 64 {
             return illegal("a wave64 cannot issue a pair");

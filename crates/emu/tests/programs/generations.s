@@ -99,3 +99,11 @@
     v_readfirstlane_b32 s2, v0 // 7e040500
     s_wait_alu 0xf1ff          // bf88f1ff ; needed: va_sdst(0)
     v_mov_b32_e32 v1, s2       // 7e020202
+
+.test gfx1201 32: only two moves may read one bank
+    v_mov_b32_e32 v4, 7                                         // 7e080287
+    v_dual_mov_b32 v1, v0 :: v_dual_mov_b32 v2, v4              // ca100100 01020104 ; v1[3]=3 v2=7
+    v_dual_mov_b32 v1, v0 :: v_dual_add_nc_u32 v2, v4, v4       // ca200100 01020904 ; fault: same VGPR bank
+
+.test gfx1100 32: not even two moves may read one bank
+    v_dual_mov_b32 v1, v0 :: v_dual_mov_b32 v2, v4              // ca100100 01020104 ; fault: same VGPR bank
