@@ -19,6 +19,7 @@ const COUNTER_CLOCKWISE: usize = 696;
 const POINT_MODE: usize = 697;
 const OUTPUT_VERTICES: usize = 880;
 const HULL_LDS_BLOCKS: usize = 884;
+const PASSED_OUTPUTS: usize = 889;
 const GEOMETRY_LDS_BLOCKS: usize = 940;
 const OF_GEOMETRY_STAGE: [(u32, usize); 6] = [
     (vgt_esgs_ring_itemsize::ADDRESS, 1020),
@@ -87,6 +88,15 @@ pub fn registers(early: &[Record], generation: Generation, draw: &Draw) -> Resul
         Ok(registers)
     };
     early.iter().map(of_record).collect()
+}
+
+/// What an evaluation shader that is merged with a geometry shader is told of the patch ring.
+pub fn patch_layout(early: &[Record]) -> u32 {
+    early.iter().find(|record| record.stage() == CONTROL).map_or(0, |control| {
+        (control.word(PATCHES) - 1)
+            | (control.word(OUTPUT_VERTICES) - 1) << 7
+            | (control.word(PASSED_OUTPUTS) & 0xff) << 23
+    })
 }
 
 fn stages_enabled(control: Option<Record>, geometry: Option<Record>, last: Record, generation: Generation) -> u32 {

@@ -22,6 +22,7 @@ pub struct Host<'a> {
     pub generation: Generation,
     pub rings: Rings,
     sets: Vec<u32>,
+    patch_layout: u32,
     allocations: Vec<u64>,
 }
 
@@ -29,7 +30,7 @@ pub fn run(compiled: &Compiled, job: &Job, target: Target, memory: &mut Memory, 
     let generation = target.chip.generation;
     let task_entries = if matches!(job.work, Work::DrawMesh { .. }) { mesh::TASK_ENTRIES } else { 0 };
     let rings = Rings::with_task_entries(memory, generation, task_entries);
-    let mut host = Host { job, memory, generation, rings, sets: Vec::new(), allocations: Vec::new() };
+    let mut host = Host { job, memory, generation, rings, sets: Vec::new(), patch_layout: 0, allocations: Vec::new() };
     host.write_sets(&compiled.offsets)?;
     let record = |stage| {
         let record = Record::find(&compiled.records, stage)?;
@@ -50,6 +51,7 @@ pub fn run(compiled: &Compiled, job: &Job, target: Target, memory: &mut Memory, 
             let mut early = Record::all(&compiled.records)?;
             early.retain(|record| record.stage() != FRAGMENT);
             early.sort_by_key(|record| std::cmp::Reverse(record.first_register()));
+            host.patch_layout = between::patch_layout(&early);
             let registers = between::registers(&early, generation, draw)?;
             between::compare_registers(&early, &registers, job, target)?;
             let registers = registers.iter().map(|registers| registers.for_hardware(generation));
@@ -144,6 +146,7 @@ impl Host<'_> {
                 (UserSgpr::VertexBuffers, Work::Draw { attributes, .. }) => self.vertex_buffers(record, attributes)?,
                 (UserSgpr::BaseInstance, Work::Draw { draw, .. }) => draw.instances.start,
                 (UserSgpr::PrimitiveState, Work::Draw { draw, .. }) => draw.topology.corners() as u32,
+                (UserSgpr::PatchLayout, _) => self.patch_layout,
                 (UserSgpr::PixelState, Work::Draw { draw, .. }) => {
                     let own_samples = if per_sample { 1 } else { 0xffff };
                     draw.samples | own_samples << 6 | (draw.topology.corners() as u32 - 1) << 22

@@ -85,6 +85,8 @@ pub enum UserSgpr {
     VertexBuffers,
     BaseInstance,
     PrimitiveState,
+    /// Where an evaluation shader finds a patch in the ring.
+    PatchLayout,
     PixelState,
     /// The base vertex, the draw and the view.
     Zero,
@@ -202,6 +204,7 @@ impl<'a> Record<'a> {
                     18 => VertexBuffers,
                     19 if index == 1 + usize::from(self.flag(NEEDS_DRAW_ID)) => BaseInstance,
                     4 | 19 | 24 => Zero,
+                    21 => PatchLayout,
                     22 => PixelState,
                     _ => bail!("RADV wants a user SGPR of kind {kind}"),
                 };
