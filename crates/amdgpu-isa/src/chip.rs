@@ -155,6 +155,7 @@ const RDNA1: Chip = Chip {
     generation: Generation::Gfx10,
     features: features![
         in GFX10_FEATURES, XNACK CMPX_PERMLANE_HAZARD SCALAR_OVERWRITE_HAZARD LDS_BRANCH_HAZARD NSA_BUG BRANCH_3F_BUG
+        DUAL_QUAD_BUG
     ],
     sgprs: 106,
     sgpr_file: None,
@@ -209,7 +210,8 @@ const RDNA4: Chip = Chip {
     generation: Generation::Gfx12,
     features: features![
         in RDNA3_5.features,
-        SPLIT_COUNTERS CACHE_SCOPES IDS_IN_TRAP_REGISTERS WIDE_IMAGES SHORT_PRIMITIVES SGPR_READ_HAZARD SHORT_PC_BUG,
+        SPLIT_COUNTERS CACHE_SCOPES IDS_IN_TRAP_REGISTERS WIDE_IMAGES SHORT_PRIMITIVES SGPR_READ_HAZARD SHORT_PC_BUG
+        DENSE_MATRICES,
         without PARTIAL_FORWARDING_HAZARD MASK_WRITE_HAZARD ATTRIBUTE_STORE_ORDER_BUG EXPORT_PRIORITY_BUG DEALLOC_VGPRS
         WAVE_INDEX
     ],
@@ -220,10 +222,11 @@ impl Chip {
     pub const GFX600: &Chip = &GCN1.with(Features::FAST_FMA);
     pub const GFX704: &Chip = &GCN2.named("gfx704", 0x26, "bonaire", "Radeon HD 7790, R7 260, 360");
     pub const GFX803: &Chip = &GCN4.named("gfx803", 0x2a, "polaris10", "Radeon RX 460 to 590");
-    pub const GFX900: &Chip = &GCN5.named("gfx900", 0x2c, "vega10", "Radeon RX Vega 56, 64");
+    pub const GFX900: &Chip =
+        &GCN5.named("gfx900", 0x2c, "vega10", "Radeon RX Vega 56, 64").with(Features::DUAL_QUAD_BUG);
     pub const GFX906: &Chip =
         &Chip { generation: Generation::Gfx906, ..GCN5.named("gfx906", 0x2f, "vega20", "Radeon VII") }
-            .with(Features::SRAM_ECC);
+            .with(features![SRAM_ECC DUAL_QUAD_BUG]);
     pub const GFX1010: &Chip = &RDNA1.named("gfx1010", 0x33, "navi10", "Radeon RX 5600, 5700");
     pub const GFX1012: &Chip =
         &Chip { generation: Generation::Gfx1011, ..RDNA1.named("gfx1012", 0x35, "navi14", "Radeon RX 5300, 5500") };

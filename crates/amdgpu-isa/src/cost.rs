@@ -127,6 +127,8 @@ impl Chip {
         let passes = u16::from(wave.mask_dwords());
         let (issue, pipeline) = match op {
             _ if op.row().is_double() => (passes * if has_second_alu { 32 } else { 16 }, 6),
+            Op::v_wmma_i32_16x16x16_iu8 if self.has(Features::DENSE_MATRICES) => (8, 4),
+            _ if op.has(Flags::MATRICES) => (if self.has(Features::DENSE_MATRICES) { 16 } else { 32 }, 4),
             _ if op.has(Flags::TRANSCENDENTAL) => (passes * 4, 6),
             _ if op.has(Flags::QUARTER_RATE) => (passes * 4, 4),
             // The second ALU takes the other half of a wave64, for single-precision arithmetic.

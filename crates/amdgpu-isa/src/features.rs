@@ -113,6 +113,8 @@ bitflags::bitflags! {
         const SMALL_PATCH_BLOCKS = 1 << 51;
         /// With one shader engine, a workgroup of patches can span two instances, and its ids do not start again.
         const PATCH_ID_BUG = 1 << 52;
+        /// WMMA spreads a factor over the wave instead of repeating it every 16 lanes, and packs 16-bit sums in pairs.
+        const DENSE_MATRICES = 1 << 60;
 
         /// A `v_permlane` straight after a `v_cmpx` sees the old EXEC.
         const CMPX_PERMLANE_HAZARD = 1 << 64;
@@ -136,6 +138,8 @@ bitflags::bitflags! {
         const SHORT_PC_BUG = 1 << 95;
         /// A fragment of several pixels reads a wrong depth, and cannot export depth or stencil.
         const COARSE_DEPTH_BUG = 1 << 110;
+        /// The chip has a mode in which it takes two quads at once, which does not work and must be turned off.
+        const DUAL_QUAD_BUG = 1 << 115;
         /// LDS accesses are bounded by M0.
         const LDS_LIMIT_IN_M0 = 1 << 73;
         /// An LDS access is out of bounds if its address is, before its offset is added.

@@ -75,6 +75,11 @@ impl Chip {
         waves.min(self.max_waves_per_simd)
     }
 
+    /// The most of the scalar file that each of `waves` can take.
+    pub fn sgprs_for_waves(&self, waves: u32) -> u32 {
+        self.sgpr_file.map_or(u32::MAX, |(file, granule)| file / waves.max(1) / granule * granule)
+    }
+
     pub fn occupancy(&self, demand: &Demand) -> Occupancy {
         let units = 1 + u32::from(demand.wgp_mode);
         let simds = units * self.simds_per_cu;
@@ -123,6 +128,7 @@ mod tests {
         assert_eq!([46, 47, 62, 78, 102].map(|sgprs| waves(Chip::GFX600, sgprs)), [10, 9, 8, 6, 4]);
         assert_eq!([78, 79, 102].map(|sgprs| waves(Chip::GFX900, sgprs)), [10, 8, 7]);
         assert_eq!(waves(Chip::GFX1010, 106), 20);
+        assert_eq!([10, 9, 5].map(|waves| Chip::GFX600.sgprs_for_waves(waves)), [48, 56, 96]);
         assert_eq!([Chip::GFX704, Chip::GFX900, Chip::GFX1010].map(|chip| chip.counted_sgprs(10, true)), [14, 16, 12]);
     }
 

@@ -25,6 +25,10 @@ impl Field {
         u32::MAX >> (32 - self.width)
     }
 
+    pub fn is_on(self, generation: Generation) -> bool {
+        (self.generations.0..=self.generations.1).contains(&generation)
+    }
+
     /// This field of a register's `value`.
     pub const fn get(self, value: u32) -> u32 {
         value >> self.shift & self.max()
@@ -164,7 +168,7 @@ impl Setting {
         fmt::from_fn(move |f| {
             write!(f, "{} = {:#010x}", self.name(), self.value)?;
             let fields = Register::at(self.address).map_or(&[][..], |register| register.fields);
-            let known = fields.iter().filter(|field| (field.generations.0..=field.generations.1).contains(&generation));
+            let known = fields.iter().filter(|field| field.is_on(generation));
             known.filter(|field| field.get(self.value) != 0).try_for_each(|field| {
                 let name = field.name.split_once("_GFX").map_or(field.name, |(name, _)| name);
                 write!(f, " {name}={}", field.get(self.value))

@@ -150,6 +150,9 @@ bitflags::bitflags! {
         const HALF_GRADIENTS = 1 << 27;
         const LEVEL = 1 << 28;
         const CLAMP = 1 << 29;
+        /// Each operand is a matrix, spread over the wave. The row gives the types of the elements' registers, and
+        /// [`Chip::matrix_dwords`](crate::Chip::matrix_dwords) their numbers.
+        const MATRICES = 1 << 30;
     }
 }
 

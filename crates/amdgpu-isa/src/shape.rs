@@ -3,7 +3,9 @@
 use std::ops::RangeInclusive;
 
 use crate::layout::{buffer, ds, flat, smem};
-use crate::{Chip, Encoding, Family, Fields, Flags, Generation, Inst, MemoryFlags, Modifiers, Op, Operand, Type};
+use crate::{
+    Chip, Encoding, Family, Features, Fields, Flags, Generation, Inst, MemoryFlags, Modifiers, Op, Operand, Type, Wave,
+};
 
 /// For each `dim`: how many coordinates an address has, and how many of them have gradients.
 const DIMENSIONS: [(u8, u8); 8] = [(1, 1), (2, 2), (3, 3), (3, 2), (2, 1), (3, 2), (3, 2), (4, 2)];
@@ -149,6 +151,17 @@ impl Chip {
             Family::Ds => 0..=ds::OFFSET.mask() as i32,
             _ => 0..=0,
         }
+    }
+
+    /// The VGPRs of each source of a matrix multiplication. Its result is as large as the last.
+    pub fn matrix_dwords(&self, op: Op, wave: Wave) -> [u8; 3] {
+        let (row, share) = (op.row(), 8 / wave.mask_dwords());
+        let factors_in_dword = if row.src[0] == Type::V2F16 { 2 } else { 4 };
+        let (factor, sum) = match self.has(Features::DENSE_MATRICES) {
+            true => (share / factors_in_dword, if row.src[2].is_half() { share / 2 } else { share }),
+            false => (16 / factors_in_dword, share),
+        };
+        [factor, factor, sum]
     }
 
     /// How many separate address operands an image instruction takes.

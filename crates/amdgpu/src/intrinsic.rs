@@ -65,6 +65,10 @@ pub enum Intrinsic {
     /// Lanes: `(value of up to 32 bits)`, from the same place in the other half of a wave64.
     OtherHalf,
 
+    /// Lanes: one WMMA instruction. Its operands are the lane's part of each of the three matrices in turn, as floats or
+    /// as words of integers. It gives a component for each register.
+    MultiplyMatrices { op: MachineOp, clamp: bool, neg: u8 },
+
     /// Effect: turns every lane of the wave on. Only outside all constructs, before anything that differs by lane.
     EnableAllLanes,
     /// Effect: `([value for M0])`. An instruction with no operands but an immediate, if its family has one: a wait,

@@ -1,8 +1,8 @@
 //! What a caller chooses about a compilation.
 
 use crate::abi::{Abi, PipelineState};
-use wavesmith_amdgpu_isa::{Chip, Features, Wave};
-use wavesmith_ir::{EntryPoint, Stage, Target};
+use wavesmith_amdgpu_isa::{Chip, Features, Op, Wave};
+use wavesmith_ir::{Dealing, EntryPoint, MatrixDealing, Stage, Target};
 
 #[derive(Clone, PartialEq, Debug)]
 pub struct Options {
@@ -45,7 +45,13 @@ impl Options {
 
     /// What an entry point must be read and optimised for.
     pub fn target_for(&self, entry: &EntryPoint) -> Target {
-        Target::machine(self.wave_for(entry).lanes())
+        let dealing = match self.chip.has(Features::DENSE_MATRICES) {
+            // The hardware has some factors in another order, which is the same for both and so changes no product.
+            true => MatrixDealing::HALVED,
+            false => MatrixDealing { factors: Dealing::Whole, sums: Dealing::InTurn },
+        };
+        let matrices = self.chip.supports(Op::v_wmma_f32_16x16x16_f16).then_some(dealing);
+        Target { matrices, ..Target::machine(self.wave_for(entry).lanes()) }
     }
 
     pub fn abi_for(&self, stage: Stage) -> Abi {

@@ -11,6 +11,7 @@
 mod named;
 
 mod builder;
+mod cooperative;
 mod declarations;
 mod entry;
 mod error;
@@ -38,6 +39,7 @@ mod typing;
 mod verify;
 
 pub use builder::{Builder, Draft, Label, Var, Watch, Workspace};
+pub use cooperative::{Dealing, MATRIX_SIDE, MatrixDealing, MulAdd};
 pub use declarations::*;
 pub use entry::*;
 pub use error::Error;

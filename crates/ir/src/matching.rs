@@ -38,7 +38,7 @@ impl Body {
     /// The index of the global that `pointer` points into. A physical pointer has none.
     #[inline]
     pub fn root_global(&self, mut pointer: Value) -> Option<usize> {
-        while matches!(self[pointer].op, Op::Member | Op::Element) {
+        while matches!(self[pointer].op, Op::Member | Op::Element | Op::Offset) {
             pointer = self[pointer].arg(0);
         }
         (self[pointer].op == Op::Address).then(|| self[pointer].imm() as usize)

@@ -283,6 +283,9 @@ ops! {
     Member "member" 1 Pure;
     /// `(pointer to an array, matrix or vector, i32 index)`. In physical memory the index may be an `i64`, and is signed.
     Element "element" 2 Pure;
+    /// `(pointer to a scalar or a vector, bytes)`: a pointer to another, of any type, further on in the same workgroup
+    /// variable, storage buffer or physical memory. The distance is as an index of `Element` is.
+    Offset "offset" 2 Pure;
     /// These two convert between an `i64` and a physical pointer. The first one's immediate is 0, or the id of the
     /// pointer's type in the [`Origin`](crate::Origin).
     FromAddress "from_address" 1 Pure;
@@ -386,6 +389,9 @@ ops! {
     QuadSwap "quad_swap" 1 Lanes EACH;
     /// Immediate: a [`Reduction`](crate::Reduction).
     Reduce "reduce" 1 Lanes EACH;
+    /// `(left, right, addend)`, each a vector with the lane's share of a cooperative matrix, as is the result. Every lane
+    /// must be active. Floats may be added in any order. Immediate: a [`MulAdd`](crate::MulAdd).
+    CooperativeMulAdd "cooperative_mul_add" LIST Lanes;
 
     /// An instruction that is not modelled; the immediate is its position in the [`Origin`](crate::Origin). It may
     /// depend on the active lanes, stop them, and read or write any shared memory and each variable that it is given.

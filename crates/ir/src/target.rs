@@ -1,5 +1,7 @@
 //! What the builder may assume about, and must make for, the consumer of its code.
 
+use crate::MatrixDealing;
+
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Target {
     /// Builds the scalar form, for machines: library operations are expanded and arithmetic is split by component.
@@ -15,6 +17,8 @@ pub struct Target {
     pub flatten: bool,
     pub min_subgroup_size: u32,
     pub max_subgroup_size: u32,
+    /// `None` if there are no cooperative matrices. They also need one subgroup size, of 16 or more.
+    pub matrices: Option<MatrixDealing>,
 }
 
 impl Target {
@@ -26,9 +30,17 @@ impl Target {
         flatten: true,
         min_subgroup_size: 1,
         max_subgroup_size: 128,
+        matrices: None,
     };
 
     pub const fn machine(subgroup_size: u32) -> Self {
-        Self { scalar: true, min_subgroup_size: subgroup_size, max_subgroup_size: subgroup_size, ..Self::SPIRV }
+        let matrices = Some(MatrixDealing::HALVED);
+        Self {
+            scalar: true,
+            min_subgroup_size: subgroup_size,
+            max_subgroup_size: subgroup_size,
+            matrices,
+            ..Self::SPIRV
+        }
     }
 }

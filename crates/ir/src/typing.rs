@@ -159,7 +159,7 @@ fn other(types: &Types, op: Op, ty: Type, args: &[Type], imm: u32) -> Option<boo
         Extract => part(args[0])? == ty,
         Insert => part(ty)? == args[1] && args[0] == ty,
         Dot4x8 => is(Type::I32, &[Type::I32; 3]) && DotMode::from_bits(imm).is_some(),
-        Address | Member | Element | FromAddress | ToAddress | ArrayLength | Load | Store | Atomic => {
+        Address | Member | Element | Offset | FromAddress | ToAddress | ArrayLength | Load | Store | Atomic => {
             memory(types, op, ty, args, imm)?
         }
         Barrier => ty == Type::VOID && is_scope(imm & 15) && is_scope(imm >> 4 & 15),
@@ -183,6 +183,10 @@ fn other(types: &Types, op: Op, ty: Type, args: &[Type], imm: u32) -> Option<boo
         BallotBitExtract => is(Type::BOOL, &[BALLOT, Type::I32]),
         BallotBitCount => is(Type::I32, &[BALLOT]) && (imm as usize) < Scan::ALL.len(),
         BallotFindLsb | BallotFindMsb => is(Type::I32, &[BALLOT]),
+        CooperativeMulAdd => {
+            let factor = *args.first()?;
+            args == [factor, factor, ty] && crate::MulAdd::from_imm(imm)?.teams(factor, ty).is_some()
+        }
         Opaque | TargetPure | TargetRead | TargetLanes | TargetEffect => true,
         _ => false,
     })
@@ -198,6 +202,13 @@ fn memory(types: &Types, op: Op, ty: Type, args: &[Type], imm: u32) -> Option<bo
         Op::Element => {
             !is_struct()
                 && types.pointee(ty)? == (space, types.part(pointee, 0)?)
+                && (args[1] == Type::I32 || (args[1] == Type::I64 && space == Space::Physical))
+        }
+        Op::Offset => {
+            let (result_space, result) = types.pointee(ty)?;
+            matches!(space, Space::Workgroup | Space::Storage | Space::Physical)
+                && result_space == space
+                && [pointee, result].into_iter().all(|side| is_flat(side) && side.scalar() != Scalar::Bool)
                 && (args[1] == Type::I32 || (args[1] == Type::I64 && space == Space::Physical))
         }
         Op::FromAddress => space == Space::Physical && args[0] == Type::I64,

@@ -58,6 +58,7 @@ impl Op {
             EmitVertex | EndPrimitive => matches!(stage, Stage::Geometry),
             SetOutputCounts => matches!(stage, Stage::Geometry | Stage::Mesh),
             EmitMeshTasks => matches!(stage, Stage::Task),
+            CooperativeMulAdd => matches!(stage, Stage::Compute),
             _ => true,
         }
     }

@@ -19,8 +19,12 @@ impl Compiler {
     ) -> Result<Vec<Vec<Shader>>, LinkError> {
         let entries = || modules.iter().flat_map(|module| &module.functions).map(|function| &function.entry);
         let mut options = options.clone();
-        let mut inputs = entries().filter(|entry| entry.stage == Stage::Fragment).flat_map(|entry| &entry.inputs);
-        options.state.primitive_id = inputs.any(|input| input.slot == Slot::PrimitiveId);
+        let fragments = || entries().filter(|entry| entry.stage == Stage::Fragment);
+        let mut inputs = fragments().flat_map(|entry| &entry.inputs).map(|input| input.slot);
+        options.state.primitive_id = inputs.clone().any(|slot| slot == Slot::PrimitiveId);
+        if fragments().next().is_some() {
+            options.state.distances = inputs.any(|slot| matches!(slot, Slot::ClipDistance(_) | Slot::CullDistance(_)));
+        }
         let mut shaders = vec![Vec::new(); modules.len()];
         if entries().any(|entry| BETWEEN_STAGES.contains(&entry.stage)) {
             self.generate_early_stages(&mut modules, &options, &mut shaders)?;

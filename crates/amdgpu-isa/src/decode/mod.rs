@@ -257,8 +257,13 @@ impl Reader<'_> {
 
     fn long(&mut self, op: Op) -> Option<Inst> {
         let row = op.row();
-        let sources = [0, 1, 2].map(|index| self.operand(long::SRC[index], row.src[index]));
-        let results = [self.result(long::DST, op), self.operand(long::CARRY, row.dst[1])];
+        let mut sources = [0, 1, 2].map(|index| self.operand(long::SRC[index], row.src[index]));
+        let mut results = [self.result(long::DST, op), self.operand(long::CARRY, row.dst[1])];
+        if op.has(Flags::MATRICES) {
+            let dwords = self.chip.matrix_dwords(op, self.wave);
+            sources = [0, 1, 2].map(|index| self.sized(self.get(long::SRC[index]), dwords[index]));
+            results[0] = results[0].sized(dwords[2]);
+        }
         let mut inst = Inst::new(op, &results, &sources[..row.src_count()]);
         inst.long = op.has_short_form(self.generation);
         let used = (1 << row.src_count()) - 1;

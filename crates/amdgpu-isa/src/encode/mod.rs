@@ -322,6 +322,11 @@ impl Packer<'_> {
             self.put(long::OPSEL_HI_LOW, modifiers.opsel_hi & 3);
             self.put(long::OPSEL_HI_TOP, modifiers.opsel_hi & 4 != 0 || row.src[2] == Type::None);
             self.require(modifiers.omod == 0, "packed instructions have no output modifier");
+            if inst.op.has(Flags::MATRICES) {
+                let [left, right, addend] = [0, 1, 2].map(|index| inst.source(index));
+                let are_vgprs = left.is_vgpr() && right.is_vgpr() && (addend.is_vgpr() || addend.is_inline_constant());
+                self.require(are_vgprs, "a matrix must be in VGPRs, unless it is an inline constant that is added");
+            }
         } else {
             // LLVM and Mesa disagree on whether the accumulator has an `opsel` bit of its own.
             self.require(inst.op != Op::v_fmac_f16 || modifiers.opsel == 0, "only `v_fma_f16` selects halves here");

@@ -367,6 +367,9 @@ Vop3p {
     v_mad_mixhi_f16  (F32, F32, F32) -> F16 [ACCUMULATES] { Gfx9: 0x22, Gfx906: GONE }
     v_pk_minimum_f16 (V2F16, V2F16) -> V2F16 [COMMUTES]   { Gfx12: 0x1d }
     v_pk_maximum_f16 (V2F16, V2F16) -> V2F16 [COMMUTES]   { Gfx12: 0x1e }
+    v_wmma_f32_16x16x16_f16 (V2F16, V2F16, F32) -> F32 [MATRICES, CROSSES_LANES] { Gfx11: 0x40 }
+    v_wmma_f16_16x16x16_f16 (V2F16, V2F16, F16) -> F16 [MATRICES, CROSSES_LANES] { Gfx11: 0x42 }
+    v_wmma_i32_16x16x16_iu8 (B32, B32, B32) -> B32 [MATRICES, CROSSES_LANES]     { Gfx11: 0x44 }
 }
 
 Vintrp {

@@ -149,6 +149,7 @@ impl Configuration<'_> {
             .set(db::Z_ORDER, early_tests || !does.writes_memory)
             .set(db::DEPTH_BEFORE_SHADER, early_tests)
             .set(db::EXEC_ON_HIER_FAIL, does.writes_memory && !early_tests)
+            .set(db::DUAL_QUAD_DISABLE, self.chip.has(Features::DUAL_QUAD_BUG))
             .set(db::EXEC_ON_NOOP, does.writes_memory)
             .set(db::CONSERVATIVE_Z_EXPORT, conservative as u32)
             .set(db::PRE_SHADER_DEPTH_COVERAGE_ENABLE, modes.contains(Modes::POST_DEPTH_COVERAGE));

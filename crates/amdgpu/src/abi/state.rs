@@ -26,6 +26,8 @@ pub struct PipelineState {
     pub multiview: bool,
     /// The vertex shader passes on the primitive's index, which a fragment shader needs to read `PrimitiveId`.
     pub primitive_id: bool,
+    /// The vertex shader passes on its clip and cull distances, which a fragment shader needs to read them.
+    pub distances: bool,
     /// The vertices of the patches that are drawn. By default as many as the tessellation control shader makes.
     pub patch_size: Option<u32>,
     /// The upper half of every 32-bit pointer.
@@ -78,6 +80,7 @@ impl Default for PipelineState {
             dual_source: true,
             multiview: false,
             primitive_id: false,
+            distances: true,
             patch_size: None,
             address_high: 0xffff_8000,
         }

@@ -25,6 +25,8 @@ use wavesmith_ir::{Error, Function, Stopwatch, Value};
 /// The registers that [`Settings::force_spills`] leaves to allocate.
 const FEW_VGPRS: u32 = 22;
 const FEW_SGPRS: u32 = 40;
+/// Beyond those that are live, so that aligned groups seldom need moves.
+const ALIGNING_SGPRS: u32 = 4;
 
 /// Keeps its buffers from one shader to the next.
 #[derive(Default)]
@@ -72,7 +74,7 @@ impl CodeGenerator {
         assembly.insts.clear();
         let registers = launch.place_arguments(&analysis.demand.arguments, scratch_bytes > 0, &mut assembly.insts);
         let set_aside = program.reserved_vgprs + spills.lane_registers(settings.wave);
-        let limits = settings.budget(liveness.peak(Bank::Vector), set_aside);
+        let limits = settings.budget(Bank::BOTH.map(|bank| liveness.peak(bank)), set_aside);
         let allocation = allocator.run(program, liveness, &registers, limits, settings)?;
         stopwatch.lap("allocate");
         if settings.verify {
@@ -110,10 +112,17 @@ impl Settings {
         self.chip.waves_for_vgprs(self.wave, vgprs.min(self.max_vgprs)).min(self.max_waves)
     }
 
-    /// By bank: the registers that can be used without losing a wave, if `vgprs` are needed and some are set aside.
-    fn budget(&self, vgprs: u32, set_aside: u32) -> [u32; 2] {
-        let vgprs = self.chip.vgprs_for_waves(self.wave, self.waves(vgprs + set_aside)).saturating_sub(set_aside);
-        [self.allocatable_sgprs(), vgprs.min(self.allocatable_vgprs(set_aside))]
+    /// By bank: the registers that can be used without losing a wave, if so many are needed and some VGPRs set aside.
+    fn budget(&self, [sgprs, vgprs]: [u32; 2], set_aside: u32) -> [u32; 2] {
+        let (chip, has_scratch) = (self.chip, self.scratch_bytes > 0);
+        let unallocated = chip.counted_sgprs(mir::SPARE_SGPRS.dwords().into(), has_scratch);
+        let sgprs = (sgprs + ALIGNING_SGPRS).min(self.allocatable_sgprs());
+        let waves = self.waves(vgprs + set_aside).min(chip.waves_for_sgprs(sgprs + unallocated));
+        let vgprs = chip.vgprs_for_waves(self.wave, waves).saturating_sub(set_aside);
+        [
+            (chip.sgprs_for_waves(waves) - unallocated).min(self.allocatable_sgprs()),
+            vgprs.min(self.allocatable_vgprs(set_aside)),
+        ]
     }
 }
 

@@ -56,6 +56,8 @@ pub struct Hazards {
     /// Instructions after which the SALU wrote EXEC.
     before_exec_write: u8,
     after_cmpx: bool,
+    /// The result of the last VALU instruction, if that multiplied matrices. The next must not take it as a factor.
+    matrix_product: Vgprs,
     /// SGPRs that the VALU may still hold as a mask, and those that each ALU has overwritten since.
     masks: Sgprs,
     masks_written_by_salu: Sgprs,
@@ -79,6 +81,7 @@ impl Hazards {
             transcendental: [0, 1].map(|later| self.transcendental[later] | other.transcendental[later]),
             before_exec_write: self.before_exec_write | other.before_exec_write,
             after_cmpx: self.after_cmpx | other.after_cmpx,
+            matrix_product: self.matrix_product | other.matrix_product,
             masks: self.masks | other.masks,
             masks_written_by_salu: self.masks_written_by_salu | other.masks_written_by_salu,
             masks_written_by_valu: self.masks_written_by_valu | other.masks_written_by_valu,
@@ -90,12 +93,16 @@ impl Hazards {
 
     /// Assumes the worst of the hazards that no wait ends.
     pub fn assume_what_waits_leave(&mut self) {
-        (self.masks, self.after_cmpx) = (Sgprs::FULL, true);
+        (self.masks, self.after_cmpx, self.matrix_product) = (Sgprs::FULL, true, Vgprs::FULL);
     }
 
     /// An instruction that changes nothing, if one must come before `inst`.
     #[inline]
     pub fn spacer(&self, inst: &Inst) -> Option<Inst> {
+        if inst.op.has(Flags::MATRICES) {
+            let takes_product = inst.src()[..2].iter().any(|&factor| self.matrix_product.touches(factor));
+            return takes_product.then(|| Inst::new(Op::v_nop, &[], &[]));
+        }
         let is_permute = matches!(inst.op, Op::v_permlane16_b32 | Op::v_permlanex16_b32 | Op::v_permlane64_b32);
         (self.after_cmpx && is_permute).then(|| Inst::new(Op::v_mov_b32, &[inst.source(0)], &[inst.source(0)]))
     }
@@ -217,6 +224,7 @@ impl Hazards {
         if is_kept {
             self.written[self.newest] = written_vgprs(footprint);
         }
+        self.matrix_product = if inst.op.has(Flags::MATRICES) { Vgprs::of(inst.dst[0]) } else { Vgprs::EMPTY };
         self.after_cmpx = inst.op.has(Flags::WRITES_EXEC) && watch.has(Features::CMPX_PERMLANE_HAZARD);
         if watch.has(Features::PARAM_LOAD_HAZARD) {
             (self.used_by_valu, self.used_by_memory) = (self.used_by_valu | all_vgprs(footprint), Vgprs::EMPTY);

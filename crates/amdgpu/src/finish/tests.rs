@@ -286,6 +286,18 @@ fn a_permute_never_follows_cmpx_directly() {
 }
 
 #[test]
+fn a_matrix_product_is_not_the_very_next_factor() {
+    let product = |to, left, addend| {
+        let [to, left, right, addend] = [to, left, 0, addend].map(|first| Operand::vgpr(first, 8));
+        Inst::new(Op::v_wmma_f16_16x16x16_f16, &[to], &[left, right, addend])
+    };
+    let spacers = |insts: &[Inst]| added(Chip::GFX1100, Wave::W32, "v_nop", insts).matches(':').count();
+    assert_eq!(spacers(&[product(8, 0, 8), product(24, 12, 24)]), 1);
+    assert_eq!(spacers(&[product(8, 0, 8), mov(40, 41), product(24, 12, 24)]), 0);
+    assert_eq!(spacers(&[product(8, 0, 8), product(8, 0, 8)]), 0);
+}
+
+#[test]
 fn a_clause_holds_like_accesses_with_no_wait_or_label_between() {
     let clauses = |chip, insts: &[Inst]| added(chip, Wave::W32, "s_clause", insts);
     assert_eq!(clauses(Chip::GFX1030, &[load(1), load(2), load(3), sample(4), sample(5)]), "0: 0x2, 3: 0x1");

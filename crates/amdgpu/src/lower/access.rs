@@ -221,7 +221,7 @@ impl Lowering<'_, '_, '_> {
     }
 
     /// The scalar that starts at a byte of a wider integer.
-    fn field_of(&mut self, piece: Value, byte: u32, scalar: Scalar) -> Value {
+    pub fn field_of(&mut self, piece: Value, byte: u32, scalar: Scalar) -> Value {
         let word = self.word_of(piece);
         let word = if byte == 0 { word } else { self.op(Op::LShr, word, 8 * byte) };
         self.narrowed(scalar, word)
@@ -274,7 +274,7 @@ impl Lowering<'_, '_, '_> {
     }
 
     /// Puts `count` narrow components of a vector side by side in a word.
-    fn pack(&mut self, vector: Value, first: u32, count: u32) -> Value {
+    pub fn pack(&mut self, vector: Value, first: u32, count: u32) -> Value {
         let ty = self.b.ty(vector);
         if ty.scalar() == Scalar::F16 {
             let pair = [first, first + 1].map(|index| self.b.extract(vector, index));

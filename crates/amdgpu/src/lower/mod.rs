@@ -18,6 +18,7 @@ mod fragment_output;
 mod geometry;
 mod image;
 mod integer;
+mod matrix;
 mod mesh;
 mod missing;
 mod native;
@@ -282,7 +283,7 @@ impl Lowering<'_, '_, '_> {
         let inst = &self.cx.source[source];
         let (op, ty, imm) = (inst.op, inst.ty, inst.imm());
         Ok(match op {
-            Member | Element | FromAddress => self.derive_pointer(source, args)?,
+            Member | Element | Offset | FromAddress => self.derive_pointer(source, args)?,
             ToAddress => self.pointer_address(args[0]),
             ArrayLength => self.array_length(source, args[0])?,
             Load => self.load(source, args[0])?,
@@ -308,6 +309,7 @@ impl Lowering<'_, '_, '_> {
             _ if op.is_image() => self.image_operation(source, &ImageArgs::unpack(args, imm))?,
             Derivative => return Err(self.unsupported("a derivative of a 64-bit float")),
             BallotBitExtract | BallotBitCount | BallotFindLsb | BallotFindMsb => self.ballot_query(op, imm, args),
+            CooperativeMulAdd => self.multiply_matrices(ty, imm, args)?,
             _ if op.class() == Class::Lanes => self.subgroup(op, imm, args),
             ZeroExtend | SignExtend | Truncate | FConvert | FConvertToZero | UToF | SToF | FToU | FToS => {
                 self.convert(op, ty.scalar(), args[0])

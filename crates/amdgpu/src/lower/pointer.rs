@@ -123,6 +123,8 @@ impl Lowering<'_, '_, '_> {
         if inst.op == Op::Member {
             let offset = types.member_offset(outer, inst.imm()).ok_or_else(no_layout)?;
             self.advance_by(&mut pointer, offset.into());
+        } else if inst.op == Op::Offset {
+            self.advance(&mut pointer, args[1], 1);
         } else if pointer.picks_descriptor {
             let (array, element) = (types.pointee(outer), types.pointee(inst.ty));
             let length = array.and_then(|(_, array)| types.part_count(array)).unwrap_or(1);

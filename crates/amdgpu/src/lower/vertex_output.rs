@@ -72,6 +72,7 @@ impl Lowering<'_, '_, '_> {
         }
         slots.retain(|(_, slot)| match slot {
             VaryingSlot::Location(at) => state.varyings.as_ref().is_none_or(|wanted| wanted.contains(at)),
+            VaryingSlot::ClipDistances(_) | VaryingSlot::CullDistances(_) => state.distances,
             VaryingSlot::PrimitiveId => matches!(stage, Stage::Geometry | Stage::Mesh),
             _ => *slot != VaryingSlot::PointCoord,
         });

@@ -274,7 +274,10 @@ impl<'a> ShaderFile<'a> {
         let constants = constant_bits(&self.words, entry.as_deref(), stage, &options.specs);
         let constants = constants.map_err(|error| anyhow!(describe(self.path, &error)))?;
         let shader = Shader { entry, constants, ..Shader::from_words(&self.words) };
-        let module = shader.read(stage, ir::Target::SPIRV).with_context(|| self.path.display().to_string())?;
+        // Cooperative matrices need a subgroup size, and any workgroup that can have them is whole subgroups of this one.
+        let target = ir::Target { simplify: false, ..ir::Target::machine(32) };
+        let target = if stage == Stage::Compute { target } else { ir::Target::SPIRV };
+        let module = shader.read(stage, target).with_context(|| self.path.display().to_string())?;
         Ok(Program { shader, module })
     }
 }
@@ -290,7 +293,7 @@ fn constant_bits(
         return Ok(Vec::new());
     }
     let options = ReadOptions { entry, stage: Some(stage), open_specs: true, ..ReadOptions::new(ir::Target::SPIRV) };
-    let read = |options| Reader::default().read(words, &options, &mut ir::Workspace::default());
+    let read = |options| Reader::default().read_with_origin(words, &options, &mut ir::Workspace::default());
     // This refuses a value that does not suit its constant.
     read(ReadOptions { specs, ..options })?;
     let bits = |spec: &ir::Spec| {

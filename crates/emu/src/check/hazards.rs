@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use wavesmith_amdgpu_isa::{Family, Fields, Inst, Op, Operand};
+use wavesmith_amdgpu_isa::{Family, Fields, Flags, Inst, Op, Operand};
 
 use super::WaitEffect;
 use super::footprint::{EXEC_BITS, Footprint, Registers, VCC_BITS};
@@ -39,6 +39,8 @@ pub(crate) struct Hazards {
     watch: u8,
     follows_cmpx: bool,
     follows_nop: bool,
+    /// The result of the last VALU instruction, if that multiplied matrices.
+    matrix_product: Option<Operand>,
     /// SGPRs that the VALU may still be reading as a mask, and those that each ALU has since written.
     masks: u128,
     masks_from_salu: u128,
@@ -90,6 +92,12 @@ impl Hazards {
             return hazard("a lane permutation needs another VALU instruction between it and v_cmpx".into());
         }
         self.follows_cmpx = footprint.family == Family::Vopc && footprint.writes.scalar & EXEC_BITS != 0;
+        let product = std::mem::replace(&mut self.matrix_product, inst.op.has(Flags::MATRICES).then_some(inst.dst[0]));
+        if let (Some(product), Some(_)) = (product, self.matrix_product)
+            && inst.src()[..2].iter().any(|factor| factor.overlaps(product))
+        {
+            return hazard("a matrix product needs another VALU instruction before it can be a factor".into());
+        }
         if self.watch > 0 {
             self.watch -= 1;
             if setup.generation == Generation::Gfx11 {

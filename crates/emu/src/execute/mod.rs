@@ -10,6 +10,7 @@ mod export;
 mod flat;
 mod image;
 mod lanes;
+mod matrix;
 mod parameter;
 mod scalar;
 mod scalar_memory;
@@ -58,6 +59,7 @@ fn prepare_other(inst: &Inst) -> Option<Action> {
         Family::Mubuf | Family::Mtbuf if name.contains("_format_") => interpreted(inst, texel::transfer),
         Family::Vintrp | Family::Ldsdir => interpreted(inst, parameter::execute),
         Family::Vop3 if name.starts_with("v_interp_") => interpreted(inst, parameter::execute),
+        Family::Vop3p if name.starts_with("v_wmma_") => interpreted(inst, matrix::execute),
         Family::Vop1 | Family::Vop2 | Family::Vopc | Family::Vop3 | Family::Vop3p | Family::Vinterp => {
             lanes::prepare(inst)
         }

@@ -171,6 +171,11 @@ fn lanes() {
 }
 
 #[test]
+fn matrices() {
+    check(include_str!("matrices.s"));
+}
+
+#[test]
 fn memory() {
     check(include_str!("memory.s"));
 }

@@ -73,6 +73,8 @@ impl Run<'_> {
                 self.state.active &= if inst.op == Terminate { !lanes } else { Lanes::MAX };
             }
             Member | Element | FromAddress | ToAddress | ArrayLength => self.pointer(value, inst)?,
+            Offset => self.offset(value, inst),
+            CooperativeMulAdd => self.multiply_matrices(value, inst)?,
             Load | Store | Atomic => self.access(value, inst)?,
             Builtin | Input | InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset | Output => {
                 self.interface(value, inst);

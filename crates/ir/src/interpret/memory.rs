@@ -120,6 +120,26 @@ impl Run<'_> {
         Ok(())
     }
 
+    pub fn offset(&mut self, value: Value, inst: &Inst) {
+        let (program, (space, ty)) = (self.program, self.pointee(value));
+        let Origin { global, base, .. } = program.origins[value.index()];
+        let size = |ty| u64::from(program.decls.types.natural_size(ty).unwrap_or(0));
+        let (target, distance_type) = (program.register(value), program.function.body.ty(inst.arg(1)).scalar());
+        for lane in each(self.state.active) {
+            let (start, distance) = (self.read(inst.arg(0), lane), self.read(inst.arg(1), lane));
+            let bits = match (space, start.bits.saturating_add(distance.bits).min(STRAY)) {
+                (Space::Physical, _) => start.bits.wrapping_add(eval::sign_extend(distance_type, distance.bits) as u64),
+                (Space::Workgroup, at) => {
+                    let end = u64::from(base) + size(program.decls.globals[global as usize].ty);
+                    if at + size(ty) <= end { at } else { STRAY }
+                }
+                (_, at) => at,
+            };
+            self.set(target, lane, Outcome { bits, defined: start.defined && distance.defined });
+            self.set(target + 1, lane, self.get(program.register(inst.arg(0)) + 1, lane));
+        }
+    }
+
     fn array_length(&mut self, value: Value, buffer: Value) -> Result<(), Error> {
         let (types, pointer) = (&self.program.decls.types, self.program.function.body.ty(buffer));
         let (start, stride) = self.laid_out(value, types.runtime_array(pointer))?;

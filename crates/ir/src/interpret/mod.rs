@@ -8,6 +8,7 @@
 //! followed from lane to lane and through memory, so that the [`Report`] can say whether one mattered.
 
 mod control;
+mod cooperative;
 mod host;
 mod interface;
 mod lanes;

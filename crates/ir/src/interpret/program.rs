@@ -21,6 +21,8 @@ pub(super) struct Origin {
     pub global: u32,
     /// Points at a whole descriptor or an array of them, so an index picks a descriptor.
     pub is_descriptor: bool,
+    /// Where the global starts, in memory that the interpreter holds.
+    pub base: u32,
 }
 
 pub(super) struct Program {
@@ -181,11 +183,11 @@ impl Program {
                     self.constants.push((first, Scalar::I64, base.map(u64::from)));
                     let space = self.decls.globals[global as usize].space;
                     let is_descriptor = matches!(space, Space::Uniform | Space::Storage | Space::Handle);
-                    self.origins[index] = self.origin(global, is_descriptor, inst.ty);
+                    self.origins[index] =
+                        self.origin(Origin { global, is_descriptor, base: base.unwrap_or(0) }, inst.ty);
                 }
-                Op::Member | Op::Element => {
-                    let Origin { global, is_descriptor } = self.origins[inst.arg(0).index()];
-                    self.origins[index] = self.origin(global, is_descriptor, inst.ty);
+                Op::Member | Op::Element | Op::Offset => {
+                    self.origins[index] = self.origin(self.origins[inst.arg(0).index()], inst.ty);
                 }
                 _ => {}
             }
@@ -193,9 +195,9 @@ impl Program {
         Ok(())
     }
 
-    fn origin(&self, global: u32, may_be_descriptor: bool, pointer: Type) -> Origin {
+    fn origin(&self, outer: Origin, pointer: Type) -> Origin {
         let pointee = self.decls.types.pointee(pointer).and_then(|(_, pointee)| self.decls.types.def(pointee));
-        Origin { global, is_descriptor: may_be_descriptor && matches!(pointee, Some(TypeDef::Array { .. })) }
+        Origin { is_descriptor: outer.is_descriptor && matches!(pointee, Some(TypeDef::Array { .. })), ..outer }
     }
 
     /// Makes room for a global in the memory that the interpreter holds, and gives its offset there.

@@ -40,7 +40,7 @@ impl Variation {
 
     /// Moves a float by up to twice its own precision, times `scale`. Equal values move alike, and so stay equal; seeds
     /// that differ only in their last bit move them opposite ways.
-    fn nudge(self, ty: Scalar, value: f64, scale: f64) -> u64 {
+    pub fn nudge(self, ty: Scalar, value: f64, scale: f64) -> u64 {
         let is_up = (Self(self.0 | 1).hash(value.abs().to_bits()) ^ self.0) & 1 == 0;
         let epsilon = eval::to_f64(ty, eval::from_f64(ty, 1.0) + 1) - 1.0;
         eval::from_f64(ty, value + if is_up { epsilon } else { -epsilon } * scale)

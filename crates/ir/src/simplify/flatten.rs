@@ -56,7 +56,7 @@ fn load_cost(b: &Builder, load: Value) -> Option<usize> {
     if b[load].flags & (Flags::READ_ONLY | Flags::VOLATILE) != Flags::READ_ONLY {
         return None;
     }
-    while matches!(b[pointer].op, Op::Member | Op::Element) {
+    while matches!(b[pointer].op, Op::Member | Op::Element | Op::Offset) {
         if let Some((whole, index)) = b.operands_of(pointer, Op::Element) {
             let length = types.part_count(b.pointee(whole));
             let is_inside = length.is_some_and(|length| b.facts(index).max < length);

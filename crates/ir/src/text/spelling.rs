@@ -1,6 +1,6 @@
 //! How numbers, slots and immediates are spelled, for the printer and the parser alike.
 
-use crate::{AtomicOp, Builtin, Derivative, Op, Scalar, Scan, Scope, Slot, Type, eval};
+use crate::{AtomicOp, Builtin, Dealing, Derivative, Op, Scalar, Scan, Scope, Slot, Type, eval};
 
 /// Some bits of an immediate.
 pub(super) enum Field {
@@ -60,6 +60,13 @@ pub(super) fn fields(op: Op) -> &'static [Field] {
         Op::Reduce => &[name!(Op, 0, 8, false), name!(Scan, 8, 8, true), Number(16, "cluster")],
         Op::Rotate => &[Number(0, "cluster")],
         Op::Dot4x8 => &[Flag(0, "left_signed"), Flag(1, "right_signed"), Flag(2, "saturate")],
+        Op::CooperativeMulAdd => &[
+            name!(Dealing, 4, 2, false),
+            name!(Dealing, 6, 2, false),
+            Flag(0, "left_signed"),
+            Flag(1, "right_signed"),
+            Flag(2, "saturate"),
+        ],
         Op::Extract | Op::Insert | Op::Member | Op::QuadSwap | Op::Input | Op::Output => &[Number(0, "")],
         Op::InterpolateAtCentroid | Op::InterpolateAtSample | Op::InterpolateAtOffset => &[Number(0, "")],
         Op::LoadInput | Op::LoadOutput => &[Number(0, "")],

@@ -117,7 +117,7 @@ fn describe(decls: &Declarations, kind: WarningKind, op: Op, global: Option<&Glo
 
 /// The global that a pointer leads into.
 fn root(body: &Body, mut pointer: Value) -> Option<u32> {
-    while matches!(body[pointer].op, Op::Member | Op::Element) {
+    while matches!(body[pointer].op, Op::Member | Op::Element | Op::Offset) {
         pointer = body[pointer].arg(0);
     }
     (body[pointer].op == Op::Address).then(|| body[pointer].imm())

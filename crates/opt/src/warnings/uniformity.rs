@@ -153,6 +153,7 @@ impl Uniformity {
                 _ => Sharing::Lane,
             },
             Op::BallotBitCount if Scan::ALL[inst.imm() as usize] != Scan::Reduce => Sharing::Lane,
+            Op::CooperativeMulAdd => Sharing::Lane,
             Op::Atomic | Op::ImageAtomic | Op::Elect | Op::IsHelper | Op::InverseBallot => Sharing::Lane,
             _ => operands,
         }

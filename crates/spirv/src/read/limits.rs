@@ -37,7 +37,7 @@ impl Work {
 #[cold]
 pub fn unsupported(what: &str, known: Option<impl std::fmt::Debug>, number: u32) -> Box<Fault> {
     const FEATURES: [(&str, &[&str]); 5] = [
-        ("cooperative matrices are", &["CooperativeMatrix"]),
+        ("extensions to cooperative matrices are", &["CooperativeMatrix"]),
         ("cooperative vectors are", &["CooperativeVector"]),
         ("ray tracing is", &["Ray", "AccelerationStructure", "Hit", "Intersection", "Callable", "MissK"]),
         ("transform feedback is", &["Xfb"]),

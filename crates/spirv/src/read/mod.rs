@@ -11,7 +11,7 @@ mod plan;
 mod translate;
 
 use crate::binary::{self, Instruction, Result};
-use index::Index;
+use index::{Deal, Index};
 use plan::Plan;
 use std::sync::Arc;
 use wavesmith_ir::{Builder, Declarations, EntryPoint, Error, Function, Module, Origin, Stage, Target, Workspace};
@@ -48,6 +48,10 @@ impl ReadOptions<'_> {
     /// Every entry point, with specialisation constants at their defaults.
     pub const fn new(target: Target) -> Self {
         Self { entry: None, stage: None, specs: &[], open_specs: false, coarse: &[], target, target_for: None }
+    }
+
+    fn target_of(&self, entry: &EntryPoint) -> Target {
+        self.target_for.map_or(self.target, |choose| choose(entry))
     }
 }
 
@@ -97,9 +101,28 @@ impl Reader {
         self.met_unsupported
     }
 
+    /// The types of cooperative matrices depend on the target, and that on the workgroup size, which may be declared
+    /// after them. So a module that has some is walked twice.
+    fn declarations(&mut self, words: &[u32], options: &ReadOptions) -> Result<Declarations> {
+        let walk = |index: &mut Index, deal| {
+            let mut decls = Declarations::default();
+            index.deal = deal;
+            index.walk(words, options, &mut decls).map(|()| decls)
+        };
+        let decls = walk(&mut self.index, Some(Deal::PROVISIONAL))?;
+        if !self.index.has_matrices {
+            return Ok(decls);
+        }
+        let entry_points = self.index.entry_points.iter().map(|&at| Instruction::at(words, at));
+        let selected = entry_points.filter(|&inst| is_selected(inst, options).unwrap_or(false));
+        let first = selected.min_by_key(|inst| binary::stage(inst.get(1)) != Some(Stage::Compute));
+        let Some(inst) = first else { return Ok(decls) };
+        let entry = self.index.entry_point(words, inst).map_err(|fault| fault.at(inst.at))?;
+        walk(&mut self.index, Deal::for_target(options.target_of(&entry.contract)))
+    }
+
     fn read_module(&mut self, words: &[u32], options: &ReadOptions, workspace: &mut Workspace) -> Result<Module> {
-        let (mut decls, mut functions) = (Declarations::default(), Vec::new());
-        self.index.walk(words, options, &mut decls)?;
+        let (mut decls, mut functions) = (self.declarations(words, options)?, Vec::new());
         self.plan.clear();
         self.buffers.begin_module();
         for number in 0..self.index.entry_points.len() {
@@ -109,7 +132,7 @@ impl Reader {
                 let mut entry = index.entry_point(words, inst).map_err(|fault| fault.at(inst.at))?;
                 entry.contract.origin = index.keeps_origin.then_some(number as u32);
                 plan.add_with_callees(words, index, entry.function, 0)?;
-                let target = options.target_for.map_or(options.target, |choose| choose(&entry.contract));
+                let target = options.target_of(&entry.contract);
                 ensure!(
                     !(options.open_specs && target.scalar),
                     "machine code cannot leave specialisation constants open"

@@ -6,7 +6,7 @@ use wavesmith_spirv::{ReadOptions, write};
 
 #[test]
 fn what_is_unsupported_is_named() {
-    assert_refused(&shader("%m = TypeCooperativeMatrixKHR %f32 %3 %8 %8 %0", "Return"), "cooperative matrices are not");
+    assert_refused(&shader("%m = TypeCooperativeMatrixKHR %f32 %3 %8 %8 %0", "Return"), "matrix of 8x8 is not");
     assert_refused(&shader("%q = TypeRayQueryKHR", "Return"), "ray tracing is not supported (OpTypeRayQueryKHR)");
     assert_refused(&shader("", "%t = ReadClockKHR %u32 %3; Return"), "OpReadClockKHR is not supported");
     assert_refused(&shader("", "Kill"), "`terminate` is not supported in a compute shader");

@@ -14,6 +14,7 @@ use std::process::Stdio;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
+use wavesmith_amdgpu_isa::register::{Register, Registers};
 use wavesmith_emu::{Generation, Memory};
 use wavesmith_runner::Job;
 
@@ -46,6 +47,29 @@ impl Aco {
             .env("RADV_FORCE_FAMILY", family)
             .stderr(if std::env::var_os("RADV_DEBUG").is_some() { Stdio::inherit() } else { Stdio::null() });
         Ok(Self { worker: Worker::new(command), target, options: Default::default() })
+    }
+
+    /// The program registers that RADV has worked out for each stage of a dispatch, or of a draw with two stages.
+    pub fn registers(&mut self, job: &Job) -> Result<Vec<Registers>> {
+        let Compiled { records, .. } = self.worker.ask(job)?;
+        let (generation, find) = (self.target.chip.generation, |stage| record::Record::find(&records, stage));
+        if job.work.draw().is_none() {
+            return Ok(vec![find(record::COMPUTE)?.compute_registers(generation)]);
+        }
+        // We stand in for the command buffer, which works these out.
+        let is_ours = |at| {
+            let name = Register::at(at).map_or("", |register| register.name);
+            ["vgt_shader_stages_en", "vgt_primitiveid_en", "spi_baryc_cntl", "spi_ps_input_cntl"].contains(&name)
+        };
+        let (vertex, pixel) = (find(record::VERTEX)?, find(record::FRAGMENT)?);
+        let stages = [vertex.vertex_registers(generation), pixel.pixel_registers(generation, vertex, false)];
+        Ok(Vec::from(stages.map(|pairs| {
+            let (all, mut own) = (Registers::from_hardware(generation, pairs), Registers::default());
+            for setting in all.settings().iter().filter(|setting| !is_ours(setting.address)) {
+                own.set_word(setting.address, setting.value);
+            }
+            own
+        })))
     }
 
     pub fn run(&mut self, job: &Job, memory: &mut Memory) -> Result<()> {

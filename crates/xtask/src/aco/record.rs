@@ -217,6 +217,15 @@ impl<'a> Record<'a> {
         (0x286e8, self.scratch_bytes_per_wave().div_ceil(Setup::scratch_granule(generation)) << 12)
     }
 
+    pub fn compute_registers(self, generation: Generation) -> Registers {
+        let resources = [0xb848, 0xb84c, 0xb8a0].into_iter().zip(self.resources());
+        let threads = (0xb81c..).step_by(4).zip(self.workgroup_size());
+        Registers::from_hardware(
+            generation,
+            resources.chain(threads).chain([(0xb860, self.scratch_register(generation).1)]),
+        )
+    }
+
     pub fn vertex_registers(self, generation: Generation) -> Vec<(u32, u32)> {
         let (is_ngg, passes_through) = (self.flag(IS_NGG), u32::from(self.flag(IS_PASSTHROUGH)));
         let needs_no_message = passes_through & u32::from(generation >= Generation::Gfx11);

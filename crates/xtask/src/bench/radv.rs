@@ -2,7 +2,7 @@
 //!
 //! The driver lives in a Debian tree of its own and runs in a worker, where a preloaded shim stands in for the kernel.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use wavesmith::{Chip, Wave};
 use wavesmith_amdgpu_isa::Generation;
@@ -81,15 +81,22 @@ type Reply = (String, Option<Pipeline>);
 
 impl Radv {
     pub fn start(chip: &Chip, wave: Wave) -> Result<Self> {
-        ensure!(chip.generation >= Generation::Gfx8, "RADV gives no listing of its code for {}", chip.name);
         let shim = tools::home().join("sid/usr/lib/x86_64-linux-gnu/libamdgpu_noop_drm_shim.so");
-        let mut command = worker::with_radv("sid", Some(&shim), wave.lanes())?;
+        // The shim does not know this chip, but the older driver can pretend to have any.
+        let is_older = chip == Chip::GFX600;
+        let (suite, shim) = if is_older { ("trixie", None) } else { ("sid", Some(&*shim)) };
+        let mut command = worker::with_radv(suite, shim, wave.lanes())?;
+        if chip.generation < Generation::Gfx8 {
+            let words = concat!(env!("CARGO_MANIFEST_DIR"), "/src/bench/words");
+            command.env("PATH", format!("{words}:{}", std::env::var("PATH")?));
+        }
         let name = match chip.name {
             "gfx1150" => "strix1",
             "gfx1201" => chip.name,
             _ => chip.code_name,
         };
-        command.arg("radv-worker").env("AMDGPU_GPU_ID", name).env("MESA_SHADER_CACHE_DISABLE", "true");
+        let choice = if is_older { "RADV_FORCE_FAMILY" } else { "AMDGPU_GPU_ID" };
+        command.arg("radv-worker").env(choice, name).env("MESA_SHADER_CACHE_DISABLE", "true");
         let mut worker = Worker::new(command);
         let (version, _): Reply = worker.ask(&None::<Request>)?;
         Ok(Self { worker, version })

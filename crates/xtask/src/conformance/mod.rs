@@ -7,10 +7,12 @@ mod compute;
 mod corpus;
 mod device;
 mod fragment;
+mod matrices;
 mod opencl;
 mod pictures;
 mod piglit;
 pub mod r600;
+mod registers;
 mod rewrite;
 mod speed;
 
@@ -34,6 +36,8 @@ pub enum Suite {
     Opencl(Selection),
     /// Runs compute shaders of ours, against lavapipe's results
     Compute(compute::Args),
+    /// Runs shaders with cooperative matrices, against lavapipe's results for the same sums written out
+    Matrices(matrices::Args),
     /// Draws scenes of ours, against lavapipe's results
     Fragment(fragment::Args),
     /// Draws with the tessellation, geometry, task and mesh shaders of a folder, against lavapipe's pictures
@@ -42,6 +46,8 @@ pub enum Suite {
     Piglit(piglit::Args),
     /// Runs clang's and Mesa's code for R600 to Cayman, and checks our encoder and printer against it
     R600(r600::Args),
+    /// Compares the program registers of small shaders with those that llc or RADV sets
+    Registers(registers::Args),
     /// Measures the emulator's speed on an arithmetic kernel built by clang
     Speed,
 }
@@ -52,10 +58,12 @@ pub fn run(suite: &Suite) -> Result<()> {
         Suite::Corpus(args) => corpus::run(args),
         Suite::Opencl(selection) => opencl::run(selection),
         Suite::Compute(args) => compute::run(args),
+        Suite::Matrices(args) => matrices::run(args),
         Suite::Fragment(args) => fragment::run(args),
         Suite::Pictures(args) => pictures::run(args),
         Suite::Piglit(args) => piglit::run(args),
         Suite::R600(args) => r600::run(args),
+        Suite::Registers(args) => registers::run(args),
         Suite::Speed => speed::run(),
     }
 }
@@ -81,6 +89,10 @@ impl Target {
         let sizes = |chip: &'static Chip| chip.waves().iter().map(move |wave| Self { chip, wave: wave.lanes() });
         let others = Chip::OF_EACH_GENERATION.into_iter().filter(|&chip| chip != Chip::GFX1100);
         [Chip::GFX1100].into_iter().chain(others).flat_map(sizes)
+    }
+
+    pub fn has_matrices(self) -> bool {
+        self.chip.supports(wavesmith_amdgpu_isa::Op::v_wmma_f32_16x16x16_f16)
     }
 }
 

@@ -14,6 +14,7 @@ pub fn forms(chip: &Chip, wave: Wave, op: Op) -> Vec<Inst> {
         Family::Smem => forms.scalar_memory(),
         Family::Vinterp => forms.interpolation(),
         _ if op.row().name.contains("interp") || op.family() == Family::Ldsdir => forms.attribute(),
+        _ if op.has(Flags::MATRICES) => forms.matrices(),
         family if family.is_valu() => forms.vector(),
         Family::Ds => forms.lds(),
         Family::Mubuf | Family::Mtbuf => forms.buffer(),
@@ -182,6 +183,18 @@ impl Forms<'_> {
         }
         if !self.op.has(Flags::SHORT_ONLY) && !inst.src().is_empty() {
             self.long(inst);
+        }
+    }
+
+    fn matrices(&mut self) {
+        let [left, right, sum] = self.chip.matrix_dwords(self.op, self.wave);
+        let inst = Inst::new(self.op, &[vgprs(1, sum)], &[vgprs(10, left), vgprs(131, right), vgprs(240, sum)]);
+        let (inst, ty) = (modified(inst, |m| m.opsel_hi = 7), self.op.row().src[2]);
+        self.all.extend([inst, replaced(inst, 2, Operand::ZERO), replaced(inst, 2, Operand::new(247, 1))]);
+        self.all.extend([1, 2].map(|neg| modified(inst, |m| m.neg = neg)));
+        self.all.push(modified(inst, |m| if ty.is_float() { (m.neg, m.abs) = (4, 6) } else { m.clamp = true }));
+        if ty.is_half() && !self.chip.has(Features::DENSE_MATRICES) {
+            self.all.push(modified(inst, |m| m.opsel = 4));
         }
     }
 

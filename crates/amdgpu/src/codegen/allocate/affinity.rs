@@ -55,11 +55,14 @@ impl Affinities {
                         entry.heir = if entry.heir == Temp::NONE { heir } else { entry.heir };
                     }
                 }
-            } else if let Some(source) = accumulator(program, inst).and_then(dying)
-                && let Some(result) = program.defs(inst).next().filter(|result| result.bank() == source.bank())
-                && self.entries[source.index()].heir == Temp::NONE
-            {
-                self.entries[source.index()].heir = self.entries[result.index()].heir;
+            } else if let Some(first) = accumulator(program, inst) {
+                for (slot, result) in (first..inst.uses().end).zip(program.defs(inst)) {
+                    if let Some(source) = dying(slot).filter(|source| source.bank() == result.bank())
+                        && self.entries[source.index()].heir == Temp::NONE
+                    {
+                        self.entries[source.index()].heir = self.entries[result.index()].heir;
+                    }
+                }
             }
         }
     }

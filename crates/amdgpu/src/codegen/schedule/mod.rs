@@ -77,11 +77,12 @@ impl Scheduler {
     pub fn run(&mut self, program: &mut Program, liveness: &mut Liveness, settings: &Settings) {
         let set_aside = program.reserved_vgprs;
         let waves = |budget: [u32; 2]| settings.waves(budget[Bank::Vector as usize] + set_aside) as f32;
-        let mut budget = settings.budget(liveness.peak(Bank::Vector), set_aside);
+        let [sgprs, vgprs] = Bank::BOTH.map(|bank| liveness.peak(bank));
+        let mut budget = settings.budget([sgprs, vgprs], set_aside);
         let mut outcome = self.attempt(program, liveness, settings, budget);
         std::mem::swap(&mut self.best, &mut self.order);
         for _ in 0..MOST_WAVES_GIVEN {
-            let wider = settings.budget(budget[Bank::Vector as usize] + 1, set_aside);
+            let wider = settings.budget([sgprs, budget[Bank::Vector as usize] + 1], set_aside);
             let goal = outcome.time * (1.0 - WAVE_PRICE * (1.0 - waves(wider) / waves(budget)));
             if wider == budget || outcome.time - outcome.starved >= goal {
                 break;

@@ -135,6 +135,10 @@ impl Selector<'_> {
         let is_half = |merge: Value| self.code.ty(merge) == Type::F16 && self.bank(merge) == Bank::Vector;
         let [low, high] = merges.map(|merge| self.code.args(merge));
         let are_neighbours = |(&low, &high): (&Value, &Value)| {
+            if let Some(word) = self.word_above(high) {
+                let bits = self.code.operand_of(low, Op::Bitcast);
+                return bits.and_then(|bits| self.code.operand_of(bits, Op::Truncate)) == Some(word);
+            }
             let op = self.code[low].op;
             matches!(op, Op::FAdd | Op::FSub | Op::FMul | Op::Fma | Op::FMin | Op::FMax | Op::Param | Op::Result)
                 && self.code[high].op == op

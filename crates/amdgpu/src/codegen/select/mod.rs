@@ -12,6 +12,7 @@ mod fragment;
 mod half;
 mod integer;
 mod lanes;
+mod matrix;
 mod memory;
 mod operands;
 mod resource;
@@ -217,6 +218,9 @@ impl Selector<'_> {
                 };
                 self.share_lane_move(value, moved);
                 moved
+            }
+            Intrinsic::MultiplyMatrices { op, clamp, neg } => {
+                self.multiply_matrices(args, op, Modifiers { clamp, neg, opsel_hi: 7, ..Modifiers::default() })
             }
             Intrinsic::EnableAllLanes => {
                 self.set_exec(self.sized(M::s_mov_b32), &[Place::Const(u64::MAX)]);

@@ -23,11 +23,14 @@ pub enum Derived {
 pub struct Recent {
     entries: [Option<(Place, Derived, Place)>; 8],
     next: usize,
+    /// The elements of each matrix that has been a factor, and where they lie together.
+    pub factors: Vec<(Vec<Value>, Place)>,
 }
 
 impl Recent {
     pub fn clear(&mut self) {
         self.entries = [None; 8];
+        self.factors.clear();
     }
 }
 

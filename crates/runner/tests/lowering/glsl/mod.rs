@@ -2,6 +2,7 @@
 
 mod between;
 mod images;
+mod matrices;
 mod memory;
 mod mesh;
 mod rates;
@@ -36,8 +37,11 @@ const EXTENSIONS: [&str; 16] = [
 
 fn shader(stage: &str, code: &str) -> Shader {
     let extensions = EXTENSIONS.map(|name| format!("#extension GL_{name} : enable\n")).concat();
-    let bytes = format!("#version 460\n{extensions}#line 1\n{code}").into_bytes();
-    let source = Source { path: format!("test.{stage}").into(), language: Language::Glsl, bytes };
+    from_glsl(stage, format!("#version 460\n{extensions}#line 1\n{code}"))
+}
+
+fn from_glsl(stage: &str, code: String) -> Shader {
+    let source = Source { path: format!("test.{stage}").into(), language: Language::Glsl, bytes: code.clone().into() };
     let words = source.to_spirv(&Options::default()).unwrap_or_else(|error| panic!("{error}\n{code}"));
     Shader::new(words.iter().flat_map(|word| word.to_le_bytes()).collect())
 }

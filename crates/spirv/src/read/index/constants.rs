@@ -161,7 +161,7 @@ impl Index {
                 Err(fault) if fault.is_unsupported && self.keeps_origin => self.opaque_constant(ty, decls),
                 result => result?,
             },
-            Spv::ConstantComposite | Spv::SpecConstantComposite => {
+            Spv::ConstantComposite | Spv::SpecConstantComposite if self[ty].matrix_role.is_none() => {
                 let parts = inst.rest(3);
                 self.add_composite(ty, parts.len() as u32, |index, at| index.constant_named(parts[at as usize]))?
             }
@@ -207,6 +207,10 @@ impl Index {
 
     fn operation(&mut self, inst: Instruction, ty: TypeRef, decls: &mut Declarations) -> Result<ConstantRef> {
         let (number, first) = (inst.word(3)?, inst.word(4)?);
+        if number == Spv::CooperativeMatrixLengthKHR as u32 && self.has_matrices {
+            ensure!(self[ty].ir == Type::I32, "the result has the wrong type");
+            return Ok(self.add_constant(ty, Form::Bits(self.matrix_length(first)?.into())));
+        }
         let (Some(op), Err(_)) = (Spv::from_u32(number), self.type_named(first)) else {
             return Err(unsupported_instruction(number));
         };

@@ -1,6 +1,7 @@
 //! The one walk over the whole module. Within functions it looks only for blocks, phis and calls.
 
 mod constants;
+mod cooperative;
 mod entry;
 mod ids;
 mod origin;
@@ -8,6 +9,7 @@ mod types;
 mod variables;
 
 pub use constants::{ConstantRef, Form};
+pub use cooperative::Deal;
 pub use ids::{Def, Kind, NONE, Note, Operand, Traits};
 pub use types::{Holds, Shape, TypeInfo, TypeRef};
 pub use variables::{Stored, Variable};
@@ -53,6 +55,9 @@ pub struct Index {
     /// What is not modelled is kept, rather than refused.
     pub keeps_origin: bool,
     pub has_opaque_types: bool,
+    /// How cooperative matrices are to be declared, and whether any has been.
+    pub deal: Option<Deal>,
+    pub has_matrices: bool,
     /// A capability lets pointers or handles be used in ways that the reader takes for mistakes.
     pub has_free_pointers: bool,
     types: Vec<TypeInfo>,
@@ -99,7 +104,7 @@ impl Index {
     fn reset(&mut self, bound: u32) -> Result<()> {
         (self.work, self.workgroup_size, self.debug_set) = (Work::default(), None, 0);
         (self.local_names, self.has_demote_extension) = (OnceCell::new(), false);
-        self.has_opaque_types = false;
+        (self.has_opaque_types, self.has_matrices) = (false, false);
         self.types.clear();
         self.members.clear();
         self.constants.clear();
@@ -179,6 +184,7 @@ impl Index {
                 self.declare_constant(op, inst, options, decls)?;
             }
             Variable => _ = self.declare_variable(inst, false)?,
+            TypeCooperativeMatrixKHR => self.declare_type(op, inst, &mut decls.types)?,
             TypeUntypedPointerKHR => return Err(unsupported_instruction(inst.words[0])),
             _ if self.keeps_origin && op.is_type() => self.declare_type(op, inst, &mut decls.types)?,
             _ => return Err(unsupported_instruction(inst.words[0])),

@@ -3,7 +3,7 @@
 use super::{Def, Form, Index, Kind, NONE, Traits};
 use crate::binary::{Instruction, Result};
 use crate::read::limits::{MAX_TYPE_DEPTH, unsupported};
-use spirv::{Decoration, Dim, Op as Spv, StorageClass};
+use spirv::{CooperativeMatrixUse, Decoration, Dim, Op as Spv, StorageClass};
 use wavesmith_ir::{Dimension, ImageType, Length, MatrixLayout, Member, Scalar, Type, TypeDef, Types};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,7 +55,9 @@ pub struct TypeInfo {
     pub shape: Shape,
     pub holds: Holds,
     pub signed: bool,
-    depth: u8,
+    /// Set if it is a cooperative matrix, which has the shape of an array.
+    pub matrix_role: Option<CooperativeMatrixUse>,
+    pub(super) depth: u8,
     /// Its scalars, and its scalars and vectors. Both saturate, and an array of unknown length counts one element.
     pub size: u32,
     pub leaves: u32,
@@ -63,7 +65,17 @@ pub struct TypeInfo {
 
 impl TypeInfo {
     fn simple(ir: Type, holds: Holds) -> Self {
-        Self { ir, def: Def::default(), shape: Shape::Simple, holds, signed: false, depth: 0, size: 1, leaves: 1 }
+        Self {
+            ir,
+            def: Def::default(),
+            shape: Shape::Simple,
+            holds,
+            signed: false,
+            matrix_role: None,
+            depth: 0,
+            size: 1,
+            leaves: 1,
+        }
     }
 
     /// Whether an SSA value can have this type.
@@ -159,6 +171,7 @@ impl Index {
             },
             Spv::TypeArray => self.array(def, inst, self.length(inst.word(3)?)?, types)?,
             Spv::TypeRuntimeArray => self.array(def, inst, Length::Runtime, types)?,
+            Spv::TypeCooperativeMatrixKHR => self.cooperative_matrix(inst, types)?,
             Spv::TypeStruct => self.structure(def, inst, types)?,
             Spv::TypePointer => pointer(inst.word(2)?, inst.word(3)?)?,
             Spv::TypeForwardPointer => pointer(inst.word(2)?, NONE)?,
@@ -257,7 +270,7 @@ impl Index {
         if self[constant].form == Form::Bits(0) { Ok(Length::Fixed(1)) } else { self.length_of(constant) }
     }
 
-    fn array(&self, def: Def, inst: Instruction, length: Length, types: &mut Types) -> Result<TypeInfo> {
+    pub(super) fn array(&self, def: Def, inst: Instruction, length: Length, types: &mut Types) -> Result<TypeInfo> {
         let element = self.type_named(inst.word(2)?)?;
         let info = self[element];
         refuse_unless!(!info.holds.contains(Holds::NO_DATA), "arrays of logical pointers or of void are not supported");
@@ -275,6 +288,7 @@ impl Index {
             ir: types.intern(TypeDef::Array { element: info.ir, length, stride }),
             shape: Shape::Array(element, length),
             holds,
+            matrix_role: None,
             depth: info.depth + 1,
             size: info.size.saturating_mul(count),
             leaves: info.leaves.saturating_mul(count),

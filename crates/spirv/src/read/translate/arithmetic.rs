@@ -19,7 +19,7 @@ impl Translator<'_, '_> {
                 let extend = if op == SConvert { Op::SignExtend } else { Op::ZeroExtend };
                 self.operand(inst, 3).and_then(|value| self.resize(extend, ty.scalar(), value))
             }
-            FConvert => self.float_conversion(inst, ty),
+            FConvert => self.operand(inst, 3).and_then(|value| self.float_conversion(inst, value, ty)),
             SNegate => {
                 let args = [self.b.bits(Type::of(ty.scalar()), 0), self.operand(inst, 3)?];
                 self.emit(Op::ISub, ty, &args)
@@ -51,7 +51,7 @@ impl Translator<'_, '_> {
         Ok([self.operand(inst, 3)?, self.operand(inst, 4)?])
     }
 
-    fn bitcast(&mut self, value: Value, ty: Type) -> Result<Value> {
+    pub(super) fn bitcast(&mut self, value: Value, ty: Type) -> Result<Value> {
         match self.b.ty(value) {
             from if from == ty => Ok(value),
             from => self.emit(if from.lanes() == ty.lanes() { Op::Bitcast } else { Op::Repack }, ty, &[value]),
@@ -74,8 +74,7 @@ impl Translator<'_, '_> {
         self.resize(Op::SignExtend, ty.scalar(), count)
     }
 
-    fn float_conversion(&mut self, inst: Instruction, ty: Type) -> Result<Value> {
-        let value = self.operand(inst, 3)?;
+    pub(super) fn float_conversion(&mut self, inst: Instruction, value: Value, ty: Type) -> Result<Value> {
         ensure!(ty.is_float(), "a float is expected");
         let mode = self.index.ids.decoration(self.index.ids.find(inst.words[2]), Decoration::FPRoundingMode);
         let rounds_to_zero = self.b.entry.controls(ty.scalar()).contains(FloatControls::ROUND_TO_ZERO);

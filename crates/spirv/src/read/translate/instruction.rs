@@ -37,6 +37,7 @@ impl Translator<'_, '_> {
             CopyMemory => self.copy_memory(inst),
             CopyObject | ExpectKHR => self.copy_object(inst),
             SampledImage | Image | ImageTexelPointer => self.handle(op, inst),
+            CooperativeMatrixStoreKHR if self.index.has_matrices => self.store_matrix(inst),
             ImageWrite => self.image_write(inst),
             ControlBarrier | MemoryBarrier => self.barrier(op, inst),
             AtomicStore => self.atomic(op, inst, Type::VOID).map(drop),
@@ -54,7 +55,11 @@ impl Translator<'_, '_> {
                 };
                 let ty = self.value_type(source)?;
                 self.set_precision(def);
-                let value = self.computation(op, inst, ty)?;
+                let role = self.index[source].matrix_role;
+                let value = match role {
+                    Some(role) if let Some(matrix) = self.matrix_computation(op, inst, ty, role)? => matrix,
+                    _ => self.computation(op, inst, ty)?,
+                };
                 self.set_value(def, ty, value)
             }
         }
@@ -85,6 +90,7 @@ impl Translator<'_, '_> {
             CopyLogical => self.operand(inst, 3).and_then(|value| self.copy_logical(value, ty)),
             ExtInst => self.extended(inst, ty),
             Undef => Ok(self.b.undef(ty)),
+            CooperativeMatrixLengthKHR if self.index.has_matrices => self.matrix_length(inst),
             ArrayLength => self.array_length(inst, ty),
             PtrAccessChain | InBoundsPtrAccessChain => self.pointer_access_chain(inst),
             ImageSampleImplicitLod

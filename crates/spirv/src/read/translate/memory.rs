@@ -78,7 +78,7 @@ impl Translator<'_, '_> {
 
     /// Takes one set of memory operands, if there is one, from the front of `words`.
     #[inline]
-    fn given_access(&self, words: &mut &[u32]) -> Result<Access> {
+    pub(super) fn given_access(&self, words: &mut &[u32]) -> Result<Access> {
         match words.split_off_first() {
             None => Ok(Access::PLAIN),
             Some(&mask) => self.memory_operands(MemoryAccess::from_bits_retain(mask), words),

@@ -8,6 +8,7 @@ mod atomics;
 mod coarse;
 mod composite;
 mod control;
+mod cooperative;
 mod glsl;
 mod image;
 mod instruction;

@@ -42,7 +42,10 @@ pub fn run(args: &Args, rewrite: Rewrite, mut names: Vec<String>) -> Result<()> 
 
 impl Comparison<'_> {
     fn check(&self, name: &str) -> Result<Outcome> {
-        let Some(program) = Program::load(&self.args.folder, name)? else { return Ok(Outcome::Skipped(COOPERATIVE)) };
+        let program = Program::load(&self.args.folder, name)?;
+        if program.has_matrices() {
+            return Ok(Outcome::Skipped(COOPERATIVE));
+        }
         let subgroup_size = if program.has_subgroups() { self.driver.about.subgroup_size } else { 64 };
         let (scenes, mut reason) = self.args.scenes(&program, subgroup_size)?;
         for candidate in scenes.into_iter().take(3) {

@@ -38,7 +38,7 @@ const SLOW_SCENE: u64 = 100_000;
 /// No more styles are tried after this many steps, once there is a scene.
 const SEARCH_STEPS: u64 = 200_000;
 
-const COOPERATIVE: &str = "cooperative matrices";
+const COOPERATIVE: &str = "lavapipe has no cooperative matrices of this size";
 const POINTERS: &str = "needs physical pointers";
 const UNDEFINED: &str = "writes nothing that is well defined";
 
@@ -92,6 +92,7 @@ struct Case {
     wave64: Expectation,
     /// No undefined value, such as a derivative in divergent control flow, matters in it.
     is_defined: bool,
+    has_matrices: bool,
     /// How lavapipe's results compare with the interpreter's, if that was asked.
     verdict: Result<Outcome, String>,
 }
@@ -147,11 +148,14 @@ fn excuse(error: anyhow::Error) -> Result<&'static str> {
 
 impl Args {
     fn prepare(&self, name: &str, lavapipe: Option<&Vulkan>) -> Result<Prepared> {
-        let Some(program) = Program::load(&self.folder, name)? else { return Ok(Err(COOPERATIVE)) };
+        let program = Program::load(&self.folder, name)?;
+        if program.has_matrices() && lavapipe.is_some() {
+            return Ok(Err(COOPERATIVE));
+        }
         let (scenes, mut reason) = self.scenes(&program, 64)?;
         let mut best: Option<(usize, Case)> = None;
         for candidate in scenes.into_iter().take(3) {
-            match self.case(candidate, program.has_subgroups()) {
+            match self.case(candidate, program.has_subgroups() && !program.has_matrices()) {
                 Err(error) => reason = excuse(error)?,
                 Ok(case) => {
                     let ((written, checked), (_, checked32)) =
@@ -168,6 +172,7 @@ impl Args {
             }
         }
         let Some((_, mut case)) = best else { return Ok(Err(reason)) };
+        case.has_matrices = program.has_matrices();
         if let Some(lavapipe) = lavapipe {
             if case.scene.has_pointers {
                 return Ok(Err(POINTERS));
@@ -218,15 +223,26 @@ impl Args {
             wave32 = Expectation::new(interpret(&scene, 32, 0)?.0);
             wave32.vary(&scene, 32, VARIATIONS)?;
         }
-        Ok(Case { scene, wave32, wave64, is_defined: report.undefined_use.is_none(), verdict: Ok(Outcome::Passed) })
+        Ok(Case {
+            scene,
+            wave32,
+            wave64,
+            is_defined: report.undefined_use.is_none(),
+            has_matrices: false,
+            verdict: Ok(Outcome::Passed),
+        })
     }
 
     fn check(
         &self,
-        Case { scene, wave32, wave64, is_defined, verdict }: &Case,
+        Case { scene, wave32, wave64, is_defined, has_matrices, verdict }: &Case,
         target: Target,
         link: bool,
     ) -> Result<Outcome> {
+        // Such a shader gives each subgroup a tile, and so is written for one subgroup size.
+        if *has_matrices && !(target.has_matrices() && target.wave == 64) {
+            return Ok(Outcome::Skipped("it needs cooperative matrices in wave64"));
+        }
         let expectation = if target.wave == 32 { wave32 } else { wave64 };
         let check = |device: &(dyn Device + Sync)| {
             let (contents, ()) = scene.play(|memory| Ok(in_order(|| device.run(&scene.job, memory))??))?;

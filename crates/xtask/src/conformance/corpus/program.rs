@@ -36,13 +36,12 @@ pub struct Part {
 }
 
 impl Program {
-    /// `None` if it has cooperative matrices, which the interpreter lacks.
-    pub fn load(folder: &Path, name: &str) -> Result<Option<Self>> {
-        match name.split(AND).map(|file| Part::load(&folder.join(file))).collect() {
-            Ok(parts) => Ok(Some(Self { parts })),
-            Err(error) if error.to_string().to_lowercase().contains("cooperative") => Ok(None),
-            Err(error) => Err(error),
-        }
+    pub fn load(folder: &Path, name: &str) -> Result<Self> {
+        Ok(Self { parts: name.split(AND).map(|file| Part::load(&folder.join(file))).collect::<Result<_>>()? })
+    }
+
+    pub fn has_matrices(&self) -> bool {
+        self.instructions().any(|inst| inst.op == ir::Op::CooperativeMulAdd)
     }
 
     pub fn instructions(&self) -> impl Iterator<Item = &Inst> {

@@ -85,7 +85,7 @@ fn at_random(args: &Args, name: &str, target: Target) -> Result<Outcome> {
 }
 
 fn by_sample(args: &Args, name: &str, target: Target) -> Result<Outcome> {
-    let program = Program::load(&args.folder, name)?.context("it cannot be interpreted")?;
+    let program = Program::load(&args.folder, name)?;
     let Some(words) = with_sample_input(&program, args.selection.seed)? else {
         return Ok(Outcome::Skipped("it has no input to take at each sample"));
     };

@@ -44,7 +44,7 @@ pub fn run(args: &Args, names: Vec<String>) -> Result<()> {
             }
             Err(error) => return Err(error),
         };
-        let Some(program) = Program::load(&args.folder, &name)? else { continue };
+        let program = Program::load(&args.folder, &name)?;
         let Some(best) = args.scenes(&program, 64)?.0.into_iter().next() else { continue };
         let passes = |job: &Job, memory: &mut Memory, is_split| {
             Ok(if is_split { job.in_phases(&split, memory)? } else { vec![job.clone()] })

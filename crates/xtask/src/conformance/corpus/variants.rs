@@ -46,7 +46,7 @@ pub fn run(args: &Args, names: Vec<String>) -> Result<()> {
         (Savings::default(), args.selection.targets().first().context("no such target")?.to_string());
     let result = args.selection.check(names, "", |name, target| {
         contain(|| {
-            let program = Program::load(&args.folder, name)?.context("it cannot be interpreted")?;
+            let program = Program::load(&args.folder, name)?;
             let is_pair = program.parts.len() > 1;
             let variants = if is_pair { &[Variant::Linked, Variant::DepthPass][..] } else { &[Variant::PositionOnly] };
             for &variant in variants.iter().filter(|_| target.to_string() == first) {
