@@ -38,7 +38,7 @@ pub struct Footprint<'a> {
 }
 
 impl Footprint<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn for_each_read(&self, mut visit: impl FnMut(Operand)) {
         self.usual.into_iter().for_each(&mut visit);
         if self.has_more {
@@ -48,47 +48,42 @@ impl Footprint<'_> {
     }
 
     /// Whether `test` holds for something that it reads. It tries them all, which takes no branch.
-    #[inline]
+    #[inline(always)]
     pub fn reads_any(&self, test: impl Fn(Operand) -> bool) -> bool {
         let mut found = false;
         self.for_each_read(|operand| found |= test(operand));
         found
     }
+}
 
+impl Inst {
+    #[inline(always)]
+    pub fn footprint(&self) -> Footprint<'_> {
+        let [a, b, c, ..] = self.src;
+        let usual = [a, b, c, if self.op.has(Flags::ACCUMULATES) { self.dst[0] } else { Operand::NONE }];
+        let implies =
+            Flags::READS_VCC | Flags::READS_M0 | Flags::READS_EXEC | Flags::WRITES_EXEC | Flags::WRITES_SOURCE;
+        let has_more = self.op.has(implies) || self.src_count > 3;
+        let (implied, second, is_indirect) = if has_more { self.implied() } else { (Operand::NONE, self.dst[1], false) };
+        Footprint { usual, has_more, implied, inst: self, writes: [self.dst[0], second], is_indirect }
+    }
+
+    /// What it reads without naming it, the second thing that it writes, and whether M0 picks a register.
     #[inline(never)]
-    fn with_implied(mut self) -> Self {
-        let (inst, op) = (self.inst, self.inst.op);
-        self.has_more = true;
-        self.implied = match inst.fields {
-            Fields::Dual(y) if y.has(Flags::ACCUMULATES) => inst.dst[1],
+    fn implied(&self) -> (Operand, Operand, bool) {
+        let op = self.op;
+        let read = match self.fields {
+            Fields::Dual(y) if y.has(Flags::ACCUMULATES) => self.dst[1],
             _ if op.has(Flags::READS_VCC) => Operand::VCC.sized(2),
             _ if op.has(Flags::READS_EXEC) => Operand::EXEC.sized(2),
             _ if op.has(Flags::READS_M0) => Operand::M0,
             _ => Operand::NONE,
         };
-        if op.has(Flags::WRITES_EXEC | Flags::WRITES_SOURCE) {
-            self.writes[1] = if op.has(Flags::WRITES_EXEC) { Operand::EXEC.sized(2) } else { inst.source(0) };
-        }
-        self.is_indirect = op.has(Flags::READS_M0) && matches!(op.family(), Family::Vop1 | Family::Sop1);
-        self
-    }
-}
-
-impl Inst {
-    #[inline]
-    pub fn footprint(&self) -> Footprint<'_> {
-        let [a, b, c, ..] = self.src;
-        let usual = [a, b, c, if self.op.has(Flags::ACCUMULATES) { self.dst[0] } else { Operand::NONE }];
-        let plain = Footprint {
-            usual,
-            has_more: false,
-            implied: Operand::NONE,
-            inst: self,
-            writes: self.dst,
-            is_indirect: false,
+        let written = match op {
+            _ if op.has(Flags::WRITES_EXEC) => Operand::EXEC.sized(2),
+            _ if op.has(Flags::WRITES_SOURCE) => self.source(0),
+            _ => self.dst[1],
         };
-        let implies =
-            Flags::READS_VCC | Flags::READS_M0 | Flags::READS_EXEC | Flags::WRITES_EXEC | Flags::WRITES_SOURCE;
-        if self.op.has(implies) || self.src_count > 3 { plain.with_implied() } else { plain }
+        (read, written, op.has(Flags::READS_M0) && matches!(op.family(), Family::Vop1 | Family::Sop1))
     }
 }

@@ -214,8 +214,8 @@ impl Body {
     }
 
     /// The instruction for `draft`, with its operands in the pool if they are a list.
-    #[inline]
-    pub(crate) fn encode(&mut self, draft: Draft) -> Inst {
+    #[inline(always)]
+    pub(crate) fn encode(&mut self, draft: &Draft) -> Inst {
         let mut slots = [Value(0), Value(0), Value(draft.imm)];
         if draft.op.arity().is_some() {
             debug_assert_eq!(draft.op.arity(), Some(draft.args.len()), "{draft:?}");
@@ -228,7 +228,7 @@ impl Body {
         Inst { op: draft.op, flags: draft.flags, ty: draft.ty, slots }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push(&mut self, inst: Inst, facts: Facts) -> Value {
         self.insts.push(inst);
         self.facts.push(facts);

@@ -4,6 +4,7 @@
 //! factors are counted over the whole function, and each product multiplies its commonest first.
 //! That depends on use counts, so it is not for the stages that compute a position.
 
+use hashbrown::HashMap;
 use std::ops::Range;
 use wavesmith_ir::{Body, Draft, Flags, FloatControls, Function, Op, Rebuilder, Scalar, Stage, Type, Value};
 
@@ -29,8 +30,12 @@ pub struct Products {
     /// For each value: its place in `products`, if it is a root.
     places: Vec<u32>,
     factors: Vec<Value>,
-    /// Sorted, each as often as it occurs.
-    pairs: Vec<[Value; 2]>,
+    /// How many products have each [`pair`].
+    pairs: HashMap<u64, usize>,
+}
+
+fn pair(a: Value, b: Value) -> u64 {
+    u64::from(a.min(b).0) << 32 | u64::from(a.max(b).0)
 }
 
 fn is_loose(body: &Body, value: Value) -> bool {
@@ -49,12 +54,13 @@ impl Products {
         self.count_uses(body);
         self.factors.clear();
         self.pairs.clear();
+        // Clearing takes as long as the table is large.
+        self.pairs.shrink_to(body.len().max(1024));
         for (root, inst) in body.iter().rev() {
             if matches!(inst.op, Op::FMul | Op::Fma) && !self.is_inner[root.index()] && is_loose(body, root) {
                 self.collect(body, root);
             }
         }
-        self.pairs.sort_unstable();
         let mut products = std::mem::take(&mut self.products);
         products.retain_mut(|product| self.group(body, product));
         self.places.resize(products.first().map_or(0, |last| last.root.index() + 1), u32::MAX);
@@ -103,7 +109,7 @@ impl Products {
             // A factor that is there twice adds no pair twice.
             let is_new = |at: usize, from: usize| at == from || factors[at] != factors[at - 1];
             let seconds = (index + 1..factors.len()).filter(|&second| is_new(index, 0) && is_new(second, index + 1));
-            self.pairs.extend(seconds.map(|second| [first, factors[second]]));
+            seconds.for_each(|second| *self.pairs.entry(pair(first, factors[second])).or_default() += 1);
         }
         self.products.push(Product { root, factors: start..self.factors.len(), is_negated, groups: 0 });
     }
@@ -113,9 +119,7 @@ impl Products {
         if body[a].op == Op::Const && body[b].op == Op::Const {
             return usize::MAX;
         }
-        let pair = [a.min(b), a.max(b)];
-        let from_pair = &self.pairs[self.pairs.partition_point(|other| *other < pair)..];
-        from_pair.partition_point(|other| *other == pair)
+        self.pairs.get(&pair(a, b)).copied().unwrap_or(0)
     }
 
     /// Puts the most shared factors first, in groups. Says whether any are shared.
@@ -123,8 +127,8 @@ impl Products {
         let (Range { start, end }, mut at) = (product.factors.clone(), product.factors.start);
         while end - at >= 2 {
             let pairs = (at..end).flat_map(|a| (a + 1..end).map(move |b| (a, b)));
-            let sharing = |&(a, b): &(usize, usize)| self.sharing(body, self.factors[a], self.factors[b]);
-            let Some((first, second)) = pairs.rev().max_by_key(sharing).filter(|pair| sharing(pair) > 1) else { break };
+            let counted = pairs.map(|(a, b)| (self.sharing(body, self.factors[a], self.factors[b]), a, b));
+            let Some((2.., first, second)) = counted.rev().max_by_key(|pair| pair.0) else { break };
             let opened = at;
             product.groups |= 1 << (at - start);
             for picked in [first, second] {

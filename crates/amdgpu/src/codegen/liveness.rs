@@ -128,7 +128,7 @@ impl Liveness {
                 }
             }
         }
-        self.events.sort_unstable();
+        self.events.sort_unstable_by_key(|event| event.0);
     }
 
     fn explore(&mut self, program: &Program) {

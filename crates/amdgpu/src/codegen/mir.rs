@@ -301,10 +301,10 @@ impl Program {
     }
 
     /// Makes an instruction without placing it. Its constants must be inline or fit the one literal.
-    #[inline]
+    #[inline(always)]
     pub fn make(&mut self, kind: Kind, defs: &[Place], uses: &[Place], fields: Fields, traits: Traits) -> Inst {
         let first_slot = self.slots.len() as u32;
-        for &place in defs {
+        for place in defs {
             self.push_slots(place, Type::B32);
         }
         let def_count = self.slots.len() as u32 - first_slot;
@@ -312,7 +312,7 @@ impl Program {
             Kind::Machine(op) if op.family().is_valu() || op.family().is_salu() => &op.row().src[..],
             _ => &[],
         };
-        for (index, &place) in uses.iter().enumerate() {
+        for (index, place) in uses.iter().enumerate() {
             self.push_slots(place, types.get(index).copied().unwrap_or(Type::B32));
         }
         Inst {
@@ -326,9 +326,17 @@ impl Program {
         }
     }
 
-    #[inline]
-    fn push_slots(&mut self, place: Place, ty: Type) {
-        let slot = match place {
+    #[inline(always)]
+    fn push_slots(&mut self, place: &Place, ty: Type) {
+        match *place {
+            Place::Temps(temp, 1) => self.slots.push(Slot::of(temp, 1)),
+            _ => self.push_other_slots(place, ty),
+        }
+    }
+
+    #[inline(never)]
+    fn push_other_slots(&mut self, place: &Place, ty: Type) {
+        let slot = match *place {
             Place::Temps(first, dwords) => {
                 self.slots.push(Slot::of(first, dwords));
                 return self.slots.extend((1..dwords).map(|index| Slot::of(first.offset(index.into()), 0)));
@@ -353,7 +361,7 @@ impl Program {
 
     /// Makes the last instruction take the register of `accumulator`, which nothing else may use.
     pub fn tie_last(&mut self, accumulator: Place) {
-        self.push_slots(accumulator, Type::B32);
+        self.push_slots(&accumulator, Type::B32);
         let inst = self.insts.last_mut().expect("an instruction");
         (inst.use_count, inst.traits) = (inst.use_count + 1, inst.traits | Traits::TIED);
     }

@@ -279,7 +279,7 @@ fn read_vgprs(footprint: &Footprint) -> Vgprs {
     set
 }
 
-#[inline]
+#[inline(always)]
 fn written_vgprs(footprint: &Footprint) -> Vgprs {
     match footprint.writes {
         _ if footprint.is_indirect => Vgprs::FULL,

@@ -17,9 +17,9 @@ impl<const WORDS: usize> RegisterSet<WORDS> {
 
     #[inline]
     pub fn of(range: Operand) -> Self {
-        let mut set = Self::EMPTY;
-        set.insert(range);
-        set
+        let (word, bits, rest) = Self::split(range);
+        let (next, more, _) = rest.map_or((0, 0, None), Self::split);
+        Self(std::array::from_fn(|at| if at == word { bits } else { 0 } | if at == next { more } else { 0 }))
     }
 
     /// The word that a range starts in and its bits there, then the rest of the range if it goes on in the next word.

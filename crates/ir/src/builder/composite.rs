@@ -71,7 +71,7 @@ impl Builder<'_> {
             }
         }
         let args = [composite];
-        self.simplify(Draft::new(Op::Extract, ty, &args).imm(index))
+        self.simplify(&Draft::new(Op::Extract, ty, &args).imm(index))
     }
 
     /// A vector's component, or a scalar itself.
@@ -103,14 +103,14 @@ impl Builder<'_> {
         self.construct_with(self.ty(vector), |b, index| b.extract_from_whole(vector, index))
     }
 
-    pub(super) fn split_components(&mut self, draft: Draft) -> Value {
+    pub(super) fn split_components(&mut self, draft: &Draft) -> Value {
         self.construct_with(draft.ty, |b, index| {
             let mut args = [Value::NONE; 4];
             for (part, &arg) in args.iter_mut().zip(draft.args) {
                 *part = b.lane(arg, index);
             }
             let ty = if draft.op == Op::Select { b.ty(args[1]) } else { Type::of(draft.ty.scalar()) };
-            b.build(Draft { ty, args: &args[..draft.args.len()], ..draft })
+            b.build(Draft { ty, args: &args[..draft.args.len()], ..*draft })
         })
     }
 }

@@ -60,7 +60,7 @@ impl Builder<'_> {
     }
 
     /// Splits a load or a store that is wider than a vector.
-    pub(super) fn split_access(&mut self, draft: Draft) -> Option<Value> {
+    pub(super) fn split_access(&mut self, draft: &Draft) -> Option<Value> {
         let pointer = draft.args[0];
         let ty = draft.args.get(1).map_or(draft.ty, |&stored| self.ty(stored));
         if ty.is_scalar() || ty.is_vector() {

@@ -43,7 +43,8 @@ struct State {
     stack: Vec<Value>,
 }
 
-/// An instruction that has been asked for and not yet made.
+/// An instruction that has been asked for and not yet made. The builder passes it on by reference, since copying what
+/// has just been written field by field stalls the processor.
 #[derive(Clone, Copy, Debug)]
 pub struct Draft<'a> {
     pub op: Op,
@@ -139,6 +140,7 @@ impl<'a> Builder<'a> {
         let outer = self.precision;
         draft.flags |= outer;
         self.precision = draft.flags & (Flags::EXACT | Flags::RELAXED);
+        let draft = &draft;
         let value = if draft.op.is_arithmetic() && draft.ty.is_scalar() && self.target.simplify {
             simplify::scalar(self, draft)
         } else {
@@ -175,10 +177,7 @@ impl<'a> Builder<'a> {
 
     /// A scalar constant, or a vector with it in every component. Excess bits are dropped.
     pub fn bits(&mut self, ty: Type, bits: u64) -> Value {
-        let bits = bits & ty.scalar().mask();
-        let slots = [Value(bits as u32), Value((bits >> 32) as u32), Value(0)];
-        let scalar =
-            self.intern_constant(Inst { op: Op::Const, flags: Flags::FLOATS, ty: Type::of(ty.scalar()), slots });
+        let scalar = self.intern_constant(Op::Const, Type::of(ty.scalar()), bits & ty.scalar().mask());
         if ty.is_scalar() { scalar } else { self.construct_with(ty, |_, _| scalar) }
     }
 
@@ -196,7 +195,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn undef(&mut self, ty: Type) -> Value {
-        self.intern_constant(Inst { op: Op::Undef, flags: Flags::FLOATS, ty, slots: [Value(0); 3] })
+        self.intern_constant(Op::Undef, ty, 0)
     }
 
     /// Changes the code so far. Nothing that is built afterwards may be looked up among what has changed.
@@ -211,7 +210,7 @@ impl<'a> Builder<'a> {
 
     /// Serves the requests that are not one instruction in the target's form.
     #[inline]
-    fn legalize(&mut self, draft: Draft) -> Option<Value> {
+    fn legalize(&mut self, draft: &Draft) -> Option<Value> {
         match draft.op {
             Op::Undef => Some(self.undef(draft.ty)),
             Op::Construct => Some(self.construct(draft.ty, draft.args)),
@@ -225,28 +224,30 @@ impl<'a> Builder<'a> {
     }
 
     #[inline]
-    fn simplify(&mut self, draft: Draft) -> Value {
+    fn simplify(&mut self, draft: &Draft) -> Value {
         if self.target.simplify
             && let Some(value) = simplify::simplify(self, draft)
         {
             return value;
         }
-        let value = self.append(draft);
+        let value = self.place(draft);
         if self.target.scalar && draft.ty.is_vector() { self.take_apart(value) } else { value }
     }
 
     /// Appends `draft` as it is, unless the same value is in scope. A back end makes its descriptors this way,
     /// since they are only ever used whole.
+    #[inline]
     pub fn append(&mut self, draft: Draft) -> Value {
-        let mut draft = draft;
+        self.place(&draft)
+    }
+
+    fn place(&mut self, draft: &Draft) -> Value {
         let floats = match draft.op {
             Op::Spec | Op::Address => true,
             Op::Construct => draft.args.iter().all(|&part| self[part].floats()),
             _ => false,
         };
-        if floats {
-            draft.flags = Flags::FLOATS;
-        }
+        let draft = if floats { &draft.flags(Flags::FLOATS) } else { draft };
         let class = if draft.flags.contains(Flags::VOLATILE) { Class::Effect } else { draft.op.class() };
         if class == Class::Effect {
             self.note_effect(draft.op);
@@ -260,19 +261,19 @@ impl<'a> Builder<'a> {
     }
 
     #[inline]
-    fn push_draft(&mut self, draft: Draft) -> Value {
+    fn push_draft(&mut self, draft: &Draft) -> Value {
         let inst = self.body.encode(draft);
         self.push_encoded(inst, draft)
     }
 
-    #[inline]
-    fn push_encoded(&mut self, inst: Inst, draft: Draft) -> Value {
+    #[inline(always)]
+    fn push_encoded(&mut self, inst: Inst, draft: &Draft) -> Value {
         let has_facts = matches!(draft.ty, Type::I32 | Type::I16 | Type::I8);
         let facts = if has_facts && self.target.simplify { simplify::infer_facts(self, draft) } else { Facts::NONE };
         self.push(inst, facts)
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, inst: Inst, facts: Facts) -> Value {
         debug_assert!(self.is_reachable() || inst.floats() || inst.op.class() == Class::Control);
         self.body.push(inst, facts)

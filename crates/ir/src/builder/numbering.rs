@@ -96,7 +96,9 @@ fn hash(op: Op, ty: Type, imm: u32, args: &[Value]) -> u32 {
 }
 
 impl Builder<'_> {
-    pub(super) fn intern_constant(&mut self, inst: Inst) -> Value {
+    pub(super) fn intern_constant(&mut self, op: Op, ty: Type, bits: u64) -> Value {
+        let slots = [Value(bits as u32), Value((bits >> 32) as u32), Value(0)];
+        let inst = Inst { op, flags: Flags::FLOATS, ty, slots };
         let hash = hash(inst.op, inst.ty, 0, &inst.slots[..2]);
         if let Some(value) = self.state.numbering.floating.find(hash, Value(0), |value| self[value] == inst) {
             return value;
@@ -109,19 +111,20 @@ impl Builder<'_> {
 
     /// Finds or appends a pure operation with a fixed number of operands, which compares and hashes as a whole.
     #[inline]
-    pub(crate) fn number_pure(&mut self, draft: Draft) -> Value {
+    pub(crate) fn number_pure(&mut self, draft: &Draft) -> Value {
         let inst = self.body.encode(draft);
         let hash = hash(inst.op, inst.ty, inst.slots[2].0, &inst.slots[..2]);
-        self.state.numbering.scoped.find(hash, Value(0), |value| self[value] == inst).unwrap_or_else(|| {
-            let value = self.push_encoded(inst, draft);
-            self.state.numbering.scoped.insert(hash, value);
-            value
-        })
+        if let Some(value) = self.state.numbering.scoped.find(hash, Value(0), |value| self[value] == inst) {
+            return value;
+        }
+        let value = self.push_encoded(inst, draft);
+        self.state.numbering.scoped.insert(hash, value);
+        value
     }
 
     /// Finds `draft` among the values that can stand for it, or appends it.
     #[inline]
-    pub(super) fn number(&mut self, draft: Draft, class: Class) -> Value {
+    pub(super) fn number(&mut self, draft: &Draft, class: Class) -> Value {
         let oldest = match class {
             Class::Read if !draft.flags.contains(Flags::READ_ONLY) => self.state.control.memory_since,
             Class::Lanes => self.state.control.lanes_since,

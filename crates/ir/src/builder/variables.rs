@@ -235,7 +235,7 @@ impl Builder<'_> {
         for row in leaves.chunks_exact(edges.max(1)) {
             let value = match how {
                 Merge::Selects(condition) => self.select(condition, row[0], row[1]),
-                Merge::Results => self.push_draft(Draft::new(Op::Result, self.ty(row[0]), row)),
+                Merge::Results => self.push_draft(&Draft::new(Op::Result, self.ty(row[0]), row)),
             };
             self.state.variables.merged.push(value);
         }

@@ -17,9 +17,9 @@ use crate::{Builder, Draft, Op, Type, Value};
 /// Builds `draft` from primitive operations, if the scalar form does not have it.
 /// A component-wise operation arrives with scalar operands.
 #[inline]
-pub(crate) fn expand(b: &mut Builder, draft: Draft) -> Option<Value> {
+pub(crate) fn expand(b: &mut Builder, draft: &Draft) -> Option<Value> {
     let is_expanded = draft.op.is_library() || (draft.op == Op::FDiv && draft.ty != Type::F64);
-    is_expanded.then(|| expansion(b, draft))
+    is_expanded.then(|| expansion(b, *draft))
 }
 
 fn expansion(b: &mut Builder, draft: Draft) -> Value {

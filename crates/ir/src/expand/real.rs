@@ -7,7 +7,7 @@ pub(super) fn expand(b: &mut Builder, draft: Draft) -> Option<Value> {
     Some(match (draft.op, draft.args) {
         // Folded whole, a quotient of constants is correctly rounded.
         (Op::FDiv, &[x, y]) if b.target.simplify && b.constant(x).and(b.constant(y)).is_some() => {
-            simplify::simplify(b, draft).expect("constants fold")
+            simplify::simplify(b, &draft).expect("constants fold")
         }
         (Op::FDiv, &[x, y]) => {
             let reciprocal = b.unary(Op::Reciprocal, y);

@@ -4,7 +4,7 @@ use super::{bits, low_bits, possible_ones, select};
 use crate::{Builder, Draft, Flags, Op, Type, Value};
 
 #[inline]
-pub(super) fn binary(b: &mut Builder, draft: Draft, x: Value, y: Value, constant: Option<u64>) -> Option<Value> {
+pub(super) fn binary(b: &mut Builder, draft: &Draft, x: Value, y: Value, constant: Option<u64>) -> Option<Value> {
     let no_wrap = draft.flags.contains(Flags::NO_WRAP);
     match (draft.op, constant) {
         (Op::IAdd, Some(addend)) => add_constant(b, x, addend, no_wrap),

@@ -38,7 +38,7 @@ pub(super) fn not(b: &mut Builder, x: Value) -> Option<Value> {
 }
 
 #[inline]
-pub(super) fn logic(b: &mut Builder, draft: Draft, x: Value, y: Value, constant: Option<u64>) -> Option<Value> {
+pub(super) fn logic(b: &mut Builder, draft: &Draft, x: Value, y: Value, constant: Option<u64>) -> Option<Value> {
     let (op, ty) = (draft.op, draft.ty);
     let Some(bits) = constant else { return logic_of_variables(b, op, x, y) };
     let ones = possible_ones(b, x);
@@ -163,7 +163,7 @@ pub(super) fn extract(b: &mut Builder, op: Op, x: Value, offset: u64, count: u64
 }
 
 /// Takes a shift's count modulo the width.
-pub(super) fn reduce_count(b: &mut Builder, draft: Draft, x: Value, count: Value) -> Option<Value> {
+pub(super) fn reduce_count(b: &mut Builder, draft: &Draft, x: Value, count: Value) -> Option<Value> {
     if b.constant(x) == Some(0) {
         return Some(x);
     }
@@ -174,10 +174,10 @@ pub(super) fn reduce_count(b: &mut Builder, draft: Draft, x: Value, count: Value
         None if b.target.scalar => strip(b, count, wanted),
         None => count,
     };
-    (reduced != count).then(|| b.build(Draft { args: &[x, reduced], ..draft }))
+    (reduced != count).then(|| b.build(Draft { args: &[x, reduced], ..*draft }))
 }
 
-pub(super) fn shift_right(b: &mut Builder, draft: Draft, x: Value, y: Value, count: Option<u64>) -> Option<Value> {
+pub(super) fn shift_right(b: &mut Builder, draft: &Draft, x: Value, y: Value, count: Option<u64>) -> Option<Value> {
     let (op, ty, width) = (draft.op, draft.ty, u64::from(draft.ty.bits()));
     if op == Op::AShr && is_non_negative(b, x) {
         return Some(b.binary(Op::LShr, x, y));

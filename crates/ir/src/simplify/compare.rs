@@ -74,7 +74,7 @@ pub(super) fn extreme(b: &mut Builder, op: Op, x: Value, y: Value) -> Option<Val
 }
 
 #[inline]
-pub(super) fn compare(b: &mut Builder, draft: Draft, x: Value, y: Value) -> Option<Value> {
+pub(super) fn compare(b: &mut Builder, draft: &Draft, x: Value, y: Value) -> Option<Value> {
     let distributed = match (b.constant(x), b.constant(y)) {
         (Some(_), _) => select::distribute(b, draft, y, 1),
         (_, Some(_)) => select::distribute(b, draft, x, 0),

@@ -4,7 +4,7 @@ use super::bits::{field, strip};
 use super::{float, has_facts, is_non_negative, known};
 use crate::{Builder, Draft, Op, Scalar, Type, Value};
 
-pub(super) fn unary(b: &mut Builder, draft: Draft, x: Value) -> Option<Value> {
+pub(super) fn unary(b: &mut Builder, draft: &Draft, x: Value) -> Option<Value> {
     let (inner, ty) = (b[x], draft.ty);
     let source = inner.arg(0);
     let returns = |b: &Builder| b.ty(source) == ty;

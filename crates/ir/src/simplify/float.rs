@@ -17,7 +17,7 @@ fn allows_changes(b: &Builder, ty: Type, flags: Flags) -> bool {
 
 /// Whether a rule may change the bits of the result.
 #[inline]
-pub(super) fn is_loose(b: &Builder, draft: Draft) -> bool {
+pub(super) fn is_loose(b: &Builder, draft: &Draft) -> bool {
     allows_changes(b, draft.ty, draft.flags)
 }
 
@@ -43,7 +43,7 @@ fn is_normal(ty: Type, value: f64) -> bool {
     (least..greatest).contains(&value.abs())
 }
 
-pub(super) fn unary(b: &mut Builder, draft: Draft, x: Value) -> Option<Value> {
+pub(super) fn unary(b: &mut Builder, draft: &Draft, x: Value) -> Option<Value> {
     let (op, inner) = (draft.op, b[x]);
     let source = inner.arg(0);
     let is_whole = matches!(inner.op, Op::Floor | Op::Ceil | Op::Trunc | Op::RoundEven | Op::UToF | Op::SToF);
@@ -92,7 +92,7 @@ fn power(b: &mut Builder, x: Value, exponent: f64) -> Option<Value> {
 }
 
 #[inline]
-pub(super) fn binary(b: &mut Builder, draft: Draft, x: Value, y: Value) -> Option<Value> {
+pub(super) fn binary(b: &mut Builder, draft: &Draft, x: Value, y: Value) -> Option<Value> {
     match (draft.op, b.float_constant(y)) {
         (Op::FMul, None) => multiply(b, draft, x, y),
         (Op::FMul, Some(factor)) => scale(b, draft, x, factor),
@@ -107,7 +107,7 @@ pub(super) fn binary(b: &mut Builder, draft: Draft, x: Value, y: Value) -> Optio
 }
 
 #[inline]
-fn multiply(b: &mut Builder, draft: Draft, x: Value, y: Value) -> Option<Value> {
+fn multiply(b: &mut Builder, draft: &Draft, x: Value, y: Value) -> Option<Value> {
     match (b[x].op, b[y].op) {
         (Op::FNeg, Op::FNeg) => Some(b.mul(b[x].arg(0), b[y].arg(0))),
         (Op::FAbs, _) if x == y => Some(b.mul(b[x].arg(0), b[x].arg(0))),
@@ -121,7 +121,7 @@ fn multiply(b: &mut Builder, draft: Draft, x: Value, y: Value) -> Option<Value> 
 }
 
 /// A product with a constant, with the negation or the constant factor of the other operand moved into that constant.
-fn merge_factor(b: &Builder, draft: Draft, x: Value, factor: f64) -> Option<(Value, f64)> {
+fn merge_factor(b: &Builder, draft: &Draft, x: Value, factor: f64) -> Option<(Value, f64)> {
     if let Some(positive) = b.operand_of(x, Op::FNeg) {
         return Some((positive, -factor));
     }
@@ -129,7 +129,7 @@ fn merge_factor(b: &Builder, draft: Draft, x: Value, factor: f64) -> Option<(Val
     is_normal(draft.ty, inner * factor).then_some((base, inner * factor))
 }
 
-fn scale(b: &mut Builder, draft: Draft, x: Value, factor: f64) -> Option<Value> {
+fn scale(b: &mut Builder, draft: &Draft, x: Value, factor: f64) -> Option<Value> {
     if let Some((base, factor)) = merge_factor(b, draft, x, factor) {
         return Some(b.with_float(Op::FMul, base, factor));
     }
@@ -143,7 +143,7 @@ fn scale(b: &mut Builder, draft: Draft, x: Value, factor: f64) -> Option<Value> 
 }
 
 #[inline]
-fn add(b: &mut Builder, draft: Draft, x: Value, y: Value) -> Option<Value> {
+fn add(b: &mut Builder, draft: &Draft, x: Value, y: Value) -> Option<Value> {
     let subtracts = draft.op == Op::FSub;
     if let Some(positive) = b.operand_of(y, Op::FNeg).filter(|_| subtracts || draft.ty != Type::F64) {
         return Some(b.binary(if subtracts { Op::FAdd } else { Op::FSub }, x, positive));
@@ -177,7 +177,7 @@ fn is_modest(addend: f64) -> bool {
     addend.abs() < 512.0
 }
 
-fn offset(b: &mut Builder, draft: Draft, x: Value, addend: f64) -> Option<Value> {
+fn offset(b: &mut Builder, draft: &Draft, x: Value, addend: f64) -> Option<Value> {
     if !is_loose(b, draft) {
         return None;
     } else if addend == 0.0 {
@@ -189,7 +189,7 @@ fn offset(b: &mut Builder, draft: Draft, x: Value, addend: f64) -> Option<Value>
     select::distribute(b, draft, x, 0)
 }
 
-fn clamp(b: &mut Builder, draft: Draft, x: Value, limit: f64) -> Option<Value> {
+fn clamp(b: &mut Builder, draft: &Draft, x: Value, limit: f64) -> Option<Value> {
     let is_min = draft.op == Op::FMin;
     if is_min && limit == 1.0 && b.constant_operand_of(x, Op::FMax).is_some_and(|(_, low)| low == 0) {
         return Some(b.unary(Op::Saturate, b[x].arg(0)));
@@ -215,7 +215,7 @@ fn clamp(b: &mut Builder, draft: Draft, x: Value, limit: f64) -> Option<Value> {
     }
 }
 
-pub(super) fn fma(b: &mut Builder, draft: Draft, x: Value, y: Value, z: Value) -> Option<Value> {
+pub(super) fn fma(b: &mut Builder, draft: &Draft, x: Value, y: Value, z: Value) -> Option<Value> {
     let is_loose = is_loose(b, draft);
     if is_loose && b.float_constant(z) == Some(0.0) {
         return Some(b.mul(x, y));
@@ -247,9 +247,9 @@ pub(super) fn fma(b: &mut Builder, draft: Draft, x: Value, y: Value, z: Value) -
 }
 
 /// Moves negations off the operands of a comparison, which turns it round.
-pub(super) fn compare(b: &mut Builder, draft: Draft, x: Value, y: Value) -> Option<Value> {
+pub(super) fn compare(b: &mut Builder, draft: &Draft, x: Value, y: Value) -> Option<Value> {
     [x, y].iter().all(|&side| matches!(b[side].op, Op::FNeg | Op::Const)).then(|| {
         let args = [y, x].map(|side| b.unary(Op::FNeg, side));
-        b.build(Draft { args: &args, ..draft })
+        b.build(Draft { args: &args, ..*draft })
     })
 }

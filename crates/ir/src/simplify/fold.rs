@@ -4,7 +4,7 @@ use super::{float, has_facts, keep, select};
 use crate::eval::Operation;
 use crate::{Builder, Draft, Op, Space, Type, Value};
 
-pub(super) fn scalar(b: &mut Builder, draft: Draft, first: Value, args: [u64; 3]) -> Value {
+pub(super) fn scalar(b: &mut Builder, draft: &Draft, first: Value, args: [u64; 3]) -> Value {
     let (result, operand) = (draft.ty.scalar(), b.ty(first).scalar());
     let operation = Operation { op: draft.op, result, operand, imm: draft.imm, controls: b.entry.float_controls };
     b.bits(draft.ty, operation.eval(args).expect("a primitive operation").bits)
@@ -24,7 +24,7 @@ fn splat(b: &Builder, value: Value) -> Option<Value> {
 }
 
 /// Vector arithmetic and library operations, which only the SPIR-V form has.
-pub(super) fn whole(b: &mut Builder, draft: Draft) -> Option<Value> {
+pub(super) fn whole(b: &mut Builder, draft: &Draft) -> Option<Value> {
     if draft.op == Op::Select {
         return select::choice(
             b,
@@ -37,7 +37,7 @@ pub(super) fn whole(b: &mut Builder, draft: Draft) -> Option<Value> {
     if draft.args.iter().all(|&arg| is_constant(b, arg)) {
         // The scalar form of such an operation is nothing but constants.
         b.target.scalar = true;
-        let value = b.build(draft);
+        let value = b.build(*draft);
         b.target.scalar = false;
         return Some(if draft.ty.is_scalar() {
             value
@@ -47,7 +47,7 @@ pub(super) fn whole(b: &mut Builder, draft: Draft) -> Option<Value> {
     }
     match *draft.args {
         [x, y] if draft.op.commutes() && (is_constant(b, x), x) > (is_constant(b, y), y) => {
-            Some(b.build(Draft { args: &[y, x], ..draft }))
+            Some(b.build(Draft { args: &[y, x], ..*draft }))
         }
         [x, y] if b.ty(x) == draft.ty && is_neutral(b, draft, splat(b, y)?) => Some(x),
         [x] if matches!(draft.op, Op::FNeg | Op::Not | Op::Bitcast | Op::Repack | Op::Transpose) => {
@@ -66,7 +66,7 @@ fn lane_at(b: &Builder, vector: Value, index: Value) -> Option<u32> {
 }
 
 /// Whether a constant second operand leaves the first as it is.
-fn is_neutral(b: &Builder, draft: Draft, constant: Value) -> bool {
+fn is_neutral(b: &Builder, draft: &Draft, constant: Value) -> bool {
     let bits = b[constant].bits();
     match draft.op {
         Op::IAdd | Op::ISub | Op::Or | Op::Xor | Op::Shl | Op::LShr | Op::AShr => bits == 0,
@@ -81,7 +81,7 @@ fn is_neutral(b: &Builder, draft: Draft, constant: Value) -> bool {
 }
 
 #[inline]
-pub(super) fn special(b: &mut Builder, draft: Draft) -> Option<Value> {
+pub(super) fn special(b: &mut Builder, draft: &Draft) -> Option<Value> {
     match (draft.op, draft.args) {
         (Op::Extract | Op::Builtin, _) if has_facts(draft.ty) => Some(keep(b, draft)),
         (Op::Load, &[pointer]) => load_constant(b, draft.ty, pointer),

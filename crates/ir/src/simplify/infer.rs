@@ -4,8 +4,8 @@ use super::{has_facts, known, low_bits};
 use crate::{Builder, Builtin, Draft, Facts, Flags, Op, Stage, Type, Value};
 
 /// What is known of the integer that `draft` computes.
-#[inline]
-pub(crate) fn infer_facts(b: &Builder, draft: Draft) -> Facts {
+#[inline(never)]
+pub(crate) fn infer_facts(b: &Builder, draft: &Draft) -> Facts {
     let mask = draft.ty.scalar().mask() as u32;
     let facts = match *draft.args {
         _ if draft.op == Op::Result => draft.args.iter().map(|&arg| known(b, arg)).reduce(Facts::either),
@@ -26,7 +26,7 @@ pub(crate) fn infer_facts(b: &Builder, draft: Draft) -> Facts {
 impl Facts {
     /// What is known of a binary operation on 32-bit integers.
     pub fn of_operation(op: Op, x: Self, y: Self) -> Self {
-        settle(binary(Draft::new(op, Type::I32, &[]), x, y, u32::MAX), u32::MAX)
+        settle(binary(&Draft::new(op, Type::I32, &[]), x, y, u32::MAX), u32::MAX)
     }
 }
 
@@ -86,7 +86,7 @@ fn ballot(b: &Builder, word: u32) -> Option<Facts> {
 }
 
 #[inline]
-fn unary(b: &Builder, draft: Draft, x: Value) -> Option<Facts> {
+fn unary(b: &Builder, draft: &Draft, x: Value) -> Option<Facts> {
     let operand = || has_facts(b.ty(x)).then(|| known(b, x));
     let mask = draft.ty.scalar().mask() as u32;
     match draft.op {
@@ -104,7 +104,7 @@ fn unary(b: &Builder, draft: Draft, x: Value) -> Option<Facts> {
 
 /// The facts of a result whose exact value lies between two bounds, and has at least `zeros` low zero bits.
 #[inline]
-fn wrapped(draft: Draft, low: i128, high: i128, zeros: u32) -> Facts {
+fn wrapped(draft: &Draft, low: i128, high: i128, zeros: u32) -> Facts {
     let (width, mask) = (draft.ty.bits(), draft.ty.scalar().mask() as u32);
     let ones = u32::MAX.checked_shl(zeros).unwrap_or(0);
     if low >> width == high >> width {
@@ -117,7 +117,7 @@ fn wrapped(draft: Draft, low: i128, high: i128, zeros: u32) -> Facts {
 }
 
 #[inline]
-fn binary(draft: Draft, x: Facts, y: Facts, mask: u32) -> Option<Facts> {
+fn binary(draft: &Draft, x: Facts, y: Facts, mask: u32) -> Option<Facts> {
     let [x_min, x_max, y_min, y_max] = [x.min, x.max, y.min, y.max].map(i128::from);
     let (x_zeros, y_zeros) = (x.ones.trailing_zeros(), y.ones.trailing_zeros());
     let (width, either_ones) = (draft.ty.bits(), x.ones | y.ones);

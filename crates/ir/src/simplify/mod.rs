@@ -28,7 +28,7 @@ use crate::{Builder, Class, Draft, Facts, Flags, Op, Type, Value};
 
 /// A simpler value that computes `draft`, if a rule knows one.
 #[inline]
-pub(crate) fn simplify(b: &mut Builder, draft: Draft) -> Option<Value> {
+pub(crate) fn simplify(b: &mut Builder, draft: &Draft) -> Option<Value> {
     if !draft.op.is_componentwise() || draft.op.class() != Class::Pure {
         return fold::special(b, draft);
     }
@@ -40,7 +40,7 @@ pub(crate) fn simplify(b: &mut Builder, draft: Draft) -> Option<Value> {
 
 /// Gives the simplest value for primitive arithmetic on scalars, and appends it if need be.
 #[inline]
-pub(crate) fn scalar(b: &mut Builder, draft: Draft) -> Value {
+pub(crate) fn scalar(b: &mut Builder, draft: &Draft) -> Value {
     match *draft.args {
         [x, y] => binary(b, draft, x, y),
         [x, y, z] => ternary(b, draft, x, y, z),
@@ -59,7 +59,7 @@ fn operand(b: &mut Builder, value: Value) -> (Value, Option<u64>) {
 }
 
 #[inline]
-fn unary(b: &mut Builder, draft: Draft, x: Value) -> Value {
+fn unary(b: &mut Builder, draft: &Draft, x: Value) -> Value {
     if let (x, Some(bits)) = operand(b, x) {
         return fold::scalar(b, draft, x, [bits, 0, 0]);
     }
@@ -74,7 +74,7 @@ fn unary(b: &mut Builder, draft: Draft, x: Value) -> Value {
 }
 
 #[inline]
-fn binary(b: &mut Builder, draft: Draft, x: Value, y: Value) -> Value {
+fn binary(b: &mut Builder, draft: &Draft, x: Value, y: Value) -> Value {
     let (mut x, mut y) = (operand(b, x), operand(b, y));
     if let (Some(left), Some(right)) = (x.1, y.1) {
         return fold::scalar(b, draft, x.0, [left, right, 0]);
@@ -82,16 +82,13 @@ fn binary(b: &mut Builder, draft: Draft, x: Value, y: Value) -> Value {
     if draft.op.commutes() && (x.1.is_some(), x.0) > (y.1.is_some(), y.0) {
         (x, y) = (y, x);
     }
-    let mut draft = Draft { args: &[x.0, y.0], ..draft };
     let (x, (y, constant)) = (x.0, y);
+    let may_wrap = matches!(draft.op, Op::IAdd | Op::ISub | Op::IMul | Op::Shl);
+    let no_wrap = if may_wrap && infer::cannot_wrap(b, draft.op, x, y) { Flags::NO_WRAP } else { Flags::empty() };
+    let draft = &Draft { args: &[x, y], flags: draft.flags | no_wrap, ..*draft };
     let simpler = match draft.op {
         Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FMin | Op::FMax => float::binary(b, draft, x, y),
-        Op::IAdd | Op::ISub | Op::IMul | Op::Shl => {
-            if infer::cannot_wrap(b, draft.op, x, y) {
-                draft.flags |= Flags::NO_WRAP;
-            }
-            arithmetic::binary(b, draft, x, y, constant)
-        }
+        Op::IAdd | Op::ISub | Op::IMul | Op::Shl => arithmetic::binary(b, draft, x, y, constant),
         Op::And | Op::Or | Op::Xor => bits::logic(b, draft, x, y, constant),
         Op::LShr | Op::AShr => bits::shift_right(b, draft, x, y, constant),
         Op::UDiv | Op::SDiv | Op::URem | Op::SRem | Op::SMod => divide::divide(b, draft.op, x, y, constant),
@@ -104,7 +101,7 @@ fn binary(b: &mut Builder, draft: Draft, x: Value, y: Value) -> Value {
     simpler.unwrap_or_else(|| keep(b, draft))
 }
 
-fn ternary(b: &mut Builder, draft: Draft, x: Value, y: Value, z: Value) -> Value {
+fn ternary(b: &mut Builder, draft: &Draft, x: Value, y: Value, z: Value) -> Value {
     if draft.op == Op::Select {
         return select::select(b, draft, x, y, z).unwrap_or_else(|| keep(b, draft));
     }
@@ -115,7 +112,7 @@ fn ternary(b: &mut Builder, draft: Draft, x: Value, y: Value, z: Value) -> Value
     if draft.op == Op::Fma && (x.1.is_some(), x.0) > (y.1.is_some(), y.0) {
         (x, y) = (y, x);
     }
-    let draft = Draft { args: &[x.0, y.0, z.0], ..draft };
+    let draft = &Draft { args: &[x.0, y.0, z.0], ..*draft };
     let simpler = match (draft.op, y.1, z.1) {
         (Op::Fma, ..) => float::fma(b, draft, x.0, y.0, z.0),
         (_, Some(offset), Some(count)) => bits::extract(b, draft.op, x.0, offset, count),
@@ -126,7 +123,7 @@ fn ternary(b: &mut Builder, draft: Draft, x: Value, y: Value, z: Value) -> Value
 
 /// Appends a scalar that no rule changes, unless its range is a single value.
 #[inline]
-fn keep(b: &mut Builder, draft: Draft) -> Value {
+fn keep(b: &mut Builder, draft: &Draft) -> Value {
     let value = b.number_pure(draft);
     let facts = b.facts(value);
     if facts.min == facts.max { b.bits(draft.ty, facts.min.into()) } else { value }

@@ -14,7 +14,7 @@ pub(super) fn choice(b: &Builder, ty: Type, condition: Value, yes: Value, no: Va
     (b.ty(picked) == ty).then_some(picked)
 }
 
-pub(super) fn select(b: &mut Builder, draft: Draft, condition: Value, yes: Value, no: Value) -> Option<Value> {
+pub(super) fn select(b: &mut Builder, draft: &Draft, condition: Value, yes: Value, no: Value) -> Option<Value> {
     if let Some(value) = choice(b, draft.ty, condition, yes, no) {
         return Some(value);
     }
@@ -46,7 +46,7 @@ fn logical(b: &mut Builder, condition: Value, yes: Value, no: Value) -> Option<V
 }
 
 /// A choice between the two things that the condition compares.
-fn extreme(b: &mut Builder, draft: Draft, condition: Value, yes: Value, no: Value) -> Option<Value> {
+fn extreme(b: &mut Builder, draft: &Draft, condition: Value, yes: Value, no: Value) -> Option<Value> {
     let test = b[condition];
     let in_order = (test.arg(0), test.arg(1)) == (yes, no);
     if !in_order && (test.arg(0), test.arg(1)) != (no, yes) {
@@ -71,12 +71,12 @@ fn between_constants(b: &Builder, value: Value) -> Option<(Value, Value, Value)>
 
 /// Folds an operation into a choice between constants, which is its operand at `position`. Any other is a constant.
 #[inline]
-pub(super) fn distribute(b: &mut Builder, draft: Draft, operand: Value, position: usize) -> Option<Value> {
+pub(super) fn distribute(b: &mut Builder, draft: &Draft, operand: Value, position: usize) -> Option<Value> {
     let (condition, yes, no) = between_constants(b, operand)?;
     let [yes, no] = [yes, no].map(|constant| {
         let mut args = [draft.args[0], draft.args[draft.args.len() - 1]];
         args[position] = constant;
-        b.build(Draft { args: &args[..draft.args.len()], ..draft })
+        b.build(Draft { args: &args[..draft.args.len()], ..*draft })
     });
     Some(b.select(condition, yes, no))
 }

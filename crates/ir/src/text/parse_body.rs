@@ -348,7 +348,7 @@ impl<'p, 'a> BodyParser<'p, 'a> {
         if draft.op == Op::Construct && draft.args.iter().all(|&part| self.body[part].floats()) {
             draft.flags = Flags::FLOATS;
         }
-        let inst = self.body.encode(draft);
+        let inst = self.body.encode(&draft);
         self.body.push(inst, Facts::NONE)
     }
 

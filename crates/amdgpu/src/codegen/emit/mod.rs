@@ -27,13 +27,31 @@ struct Writer<'a> {
     settings: &'a Settings,
     insts: &'a mut Vec<Inst>,
     transfers: &'a mut Vec<Transfer>,
-    /// The first VGPR that is reserved, that holds spilled scalars, and that is shared.
-    reserved: u8,
-    lanes: u8,
-    shared: u8,
+    vgprs: FirstVgprs,
     uses_spare_sgprs: bool,
     /// The index of the program's instruction that is being written.
     origin: Origin,
+}
+
+/// The first VGPR that is reserved, that holds spilled scalars, and that is shared.
+#[derive(Clone, Copy)]
+struct FirstVgprs {
+    reserved: u8,
+    lanes: u8,
+    shared: u8,
+}
+
+impl FirstVgprs {
+    #[inline]
+    fn operand(self, slot: &Slot) -> Operand {
+        match (slot.kind, slot.payload() as u8) {
+            (SlotKind::Reserved, index @ Program::SHARED_VGPRS..) => {
+                Operand::vgpr(self.shared + (index - Program::SHARED_VGPRS), 1)
+            }
+            (SlotKind::Reserved, index) => Operand::vgpr(self.reserved + index, 1),
+            _ => Operand::new(slot.code, slot.dwords),
+        }
+    }
 }
 
 impl Emitter {
@@ -58,9 +76,7 @@ impl Emitter {
             settings,
             insts: &mut self.insts,
             transfers: &mut self.transfers,
-            reserved: allocated as u8,
-            lanes: (allocated + program.reserved_vgprs) as u8,
-            shared: vgprs as u8,
+            vgprs: FirstVgprs { reserved: allocated as u8, lanes: (allocated + program.reserved_vgprs) as u8, shared: vgprs as u8 },
             uses_spare_sgprs: false,
             origin: Origin::UNKNOWN,
         };
@@ -156,17 +172,6 @@ impl Writer<'_> {
     }
 
     #[inline]
-    fn operand(&self, slot: &Slot) -> Operand {
-        match (slot.kind, slot.payload() as u8) {
-            (SlotKind::Reserved, index @ Program::SHARED_VGPRS..) => {
-                Operand::vgpr(self.shared + (index - Program::SHARED_VGPRS), 1)
-            }
-            (SlotKind::Reserved, index) => Operand::vgpr(self.reserved + index, 1),
-            _ => Operand::new(slot.code, slot.dwords),
-        }
-    }
-
-    #[inline]
     fn instruction(&mut self, inst: &mir::Inst) {
         let (defs, uses) = (&self.program.slots[inst.defs()], &self.program.slots[inst.uses()]);
         match inst.kind {
@@ -192,10 +197,6 @@ impl Writer<'_> {
 
     #[inline]
     fn machine(&mut self, op: Op, inst: &mir::Inst, defs: &[Slot], uses: &[Slot]) {
-        let mut machine = Inst::new(op, &[], &[]).with(inst.fields);
-        for (index, slot) in defs.iter().filter(|slot| slot.dwords > 0).enumerate() {
-            machine.dst[index] = self.operand(slot);
-        }
         let mut operands = uses.iter().filter(|slot| slot.dwords > 0 || slot.kind != SlotKind::Temp);
         let wraps = inst.traits.intersects(Traits::WITHOUT_HELPERS | Traits::STARTS_WHOLE_WAVE);
         let [saved, exec] =
@@ -203,24 +204,33 @@ impl Writer<'_> {
         if wraps {
             let live = inst.traits.contains(Traits::WITHOUT_HELPERS).then(|| operands.next()).flatten();
             let (op, mask) = match live {
-                Some(live) => (Op::s_and_saveexec_b32, self.operand(live)),
+                Some(live) => (Op::s_and_saveexec_b32, self.vgprs.operand(live)),
                 None => (Op::s_or_saveexec_b32, Operand::int(-1).expect("an inline constant")),
             };
             self.uses_spare_sgprs = true;
             self.push(Inst::new(mask_op(op, self.settings.wave), &[saved], &[mask]));
         }
+        // It is filled in where it stays, since copying what has just been written stalls the processor.
+        let (at, vgprs) = (self.insts.len(), self.vgprs);
+        self.insts.push(Inst::new(op, &[], &[]));
+        let machine = &mut self.insts[at];
+        machine.fields = inst.fields;
+        for (index, slot) in defs.iter().filter(|slot| slot.dwords > 0).enumerate() {
+            machine.dst[index] = vgprs.operand(slot);
+        }
         // The hardware's instruction does not name the accumulator that it is tied to.
         let is_tied_alu = inst.traits.contains(Traits::TIED) && op.family().is_valu();
         for slot in operands.take(if is_tied_alu { op.row().src_count() } else { Inst::MAX_SOURCES }) {
-            machine.push_src(self.operand(slot));
+            machine.push_src(vgprs.operand(slot));
             if slot.code == Operand::LITERAL.code() {
                 machine.literal = slot.payload();
             }
         }
         if op.family() == Family::Mimg {
-            machine = join_addresses(machine);
+            *machine = join_addresses(*machine);
         }
-        self.push(machine);
+        machine.shorten(self.settings.chip);
+        machine.origin = self.origin;
         if inst.traits.contains(Traits::WITHOUT_HELPERS) {
             self.push(Inst::new(mask_op(Op::s_mov_b32, self.settings.wave), &[exec], &[saved]));
         }
@@ -229,7 +239,7 @@ impl Writer<'_> {
     fn spill(&mut self, stores: bool, register: Operand, slot: u32) {
         if !register.is_vgpr() {
             let lanes = self.settings.wave.lanes();
-            let vgpr = Operand::vgpr(self.lanes + (slot / lanes) as u8, 1);
+            let vgpr = Operand::vgpr(self.vgprs.lanes + (slot / lanes) as u8, 1);
             let lane = Operand::int((slot % lanes).into()).expect("an inline constant");
             let (op, to, from) =
                 if stores { (Op::v_writelane_b32, vgpr, register) } else { (Op::v_readlane_b32, register, vgpr) };

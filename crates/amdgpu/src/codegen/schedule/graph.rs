@@ -34,6 +34,8 @@ pub struct Node {
     pub is_movable: bool,
     pub is_transcendental: bool,
     pub queue: Option<Queue>,
+    /// By bank: the registers that it defines.
+    pub results: [i16; 2],
 }
 
 #[derive(Clone, Copy)]
@@ -120,6 +122,7 @@ impl Graph {
                 is_movable: is_movable(program, index, block.end),
                 is_transcendental: inst.has(Flags::TRANSCENDENTAL),
                 queue: queue.filter(|_| inst.traits.contains(Traits::SLOW)),
+                results: [0; 2],
             };
             let mut previous = NONE;
             for slot in &program.slots[inst.uses()] {
@@ -150,7 +153,12 @@ impl Graph {
                 let touches = [queue != Some(Queue::Vector), queue != Some(Queue::Lds)];
                 writes = [0, 1].map(|memory| if touches[memory] { index as u32 } else { writes[memory] });
             }
-            program.defs(inst).for_each(|temp| self.lives[temp.index()].defined_at = index as u32);
+            let (mut all, mut vector) = (0, 0);
+            for temp in program.defs(inst) {
+                self.lives[temp.index()].defined_at = index as u32;
+                (all, vector) = (all + 1, vector + temp.bank() as i16);
+            }
+            node.results = [all - vector, vector];
             self.loads.extend(node.queue.filter(|_| node.is_movable).map(|_| index as u32));
             self.nodes.push(node);
             self.offer(index);
@@ -203,11 +211,12 @@ impl Graph {
     /// By bank: how many operands die at the instruction, if it is issued now.
     #[inline]
     pub fn freed(&self, program: &Program, inst: &Inst) -> [i16; 2] {
-        let mut freed = [0; 2];
+        let (mut all, mut vector) = (0, 0);
         for temp in program.uses(inst) {
             let life = &self.lives[temp.index()];
-            freed[temp.bank() as usize] += i16::from(life.uses_left == 1 && life.dies_before == self.end);
+            let dies = i16::from((life.uses_left == 1) & (life.dies_before == self.end));
+            (all, vector) = (all + dies, vector + dies * temp.bank() as i16);
         }
-        freed
+        [all - vector, vector]
     }
 }

@@ -2,7 +2,7 @@
 //! whose results have room until they would have been loaded anyway.
 
 use super::graph::Status;
-use super::{Schedule, results};
+use super::Schedule;
 use crate::codegen::mir::{Inst, Kind};
 use wavesmith_amdgpu_isa::Family;
 
@@ -115,7 +115,7 @@ impl Schedule<'_> {
         for index in kept.slice.iter().map(|&index| index as usize) {
             kept.graph.offer(index);
             if kept.graph.nodes[index].queue.is_some() {
-                kept.pressure.add(self.head..index, results(self.program, &self.program.insts[index]));
+                kept.pressure.add(self.head..index, kept.graph.nodes[index].results);
             }
         }
         kept.urgent.extend_from_slice(&kept.slice);
@@ -126,7 +126,7 @@ impl Schedule<'_> {
     fn gather_slice(&mut self, load: usize, most: usize) -> Result<(), Obstacle> {
         let super::Scheduler { graph, slice, pressure, .. } = &mut *self.kept;
         slice.clear();
-        let mut growth = results(self.program, &self.program.insts[load]);
+        let mut growth = graph.nodes[load].results;
         if !pressure.has_room(self.head..load, growth) {
             return Err(Obstacle::Registers);
         }
@@ -145,8 +145,7 @@ impl Schedule<'_> {
                 } else if !node.is_movable {
                     return Err(Obstacle::Instruction(producer));
                 } else if node.queue.is_some() {
-                    let more = results(self.program, &self.program.insts[producer]);
-                    growth = [0, 1].map(|bank| growth[bank] + more[bank]);
+                    growth = [0, 1].map(|bank| growth[bank] + node.results[bank]);
                 }
                 node.status = Status::Urgent;
                 slice.push(producer as u32);

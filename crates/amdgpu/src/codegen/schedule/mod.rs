@@ -227,14 +227,17 @@ impl Schedule<'_> {
             return true;
         }
         let scc_live = head > self.block.start && self.program.insts[head - 1].traits.contains(Traits::SCC_LIVE);
-        !(scc_live && inst.writes_scc()) && self.kept.pressure.has_room(head..index, self.growth(index))
+        let has_room = || {
+            self.kept.graph.nodes[index].queue.is_some() || self.kept.pressure.has_room(head..index, self.growth(index))
+        };
+        !(scc_live && inst.writes_scc()) && has_room()
     }
 
     /// By bank: how many more registers are taken if an instruction passes the head. An urgent load has its own already.
-    #[inline]
+    #[inline(always)]
     fn growth(&self, index: usize) -> [i16; 2] {
-        let inst = &self.program.insts[index];
-        let taken = if self.kept.graph.nodes[index].queue.is_some() { [0; 2] } else { results(self.program, inst) };
+        let (inst, node) = (&self.program.insts[index], &self.kept.graph.nodes[index]);
+        let taken = if node.queue.is_some() { [0; 2] } else { node.results };
         let freed = self.kept.graph.freed(self.program, inst);
         [0, 1].map(|bank| taken[bank] - freed[bank])
     }
@@ -259,7 +262,8 @@ impl Schedule<'_> {
             self.kept.pressure.add(self.head..index, self.growth(index));
         }
         if node.status == Status::Urgent {
-            self.kept.urgent.retain(|&other| other as usize != index);
+            let place = self.kept.urgent.iter().position(|&other| other as usize == index);
+            self.kept.urgent.remove(place.expect("it is listed"));
         }
         let Timing { issue, latency } = self.timing(inst);
         let mut start = self.clock.max(node.earliest);
@@ -276,11 +280,4 @@ impl Schedule<'_> {
         self.kept.graph.issue(self.program, index, start + u32::from(latency));
         self.kept.order.push(*inst);
     }
-}
-
-/// By bank.
-fn results(program: &Program, inst: &Inst) -> [i16; 2] {
-    let mut counts = [0; Bank::BOTH.len()];
-    program.defs(inst).for_each(|temp| counts[temp.bank() as usize] += 1);
-    counts
 }

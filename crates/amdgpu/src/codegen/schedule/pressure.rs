@@ -27,8 +27,9 @@ impl Pressure {
     #[inline]
     pub fn has_room(&self, span: Range<usize>, growth: [i16; 2]) -> bool {
         (0..2).filter(|&bank| growth[bank] > 0).all(|bank| {
-            let peak = self.needed[bank][span.clone()].iter().fold(0, |peak, &needed| needed.max(peak));
-            peak + growth[bank] <= self.budget[bank]
+            let (needed, most) = (&self.needed[bank][span.clone()], self.budget[bank] - growth[bank]);
+            // Where registers are short, they mostly are at the start already.
+            needed.first().is_none_or(|&first| first <= most) && needed.iter().fold(0, |peak, &at| at.max(peak)) <= most
         })
     }
 

@@ -101,7 +101,7 @@ impl Selector<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn float_source(&mut self, value: Value) -> Source {
         let (value, neg, abs) = self.peel(value);
         let reads_halves = self.code.ty(value) == Type::F16 && self.chip.has(Features::TRUE16);

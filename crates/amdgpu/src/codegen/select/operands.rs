@@ -74,11 +74,12 @@ impl Selector<'_> {
     }
 
     /// Where a value is, in whichever bank.
-    #[inline]
+    #[inline(always)]
     pub(super) fn place(&mut self, value: Value) -> Place {
         self.state.places[value.index()].unwrap_or_else(|| self.make_lazy(value))
     }
 
+    #[inline(never)]
     fn make_lazy(&mut self, value: Value) -> Place {
         let place = match self.code[value].op {
             _ if let Some(word) = self.state.uppers[value.index()] => {
@@ -254,8 +255,12 @@ impl Selector<'_> {
     pub(super) fn valu_with(&mut self, op: M, sources: &[Source], modifiers: Modifiers) -> Place {
         let [first, second] = op.row().dst.map(|ty| ty.dwords(self.wave));
         let result = self.program.new_temps(if op.has_scalar_result() { Bank::Scalar } else { Bank::Vector }, first);
-        let defs = [result, if second > 0 { self.unused_mask() } else { Place::NONE }];
-        self.valu_to(op, &defs[..1 + usize::from(second > 0)], sources, modifiers);
+        if second == 0 {
+            self.valu_to(op, std::slice::from_ref(&result), sources, modifiers);
+        } else {
+            let defs = [result, self.unused_mask()];
+            self.valu_to(op, &defs, sources, modifiers);
+        }
         result
     }
 
