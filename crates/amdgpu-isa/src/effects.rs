@@ -64,7 +64,8 @@ impl Inst {
         let implies =
             Flags::READS_VCC | Flags::READS_M0 | Flags::READS_EXEC | Flags::WRITES_EXEC | Flags::WRITES_SOURCE;
         let has_more = self.op.has(implies) || self.src_count > 3;
-        let (implied, second, is_indirect) = if has_more { self.implied() } else { (Operand::NONE, self.dst[1], false) };
+        let (implied, second, is_indirect) =
+            if has_more { self.implied() } else { (Operand::NONE, self.dst[1], false) };
         Footprint { usual, has_more, implied, inst: self, writes: [self.dst[0], second], is_indirect }
     }
 

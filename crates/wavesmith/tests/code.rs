@@ -347,3 +347,9 @@ fn a_wave_is_given_up_only_for_loads_that_would_stall() {
     };
     assert_eq!(["sum ^= table[(id ^ (i + #)) * 3];", "sum ^= sum * (i + #);"].map(waves), [10, 16]);
 }
+
+#[test]
+fn a_loop_with_a_short_test_repeats_it_at_the_bottom() {
+    let looped = |test| compute(64, &format!("for (uint i = 0; {test}; i++) data[i + id] = i;"));
+    only_first_has("s_branch", ["i * i * i < count", "i < count"].map(looped));
+}

@@ -10,6 +10,9 @@ use wavesmith_ir::{Builtin, Error, Flags, Op, Scalar, Space, Stage, Type, TypeDe
 
 /// How many buffer descriptors are loaded at the start and then kept. Any others are loaded where they are used.
 const KEPT_DESCRIPTORS: usize = 8;
+/// A shader this long needs its scalar registers for the uniforms themselves, so it keeps only a few of their buffers.
+const LONG_SHADER: usize = 4096;
+const KEPT_IN_LONG_SHADER: usize = 2;
 pub(super) const BUFFER_DESCRIPTOR: Type = Type::vector(Scalar::I32, 4);
 
 /// A descriptor that an operation needs.
@@ -37,7 +40,9 @@ impl Lowering<'_, '_, '_> {
             self.cx.variables[index].descriptor = match self.cx.variables[index].home {
                 Some(Home::KernelArguments(offset)) => Some(self.describe_kernel_buffer(offset)),
                 Some(Home::Set { set, offset, .. }) => {
-                    let is_kept = global.space != Space::Handle && !is_array && kept < KEPT_DESCRIPTORS;
+                    let is_crowded = global.space == Space::Uniform && self.cx.source.len() > LONG_SHADER;
+                    let most = if is_crowded { KEPT_IN_LONG_SHADER } else { KEPT_DESCRIPTORS };
+                    let is_kept = global.space != Space::Handle && !is_array && kept < most;
                     kept += usize::from(is_kept);
                     let table = self.set_address(set);
                     is_kept.then(|| self.load_table(BUFFER_DESCRIPTOR, table, None, offset))

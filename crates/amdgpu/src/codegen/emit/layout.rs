@@ -24,6 +24,8 @@ pub struct Layout {
     /// For each node: the node where a jump to it may as well go.
     shortcuts: Vec<usize>,
     reached: Vec<bool>,
+    /// For each node: how many jumps go back to it.
+    repeats: Vec<u32>,
 }
 
 /// Running this many ALU instructions with no lanes on costs less than the branch that would skip them.
@@ -84,10 +86,14 @@ impl Layout {
             }
         }
         reset(&mut self.reached, nodes.len(), false);
+        reset(&mut self.repeats, nodes.len(), 0);
         let mut pending = vec![0];
         while let Some(index) = pending.pop() {
             if !std::mem::replace(&mut self.reached[index], true) {
-                pending.extend(nodes[index].next.into_iter().chain(nodes[index].branch.map(|(_, target)| target)));
+                for target in nodes[index].next.into_iter().chain(nodes[index].branch.map(|(_, target)| target)) {
+                    self.repeats[target] += u32::from(target <= index);
+                    pending.push(target);
+                }
             }
         }
     }
@@ -105,6 +111,16 @@ impl Layout {
                 assembly.insts.extend_from_slice(&insts[range]);
             }
             let following = order.peek().copied();
+            // A loop whose test is one instruction repeats it at the bottom, and takes one branch a trip instead of two.
+            // With another way back it would become two loops.
+            if let (None, Some(head)) = (branch, next.filter(|&head| head < index && self.repeats[head] == 1))
+                && let Node { insts: test, branch: Some((_, target)), next: Some(other), .. } = &nodes[head]
+                && test.len() <= 1
+                && following.is_some_and(|exit| [*target, *other].contains(&exit))
+            {
+                assembly.insts.extend_from_slice(&insts[test.clone()]);
+                (branch, next) = (nodes[head].branch, nodes[head].next);
+            }
             if let (Some((op, target)), Some(other)) = (branch, next)
                 && Some(target) == following
             {

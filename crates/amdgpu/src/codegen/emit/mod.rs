@@ -76,7 +76,11 @@ impl Emitter {
             settings,
             insts: &mut self.insts,
             transfers: &mut self.transfers,
-            vgprs: FirstVgprs { reserved: allocated as u8, lanes: (allocated + program.reserved_vgprs) as u8, shared: vgprs as u8 },
+            vgprs: FirstVgprs {
+                reserved: allocated as u8,
+                lanes: (allocated + program.reserved_vgprs) as u8,
+                shared: vgprs as u8,
+            },
             uses_spare_sgprs: false,
             origin: Origin::UNKNOWN,
         };

@@ -1,8 +1,8 @@
 //! Which loads become urgent: in their order, those within reach of the head whose operands can be computed now and
 //! whose results have room until they would have been loaded anyway.
 
-use super::graph::Status;
 use super::Schedule;
+use super::graph::Status;
 use crate::codegen::mir::{Inst, Kind};
 use wavesmith_amdgpu_isa::Family;
 
