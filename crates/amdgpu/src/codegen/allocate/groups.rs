@@ -16,6 +16,13 @@ fn members((first, dwords): (Temp, u16)) -> impl Iterator<Item = (Temp, u16)> + 
     (0..dwords).map(move |index| (first.offset(index.into()), index))
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Placement {
+    FewestMoves,
+    /// Every group of this bank moves down as far as it can, so all the other registers lie side by side.
+    Packed(Bank),
+}
+
 impl Allocator {
     #[inline]
     fn is_whole(&self, group: (Temp, u16)) -> bool {
@@ -30,6 +37,13 @@ impl Allocator {
     }
 
     pub(super) fn gather_groups(&mut self, program: &Program, inst: &Inst) -> Option<()> {
+        // Groups that are whole already may stand so that no gap between them holds another.
+        self.place_groups(program, inst, Placement::FewestMoves).or_else(|| {
+            Bank::BOTH.into_iter().try_for_each(|bank| self.place_groups(program, inst, Placement::Packed(bank)))
+        })
+    }
+
+    fn place_groups(&mut self, program: &Program, inst: &Inst, placement: Placement) -> Option<()> {
         // Slices of one load may overlap, and then move as one.
         let mut all: Vec<(Temp, u16)> = groups(program, inst.uses()).collect();
         all.sort_unstable_by_key(|&(first, dwords)| (first, std::cmp::Reverse(dwords)));
@@ -40,12 +54,18 @@ impl Allocator {
             }
             overlaps
         });
-        all.sort_by_key(|&group| (!self.is_whole(group), std::cmp::Reverse(group.1)));
+        let is_packed = placement != Placement::FewestMoves;
+        all.retain(|group| !is_packed || placement == Placement::Packed(group.0.bank()));
+        all.sort_by_key(|&group| (is_packed || !self.is_whole(group), std::cmp::Reverse(group.1)));
         let mut pinned: Vec<Range<u16>> = Vec::new();
         for group in all {
-            if !self.is_whole(group) {
+            if is_packed || !self.is_whole(group) {
                 let is_in_place = |temp: Temp, index: u16| temp == group.0.offset(index.into());
-                let first = self.cheapest_window(group.0.bank(), group.1, &pinned, is_in_place)?;
+                let first = if is_packed {
+                    self.windows(group.0.bank(), group.1, &pinned).next()?
+                } else {
+                    self.cheapest_window(group.0.bank(), group.1, &pinned, is_in_place)?
+                };
                 members(group).for_each(|(temp, _)| self.lift(temp));
                 let evicted = self.clear(first..first + group.1);
                 members(group).for_each(|(temp, index)| self.file.put(temp, first + index));
@@ -59,10 +79,7 @@ impl Allocator {
     /// Finds a place for the result in `slot` by moving other temporaries away before the instruction.
     pub(super) fn make_room(&mut self, program: &mut Program, inst: &Inst, slot: usize) -> Option<u16> {
         let (result, dwords) = (program.slots[slot].temp()?, u16::from(program.slots[slot].dwords));
-        let span = |slot: &Slot| slot.temp().map(|_| slot.code..slot.code + u16::from(slot.dwords));
         let (earlier, operands) = (&program.slots[inst.defs().start..slot], &program.slots[inst.uses()]);
-        let pinned: Vec<Range<u16>> =
-            earlier.iter().chain(operands.iter().filter(|slot| slot.dwords > 1)).filter_map(span).collect();
         // Until the instruction runs, its dying operands need their registers.
         let is_released = |slot: &&Slot| {
             slot.dies && !inst.traits.contains(Traits::EARLY_CLOBBER) && self.file.owner(slot.code).is_none()
@@ -70,7 +87,19 @@ impl Allocator {
         let dying: Vec<Temp> = operands.iter().filter(is_released).filter_map(Slot::temp).collect();
         dying.iter().for_each(|&temp| self.file.put(temp, self.file.home(temp)));
 
-        let first = self.cheapest_window(result.bank(), dwords, &pinned, |_, _| false)?;
+        let window = |this: &Self| {
+            let span =
+                |slot: &Slot| slot.temp().map(|temp| this.file.home(temp)).map(|at| at..at + u16::from(slot.dwords));
+            let pinned: Vec<Range<u16>> =
+                earlier.iter().chain(operands.iter().filter(|slot| slot.dwords > 1)).filter_map(span).collect();
+            this.cheapest_window(result.bank(), dwords, &pinned, |_, _| false)
+        };
+        let first = window(self).or_else(|| {
+            // An earlier result has its register for good, and packing might take that.
+            let may_pack = earlier.iter().filter_map(Slot::temp).all(|temp| temp.bank() != result.bank());
+            may_pack.then(|| self.place_groups(program, inst, Placement::Packed(result.bank())))??;
+            window(self)
+        })?;
         let evicted = self.clear(first..first + dwords);
         // Held for the moment, so that nothing is moved back in. A mask that is updated in place keeps its home.
         (first..first + dwords).for_each(|register| self.file.hold(register));
@@ -88,17 +117,20 @@ impl Allocator {
         pinned: &[Range<u16>],
         is_in_place: impl Fn(Temp, u16) -> bool,
     ) -> Option<u16> {
-        let range = self.file.range(bank);
         let cost = |first: u16| -> i32 {
             let owners = (0..dwords).filter_map(|index| Some((self.file.owner(first + index)?, index)));
             owners.map(|(owner, index)| if is_in_place(owner, index) { -1 } else { 1 }).sum()
         };
-        (range.start..(range.end + 1).saturating_sub(dwords))
-            .filter(|&first| bank.is_aligned(first, dwords))
-            .filter(|&first| {
-                pinned.iter().all(|span| span.is_empty() || first >= span.end || first + dwords <= span.start)
-            })
-            .min_by_key(|&first| cost(first))
+        self.windows(bank, dwords, pinned).min_by_key(|&first| cost(first))
+    }
+
+    /// Where a group could start, clear of `pinned`, from the lowest register up.
+    fn windows(&self, bank: Bank, dwords: u16, pinned: &[Range<u16>]) -> impl Iterator<Item = u16> {
+        let range = self.file.range(bank);
+        (range.start..(range.end + 1).saturating_sub(dwords)).filter(move |&first| {
+            bank.is_aligned(first, dwords)
+                && pinned.iter().all(|span| span.is_empty() || first >= span.end || first + dwords <= span.start)
+        })
     }
 
     /// Takes a temporary out of its register, remembering where it was before this instruction's moves.
