@@ -26,7 +26,9 @@ pub fn run<T: Send>(
     work: impl Fn(&mut Compiler, &Input) -> Result<T, Error> + Sync,
     mut take: impl FnMut(&Input, Result<T, Error>) -> Result<()>,
 ) -> Result<()> {
-    let threads = jobs.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+    // Counting the cores takes as long as a small shader does.
+    let cores = || (inputs.len() > 1).then(std::thread::available_parallelism)?.ok();
+    let threads = jobs.jobs.or_else(cores).map_or(1, NonZeroUsize::get);
     let threads = threads.min(inputs.len());
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build()?;
     let progress = ProgressBar::with_draw_target(Some(inputs.len() as u64), ProgressDrawTarget::hidden());
@@ -41,18 +43,20 @@ pub fn run<T: Send>(
     };
     // Each chunk is handed on while the next is worked through.
     let mut waiting = Vec::new();
-    for chunk in inputs.chunks(threads * RESULTS_PER_THREAD).chain([&[][..]]) {
+    let mut hand_on =
+        |done: Vec<_>| progress.suspend(|| done.into_iter().try_for_each(|(input, result)| take(input, result)));
+    for chunk in inputs.chunks(threads.max(1) * RESULTS_PER_THREAD) {
         let done = std::mem::take(&mut waiting);
         pool.in_place_scope(|scope| {
             scope.spawn(|_| waiting = chunk.par_iter().with_max_len(1).map(|input| (input, step(input))).collect());
-            progress.suspend(|| done.into_iter().try_for_each(|(input, result)| take(input, result)))
+            hand_on(done)
         })?;
         if progress.is_hidden() && progress.elapsed() > PATIENCE {
             progress.set_draw_target(ProgressDrawTarget::stderr());
         }
         progress.inc(chunk.len() as u64);
     }
-    Ok(())
+    hand_on(waiting)
 }
 
 /// Keeps a bug that one input meets from stopping the others.

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 use wavesmith::{Chip, Compiler, Error, Options, Shader, Source, Stage};
 use wavesmith_report::html::{self, Part};
-use wavesmith_report::{Baseline, Comparison, Failure, Report, Row, Sources, Style, Threshold, Thresholds};
+use wavesmith_report::{
+    Baseline, Comparison, Failure, Recalled, Recipe, Report, Row, Sources, Style, Threshold, Thresholds,
+};
 
 use crate::arguments::{DEFAULT_GPU, Jobs, ShaderArgs, parse_gpu};
 use crate::batch;
@@ -75,12 +77,14 @@ struct Survey<'a> {
     options: &'a Options,
     variant: &'a Variant<'a>,
     baseline: Option<&'a Baseline>,
+    recipe: Option<Recipe>,
 }
 
 /// What one input gave.
 #[derive(Default)]
 struct Measured {
     rows: Vec<Row>,
+    recalled: Vec<Recalled>,
     errors: Vec<Error>,
     sources: Sources,
     /// For the HTML report: a part for each row, and for each source file.
@@ -93,12 +97,13 @@ pub fn run(args: &Args, console: &mut Console) -> Result<()> {
     let inputs = inputs::shaders(&args.inputs, &args.shader.variant, &options);
     let variant = Variant::new(&args.shader.variant, &inputs, &options)?;
     let baseline = args.read_baseline(&inputs)?;
-    let survey = Survey { args, options: &options, variant: &variant, baseline: baseline.as_ref() };
+    let recipe = args.recipe(&options);
+    let survey = Survey { args, options: &options, variant: &variant, baseline: baseline.as_ref(), recipe };
     let (mut report, mut warnings) = (Report::default(), Warnings::new(&args.warnings));
     let mut site = args.html.as_deref().map(Site::new);
     let work = |compiler: &mut Compiler, input: &Input| survey.measure(compiler, input);
     batch::run(&inputs, &args.jobs, work, |input, measured| {
-        let Measured { rows, mut errors, sources, pages, texts } =
+        let Measured { rows, recalled, mut errors, sources, pages, texts } =
             measured.unwrap_or_else(|error| Measured { errors: vec![error], ..Measured::default() });
         for row in &rows {
             let is_known = |kind| row.change.as_ref().is_some_and(|change| change.had_warning(kind));
@@ -113,6 +118,7 @@ pub fn run(args: &Args, console: &mut Console) -> Result<()> {
             report.remember(&sources);
         }
         report.shaders.extend(rows);
+        report.recalled.extend(recalled);
         site.as_mut().map_or(Ok(()), |site| site.add(pages, texts))
     })?;
     variant.report(console)?;
@@ -133,6 +139,18 @@ impl Args {
         let implied = [("json", Format::Json), ("csv", Format::Csv), ("md", Format::Markdown)];
         let implied = implied.into_iter().find(|(known, _)| extension.eq_ignore_ascii_case(known));
         self.format.or(implied.map(|(_, format)| format)).unwrap_or(Format::Table)
+    }
+
+    fn shows_only_changes(&self) -> bool {
+        self.baseline.is_some() && self.format().is_prose() && self.html.is_none()
+    }
+
+    /// `None` if no row will be stamped or recalled. Variants never are, since they have more to tell than figures.
+    fn recipe(&self, options: &Options) -> Option<Recipe> {
+        let is_plain = !self.shader.variant.link && !self.shader.variant.position_only;
+        let is_used = self.format() == Format::Json || self.shows_only_changes();
+        let program = (is_plain && is_used).then(|| std::env::current_exe().and_then(std::fs::read))?.ok()?;
+        Some(Recipe::new(&program, &format!("{options:?} {:?}", self.gpus)))
     }
 
     fn read_baseline(&self, inputs: &[Input]) -> Result<Option<Baseline>> {
@@ -174,20 +192,30 @@ impl Survey<'_> {
     fn measure(&self, compiler: &mut Compiler, input: &Input) -> Result<Measured, Error> {
         let source = Source::read(&input.path)?;
         let translation = source.translate(self.options)?;
+        let (file, recipe) =
+            (input.path.display().to_string(), self.recipe.map(|recipe| recipe.with(&translation.spirv)));
+        if self.args.shows_only_changes()
+            && let Some(recalled) =
+                self.baseline.zip(recipe).and_then(|(baseline, recipe)| baseline.recall(&file, recipe))
+        {
+            return Ok(Measured { recalled, ..Measured::default() });
+        }
         let (shaders, errors) = self.compile(compiler, input, &translation.spirv)?;
         let sources = Sources::gather(&source, &translation, &shaders);
         let measure = |shader: &Shader| {
-            let mut row = Row::new(input.path.display().to_string(), shader, &sources);
-            let is_prose = self.args.format().is_prose();
-            row.paths = (!is_prose).then(|| shader.paths());
-            if !is_prose || self.baseline.is_none() || self.args.html.is_some() {
+            let mut row = Row::new(file.clone(), shader, &sources);
+            row.paths = (!self.args.format().is_prose()).then(|| shader.paths());
+            if !self.args.shows_only_changes() {
                 let variant = self.position_only(compiler, &translation.spirv, shader);
                 row.position_only = variant.map(|shader| shader.statistics());
             }
             row.change = self.baseline.and_then(|baseline| baseline.compare(&row, &sources));
             row
         };
-        let rows: Vec<Row> = shaders.iter().map(measure).collect();
+        let mut rows: Vec<Row> = shaders.iter().map(measure).collect();
+        if let Some(recipe) = recipe.filter(|_| errors.is_empty() && self.args.format() == Format::Json) {
+            recipe.stamp(&mut rows);
+        }
         let (mut pages, mut texts) = (Vec::new(), Vec::new());
         if self.args.html.is_some() {
             texts = html::source_parts(&sources);
@@ -195,7 +223,7 @@ impl Survey<'_> {
                 rows.iter().zip(&shaders).map(|(row, shader)| html::shader_part(row, shader, &sources, &texts)),
             );
         }
-        Ok(Measured { rows, errors, sources, pages, texts })
+        Ok(Measured { rows, recalled: Vec::new(), errors, sources, pages, texts })
     }
 
     /// A GPU that refuses the shader does not hide the others' figures.

@@ -26,7 +26,7 @@ mod sources;
 mod spreadsheet;
 mod style;
 
-pub use baseline::{Baseline, Change, Comparison, Threshold, Thresholds};
+pub use baseline::{Baseline, Change, Comparison, Recalled, Recipe, Threshold, Thresholds};
 pub use report::{Failure, Report};
 pub use row::{Name, Remark, Row};
 pub use sources::Sources;

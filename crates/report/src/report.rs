@@ -6,7 +6,7 @@ use serde::Serialize;
 use wavesmith::Abi;
 use wavesmith::opt::split::Rate;
 
-use crate::{Comparison, Row, Sources, Style};
+use crate::{Comparison, Recalled, Row, Sources, Style};
 
 /// The version of the JSON.
 pub(crate) const FORMAT: u32 = 1;
@@ -15,6 +15,8 @@ pub(crate) const FORMAT: u32 = 1;
 #[derive(Default)]
 pub struct Report {
     pub shaders: Vec<Row>,
+    /// Shaders that count in a comparison, but have no row.
+    pub recalled: Vec<Recalled>,
     pub errors: Vec<Failure>,
     /// For the hash of each source text, the fingerprints of its lines.
     fingerprints: BTreeMap<String, String>,

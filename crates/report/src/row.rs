@@ -42,6 +42,9 @@ pub struct Row {
     /// The hash of each source file's text.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub sources: BTreeMap<String, String>,
+    /// From [`Recipe::stamp`](crate::Recipe::stamp).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stamp: Option<String>,
     /// Set if the baseline has this shader.
     #[serde(skip)]
     pub change: Option<Change>,
@@ -106,6 +109,7 @@ impl Row {
             },
             warnings: Remark::about(shader),
             sources: sources.files.iter().map(|file| (file.name.clone(), file.hash.clone())).collect(),
+            stamp: None,
             change: None,
         }
     }

@@ -42,6 +42,31 @@ fn another_checkout_matches() {
 }
 
 #[test]
+fn only_an_input_that_would_give_the_same_figures_is_not_compiled_again() {
+    let scratch = "#version 450
+        layout(binding = 0) buffer B { uint data[]; };
+        void main() { uint kept[999]; kept[data[0]] = data[1]; data[2] = kept[data[3]]; }";
+    let folder = Folder::with(&[("in/a.comp", scratch), ("in/b.wgsl", LIT)]);
+    folder.output("stats in -o base.json --allow all");
+    let mut stored: Value = serde_json::from_slice(&folder.read("base.json")).unwrap();
+    // A compile now shows itself by a warning that the baseline lacks.
+    stored["shaders"][0]["warnings"] = json!([]);
+    let check = |stored: &Value, options: &str| {
+        folder.write("base.json", stored.to_string());
+        let outcome = folder.run(&format!("stats in --baseline base.json {options}"));
+        (outcome.stderr.contains("scratch-array"), outcome.code, outcome.stdout)
+    };
+    let [recalled, compiled] = ["", "--html report"].map(|options| check(&stored, options));
+    assert_eq!((recalled.0, compiled.0, recalled.1, &recalled.2), (false, true, 0, &compiled.2));
+    assert!(check(&stored, "--wave 64 --threshold all=off").0);
+
+    stored["shaders"].as_array_mut().unwrap().pop();
+    assert!(check(&stored, "").2.contains("1 added"));
+    stored["shaders"][0]["instructions"] = json!(1);
+    assert_eq!(check(&stored, "").1, 1);
+}
+
+#[test]
 fn a_line_that_costs_a_wave_fails_and_is_named() {
     let folder = checkout();
     folder.write("new/taps.h", format!("// A new first line.\n{}", taps(14)).replace('\n', "\r\n"));

@@ -13,8 +13,8 @@ fn json_has_every_name_of_its_format() {
     assert_eq!(report["errors"], json!([{"file": "./b.spv", "message": "not SPIR-V: the magic number is missing"}]));
     let [older, newer] = &report["shaders"].as_array().unwrap()[..] else { panic!("{report}") };
     let names = "code_bytes cycles entry file gpu has_loops hints instructions lds_bytes limited_by longest_path next_wave \
-        peak salu scratch_bytes sgpr_spills sgprs shortest_path smem sources stage valu vgpr_spills vgprs vmem warnings \
-        wave waves_per_simd workgroup_size";
+        peak salu scratch_bytes sgpr_spills sgprs shortest_path smem sources stage stamp valu vgpr_spills vgprs vmem \
+        warnings wave waves_per_simd workgroup_size";
     assert!(newer.as_object().unwrap().keys().eq(names.split_whitespace()), "{newer}");
     let seen = json!([
         older["gpu"],

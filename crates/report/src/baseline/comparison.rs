@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde::Serialize;
 
-use super::{Baseline, Change, Verdict, normalise};
+use super::{Baseline, Change, Recalled, Verdict, normalise};
 use crate::metric::{self, Figures, NAMES};
 use crate::{Failure, Name, Report, Row};
 
@@ -85,6 +85,12 @@ impl Baseline {
             }
             changes.extend((change.verdict != Verdict::Same).then_some(changed));
         }
+        for &Recalled(index) in &report.recalled {
+            is_left[index] = false;
+            for (total, value) in totals.iter_mut().zip(self.stored.shaders[index].figures.values()) {
+                (total.before, total.after) = (total.before.saturating_add(value), total.after + value);
+            }
+        }
         changes.sort_by_cached_key(Changed::rank);
         let broken: HashSet<String> =
             report.errors.iter().flat_map(|error| self.checkouts.old_names(&error.file)).collect();
@@ -92,7 +98,7 @@ impl Baseline {
             self.stored.shaders.iter().zip(is_left).filter_map(|(shader, is_left)| is_left.then_some(&shader.name));
         let count = |verdict| changes.iter().filter(|changed| changed.change.verdict == verdict).count();
         Comparison {
-            compared: report.shaders.len() - added.len(),
+            compared: report.shaders.len() + report.recalled.len() - added.len(),
             better: count(Verdict::Better),
             worse: count(Verdict::Worse),
             failed: changes.iter().filter(|changed| !changed.change.over.is_empty()).count(),

@@ -2,6 +2,7 @@
 
 mod checkout;
 mod comparison;
+mod recall;
 mod summary;
 mod thresholds;
 
@@ -19,6 +20,7 @@ use crate::{Name, Row, Sources};
 use checkout::{Checkouts, normalise};
 
 pub use comparison::Comparison;
+pub use recall::{Recalled, Recipe};
 pub use thresholds::{Threshold, Thresholds};
 
 /// How many edits are kept for one shader.
@@ -28,6 +30,8 @@ pub struct Baseline {
     stored: Stored,
     /// By name, with the file's path normalised.
     index: HashMap<Name, usize>,
+    /// The same indices, by that path alone.
+    files: HashMap<String, Vec<usize>>,
     checkouts: Checkouts,
     thresholds: Thresholds,
 }
@@ -52,6 +56,7 @@ struct StoredShader {
     warnings: Vec<StoredWarning>,
     #[serde(default)]
     sources: BTreeMap<String, String>,
+    stamp: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -123,7 +128,9 @@ impl Baseline {
                 return Err(Error::new(format!("the report has {name} twice, with different figures")));
             }
         }
-        Ok(Self { stored, index, checkouts: Checkouts::default(), thresholds })
+        let mut files: HashMap<String, Vec<usize>> = HashMap::new();
+        index.iter().for_each(|(name, &at)| files.entry(name.file.clone()).or_default().push(at));
+        Ok(Self { stored, index, files, checkouts: Checkouts::default(), thresholds })
     }
 
     /// Learns from the paths of this run's inputs how they relate to the baseline's.
