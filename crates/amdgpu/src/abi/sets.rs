@@ -206,7 +206,8 @@ impl Layout {
 fn push_constant_bytes(decls: &Declarations) -> Result<u32, Error> {
     let mut blocks = decls.globals.iter().filter(|global| global.space == Space::PushConstant);
     blocks.try_fold(0, |most: u32, block| match decls.types.explicit_size(block.ty, MatrixLayout::default()) {
-        Some(bytes) if bytes <= MAX_PUSH_CONSTANT_BYTES => Ok(most.max(bytes.next_multiple_of(4))),
+        // Even an empty block needs an address.
+        Some(bytes) if bytes <= MAX_PUSH_CONSTANT_BYTES => Ok(most.max(bytes.max(1).next_multiple_of(4))),
         _ => Err(Error::new("the push constants have no explicit layout, or are larger than 64 KiB")),
     })
 }

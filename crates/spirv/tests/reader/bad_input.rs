@@ -37,6 +37,14 @@ fn broken_structure_is_refused() {
 }
 
 #[test]
+fn a_variable_must_suit_its_storage_class() {
+    let declaring =
+        |class: &str| shader(&format!("%p* = TypePointer PushConstant %Data; %p = Variable %p* {class}"), "Return");
+    assert_refused(&declaring("StorageBuffer"), "storage class is not that of its type");
+    assert_refused(&declaring("PushConstant"), "push constants cannot hold");
+}
+
+#[test]
 fn every_truncation_is_refused() {
     let words = shader(CALLEE, CALLER);
     for length in 0..words.len() {

@@ -64,8 +64,12 @@ impl Index {
         use StorageClass::*;
         let (class, ty) = self.pointee(self.type_named(inst.word(1)?)?)?;
         ensure!((class == Function) == in_function, "a variable of class {class:?} cannot be declared here");
+        ensure!(inst.word(3)? == class as u32, "a variable's storage class is not that of its type");
         match class {
-            UniformConstant | Uniform | StorageBuffer | PushConstant => {}
+            UniformConstant | Uniform | StorageBuffer => {}
+            PushConstant => {
+                ensure!(self[ty].is_value(), "push constants cannot hold images, samplers or runtime arrays")
+            }
             Function | Private | Workgroup | Input | Output => {
                 refuse_unless!(
                     self[ty].is_value(),

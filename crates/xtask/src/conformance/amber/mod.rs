@@ -46,7 +46,7 @@ pub fn run(args: &Args) -> Result<()> {
     let any_wrong = AtomicBool::new(false);
     args.selection.check(names, EXPECTED_FAILURES, |name, target| {
         let report = run_script(name, &mut Host { with: args.with, target, cache: &cache })?;
-        let is_excused = EXPECTED_FAILURES.lines().any(|line| line.starts_with(name) && line.contains("wrong script"));
+        let is_excused = EXPECTED_FAILURES.lines().any(|line| line.starts_with(name) && excuses_values(line));
         any_wrong.fetch_or(!report.differences.is_empty() && !is_excused, Ordering::Relaxed);
         match report.failures().next() {
             Some(failure) => bail!("{}", failure.message),
@@ -55,6 +55,11 @@ pub fn run(args: &Args) -> Result<()> {
     })?;
     ensure!(!any_wrong.into_inner(), "a script that is listed as refused gives wrong values");
     Ok(())
+}
+
+/// Whether a line of the known failures says why the values differ. The others are for refusals.
+fn excuses_values(line: &str) -> bool {
+    line.contains("wrong script:") || line.contains("inexact:")
 }
 
 fn find_scripts(args: &Args) -> Result<Vec<String>> {
